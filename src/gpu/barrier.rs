@@ -1,0 +1,128 @@
+//! Barriers. Nothing tracks state: callers write what a resource was used for, and what it is used for next.
+
+use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
+
+use super::buffer::BufferSlice;
+use super::image::{Image, subresources};
+use super::recorder::Recorder;
+
+/// A way in which the GPU uses a buffer or an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// Just created.
+    Nothing,
+    /// Read by a copy or a blit.
+    CopySource,
+    /// Written by a copy or a blit.
+    CopyTarget,
+    /// Read as vertices or indices.
+    VertexInput,
+    /// Read by any shader.
+    ShaderRead,
+    /// Read by fragment shaders only.
+    FragmentRead,
+    /// Drawn to.
+    ColorAttachment,
+    /// Tested against and written as the depth buffer.
+    DepthAttachment,
+    /// Read by the CPU, after it has waited for the submission.
+    HostRead,
+    /// Just taken from a swapchain.
+    Acquired,
+    /// Handed back to a swapchain.
+    Present,
+}
+
+impl Use {
+    /// The one table from a use to its stages, its accesses and, for an image, its layout.
+    pub(super) fn scope(self) -> (Stage, Access, Layout) {
+        match self {
+            Self::Nothing => (Stage::NONE, Access::NONE, Layout::UNDEFINED),
+            Self::CopySource => (Stage::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL),
+            Self::CopyTarget => (Stage::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL),
+            Self::VertexInput => {
+                (Stage::VERTEX_INPUT, Access::VERTEX_ATTRIBUTE_READ | Access::INDEX_READ, Layout::UNDEFINED)
+            }
+            Self::ShaderRead => (
+                Stage::PRE_RASTERIZATION_SHADERS | Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER,
+                Access::SHADER_READ | Access::UNIFORM_READ,
+                Layout::SHADER_READ_ONLY_OPTIMAL,
+            ),
+            Self::FragmentRead => (Stage::FRAGMENT_SHADER, Access::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
+            Self::ColorAttachment => (
+                Stage::COLOR_ATTACHMENT_OUTPUT,
+                Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE,
+                Layout::COLOR_ATTACHMENT_OPTIMAL,
+            ),
+            Self::DepthAttachment => (
+                Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS,
+                Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE,
+                Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+            ),
+            Self::HostRead => (Stage::HOST, Access::HOST_READ, Layout::GENERAL),
+            // These two chain onto the stages at which the swapchain's semaphores are awaited and signalled.
+            Self::Acquired => (Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE, Layout::UNDEFINED),
+            Self::Present => (Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE, Layout::PRESENT_SRC_KHR),
+        }
+    }
+}
+
+impl Recorder {
+    /// Makes the use `to` of part of a buffer wait for the use `from`, and see what it wrote.
+    pub fn buffer_barrier<T>(&mut self, slice: &BufferSlice<T>, from: Use, to: Use) {
+        let ((src_stage, src_access, _), (dst_stage, dst_access, _)) = (from.scope(), to.scope());
+        let barrier = vk::BufferMemoryBarrier2::default()
+            .src_stage_mask(src_stage)
+            .src_access_mask(src_access)
+            .dst_stage_mask(dst_stage)
+            .dst_access_mask(dst_access)
+            .buffer(self.buffer_of(slice))
+            .offset(slice.offset)
+            .size(slice.bytes);
+        self.pipeline_barrier(&vk::DependencyInfo::default().buffer_memory_barriers(&[barrier]));
+    }
+
+    /// The same for a whole image, whose layout also changes.
+    pub fn image_barrier(&mut self, image: &Image, from: Use, to: Use) {
+        self.subresource_barrier(image, all_of(image), from, to);
+    }
+
+    /// Waits as [`Self::image_barrier`] does, but lets the driver throw the contents away, which can save it work.
+    pub fn discard_barrier(&mut self, image: &Image, from: Use, to: Use) {
+        let barrier = image_barrier(image, all_of(image), from, to).old_layout(Layout::UNDEFINED);
+        self.pipeline_barrier(&vk::DependencyInfo::default().image_memory_barriers(&[barrier]));
+    }
+
+    pub(super) fn subresource_barrier(&mut self, image: &Image, part: vk::ImageSubresourceRange, from: Use, to: Use) {
+        self.pipeline_barrier(
+            &vk::DependencyInfo::default().image_memory_barriers(&[image_barrier(image, part, from, to)]),
+        );
+    }
+
+    fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo) {
+        // SAFETY: see `Recorder`.
+        unsafe { self.device.raw.cmd_pipeline_barrier2(self.commands, dependency) };
+    }
+}
+
+fn all_of(image: &Image) -> vk::ImageSubresourceRange {
+    subresources(image.format(), 0..image.levels, 0..image.layers)
+}
+
+fn image_barrier(
+    image: &Image,
+    part: vk::ImageSubresourceRange,
+    from: Use,
+    to: Use,
+) -> vk::ImageMemoryBarrier2<'static> {
+    let ((src_stage, src_access, old_layout), (dst_stage, dst_access, new_layout)) = (from.scope(), to.scope());
+    vk::ImageMemoryBarrier2::default()
+        .src_stage_mask(src_stage)
+        .src_access_mask(src_access)
+        .dst_stage_mask(dst_stage)
+        .dst_access_mask(dst_access)
+        .old_layout(old_layout)
+        .new_layout(new_layout)
+        .image(image.raw)
+        .subresource_range(part)
+}

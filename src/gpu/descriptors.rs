@@ -1,0 +1,133 @@
+//! Descriptor sets. Each lasts for one recording, so none can outlive the resources that it names.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::buffer::BufferSlice;
+use super::device::Device;
+use super::error::{During, Error, Result};
+use super::handle::Owned;
+use super::image::Image;
+use super::recorder::Recorder;
+use super::sampler::Sampler;
+
+const SETS_PER_POOL: usize = 16;
+const MAX_BINDINGS: usize = 16;
+
+/// What one binding of a set refers to.
+#[derive(Clone, Copy)]
+pub enum Descriptor<'a> {
+    /// A `uniform` block.
+    Uniform(BufferSlice<'a, u8>),
+    /// A `buffer` block.
+    Storage(BufferSlice<'a, u8>),
+    /// A `sampler2D` or `sampler2DArray`. The image must be in a use that shaders read.
+    Texture(&'a Image, &'a Sampler),
+}
+
+/// A recorder's descriptor pools. It gains another when they run out.
+#[derive(Default)]
+pub(super) struct DescriptorArena {
+    pools: Vec<Owned<vk::DescriptorPool>>,
+    sets_used: usize,
+}
+
+impl DescriptorArena {
+    /// # Safety
+    /// The GPU must have finished with every set.
+    pub(super) unsafe fn reset(&mut self) -> Result<()> {
+        self.sets_used = 0;
+        self.pools.iter().try_for_each(|pool| {
+            // SAFETY: the caller's promise.
+            unsafe { pool.device.raw.reset_descriptor_pool(pool.raw, Default::default()) }
+                .during("vkResetDescriptorPool")
+        })
+    }
+
+    fn allocate(&mut self, device: &Arc<Device>, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
+        let pool = self.sets_used / SETS_PER_POOL;
+        if pool == self.pools.len() {
+            self.pools.push(create_pool(device)?);
+        }
+        let layouts = [layout];
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pools[pool].raw).set_layouts(&layouts);
+        // SAFETY: `&mut self` keeps other threads off the pool, and the caller borrows the layout's pipeline.
+        let sets = unsafe { device.raw.allocate_descriptor_sets(&info) }.during("vkAllocateDescriptorSets")?;
+        self.sets_used += 1;
+        Ok(sets[0])
+    }
+}
+
+impl Recorder {
+    /// A new set whose binding *i* is `descriptors[i]`.
+    pub(super) fn write_set(&mut self, layout: &SetLayout, descriptors: &[Descriptor]) -> Result<vk::DescriptorSet> {
+        if !descriptors.iter().map(Descriptor::kind).eq(layout.kinds.iter().copied()) {
+            return Err(Error::Misuse(format!("these descriptors do not fit the layout {:?}", layout.kinds)));
+        }
+        let set = self.descriptors.allocate(&self.device, layout.handle.raw)?;
+        for (binding, descriptor) in (0..).zip(descriptors) {
+            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding);
+            let (buffer_info, image_info);
+            let write = match descriptor {
+                Descriptor::Uniform(slice) | Descriptor::Storage(slice) => {
+                    let buffer = self.buffer_of(slice);
+                    buffer_info = [vk::DescriptorBufferInfo { buffer, offset: slice.offset, range: slice.bytes }];
+                    write.buffer_info(&buffer_info)
+                }
+                Descriptor::Texture(image, sampler) => {
+                    let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+                    image_info =
+                        [vk::DescriptorImageInfo { sampler: sampler.0.raw, image_view: image.view.raw, image_layout }];
+                    write.image_info(&image_info)
+                }
+            };
+            // SAFETY: the set is new, so no command uses it yet, and the binding is of this kind.
+            unsafe { self.device.raw.update_descriptor_sets(&[write.descriptor_type(descriptor.kind())], &[]) };
+        }
+        Ok(set)
+    }
+}
+
+impl Descriptor<'_> {
+    fn kind(&self) -> vk::DescriptorType {
+        match self {
+            Self::Uniform(_) => vk::DescriptorType::UNIFORM_BUFFER,
+            Self::Storage(_) => vk::DescriptorType::STORAGE_BUFFER,
+            Self::Texture(..) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+        }
+    }
+}
+
+/// A `VkDescriptorSetLayout` whose bindings count up from 0 and are visible to every stage.
+pub(super) struct SetLayout {
+    pub(super) handle: Owned<vk::DescriptorSetLayout>,
+    kinds: Vec<vk::DescriptorType>,
+}
+
+impl SetLayout {
+    pub(super) fn new(device: &Arc<Device>, name: &str, kinds: &[vk::DescriptorType]) -> Result<Self> {
+        if kinds.len() > MAX_BINDINGS {
+            return Err(Error::Misuse(format!("a set of {name} has more than {MAX_BINDINGS} bindings")));
+        }
+        let binding =
+            vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(vk::ShaderStageFlags::ALL);
+        let bindings: Vec<_> =
+            (0..).zip(kinds).map(|(index, &kind)| binding.binding(index).descriptor_type(kind)).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        // SAFETY: `bindings` outlives the call.
+        let raw =
+            unsafe { device.raw.create_descriptor_set_layout(&info, None) }.during("vkCreateDescriptorSetLayout")?;
+        Ok(Self { handle: Owned::new(device, raw, name), kinds: kinds.to_vec() })
+    }
+}
+
+fn create_pool(device: &Arc<Device>) -> Result<Owned<vk::DescriptorPool>> {
+    use vk::DescriptorType as Kind;
+    let sizes = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::COMBINED_IMAGE_SAMPLER]
+        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: (SETS_PER_POOL * MAX_BINDINGS) as u32 });
+    let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL as u32).pool_sizes(&sizes);
+    // SAFETY: `sizes` outlives the call.
+    let raw = unsafe { device.raw.create_descriptor_pool(&info, None) }.during("vkCreateDescriptorPool")?;
+    Ok(Owned::new(device, raw, "per-frame descriptors"))
+}

@@ -1,0 +1,156 @@
+//! The logical device: the root that every resource holds on to.
+
+use std::ffi::CString;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+
+use ash::{ext, vk};
+use gpu_allocator::vulkan::Allocator;
+use parking_lot::Mutex;
+
+use super::adapter::Adapter;
+use super::deletion::DeletionQueue;
+use super::error::{During, Error, Result};
+use super::handle::Garbage;
+use super::limits::{Features, Limits};
+use super::memory;
+use super::timeline::Ticket;
+
+/// How to open a [`Device`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DeviceOptions {
+    /// Behave like the least forgiving GPU that the specification allows: minimum limits, large alignments, no optional
+    /// features, a tiny staging ring, and garbage in fresh memory. A software driver hides all of these from tests.
+    pub harsh: bool,
+}
+
+/// A `VkDevice` with its one queue, its timeline, its allocator and its deletion queue.
+pub struct Device {
+    pub(super) raw: ash::Device,
+    pub(super) debug_utils: Option<ext::debug_utils::Device>,
+    /// Vulkan leaves the locking of a queue to its user.
+    pub(super) queue: Mutex<vk::Queue>,
+    pub(super) timeline: vk::Semaphore,
+    pub(super) allocator: ManuallyDrop<Mutex<Allocator>>,
+    pub(super) deletion: Mutex<DeletionQueue<Garbage>>,
+    pub(super) harsh: bool,
+    adapter: Adapter,
+}
+
+impl Device {
+    /// Opens an adapter.
+    pub fn new(mut adapter: Adapter, options: DeviceOptions) -> Result<Arc<Self>> {
+        if let Some(reason) = &adapter.unusable {
+            return Err(Error::NoDevice(format!("{} cannot be used: {reason}", adapter.name)));
+        }
+        if options.harsh {
+            adapter.features = Features::default();
+            adapter.limits = adapter.limits.harsh();
+        }
+
+        let raw = create_device(&adapter)?;
+        let allocator = memory::create_allocator(&adapter, &raw).inspect_err(|_| {
+            // SAFETY: nothing has been created on it.
+            unsafe { raw.destroy_device(None) }
+        })?;
+        let instance = &adapter.instance;
+        let mut device = Self {
+            debug_utils: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            // SAFETY: the device was created with one queue of this family.
+            queue: Mutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) }),
+            timeline: vk::Semaphore::null(),
+            allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            deletion: Mutex::default(),
+            harsh: options.harsh,
+            raw,
+            adapter,
+        };
+        device.timeline = device.create_timeline()?;
+        device.set_name(device.timeline, "timeline");
+        device.set_name(*device.queue.lock(), "queue");
+        Ok(Arc::new(device))
+    }
+
+    /// The physical device.
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    /// The optional features that are enabled.
+    pub fn features(&self) -> &Features {
+        &self.adapter.features
+    }
+
+    /// The limits in force.
+    pub fn limits(&self) -> &Limits {
+        &self.adapter.limits
+    }
+
+    /// The names of the allocations that are alive or still waiting to be freed.
+    pub fn allocations(&self) -> Vec<String> {
+        self.allocator.lock().generate_report().allocations.into_iter().map(|allocation| allocation.name).collect()
+    }
+
+    /// Destroys the device, as dropping the last reference does, but fails if anything was leaked.
+    pub fn close(self: Arc<Self>) -> Result<()> {
+        self.wait_idle()?;
+        let live = self.allocations();
+        if Arc::into_inner(self).is_some() && live.is_empty() { Ok(()) } else { Err(Error::Leaked(live)) }
+    }
+
+    /// Names an object for the validation layer and for debuggers such as RenderDoc.
+    pub(super) fn set_name(&self, handle: impl vk::Handle, name: &str) {
+        if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+            // SAFETY: callers name an object of this device that they have just created. A lost name is harmless.
+            let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
+        }
+    }
+
+    /// Destroys what was dropped and is not used by any submission after `completed`.
+    pub(super) fn collect_garbage(&self, completed: Ticket) {
+        let mut deletion = self.deletion.lock();
+        while let Some(garbage) = deletion.pop_unused(completed) {
+            // SAFETY: the queue gives up only what no recording and no unfinished submission can name.
+            unsafe { garbage.destroy(self) };
+        }
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // This fails only if the device is lost, and then nothing is running either.
+        let _ = self.wait_idle();
+        self.collect_garbage(Ticket::MAX);
+        // SAFETY: every resource held an `Arc` of the device, so all are gone, and the allocator is not used again.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_semaphore(self.timeline, None);
+            self.raw.destroy_device(None);
+        }
+    }
+}
+
+fn create_device(adapter: &Adapter) -> Result<ash::Device> {
+    let queues =
+        [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+    let extensions: Vec<_> = adapter.extensions.iter().map(|name| name.as_ptr()).collect();
+    let optional = vk::PhysicalDeviceFeatures::default()
+        .fill_mode_non_solid(adapter.features.fill_mode_non_solid)
+        .full_draw_index_uint32(adapter.features.full_draw_index_uint32);
+    let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
+    let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Features::default()
+        .dynamic_rendering(true)
+        .synchronization2(true)
+        // The SPIR-V that shaderc writes for Vulkan 1.3 uses these two.
+        .maintenance4(true)
+        .shader_demote_to_helper_invocation(true);
+    let info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_extension_names(&extensions)
+        .enabled_features(&optional)
+        .push_next(&mut vulkan_1_2)
+        .push_next(&mut vulkan_1_3);
+    // SAFETY: the adapter offers these extensions and features, and the `Device` keeps its instance alive.
+    unsafe { adapter.instance.raw.create_device(adapter.raw, &info, None) }.during("vkCreateDevice")
+}

@@ -1,0 +1,65 @@
+//! Ownership of Vulkan handles. Dropping one queues it; the device destroys it when the GPU has finished with it.
+
+use std::sync::Arc;
+
+use ash::vk::{self, Handle};
+use gpu_allocator::vulkan::Allocation;
+
+use super::device::Device;
+
+/// A named handle that is destroyed, in due course, after it is dropped.
+pub(super) struct Owned<H: Handle + Copy> {
+    pub(super) raw: H,
+    pub(super) device: Arc<Device>,
+}
+
+impl<H: Handle + Copy> Owned<H> {
+    /// Takes over a handle that `device` has just created.
+    pub(super) fn new(device: &Arc<Device>, raw: H, name: &str) -> Self {
+        device.set_name(raw, name);
+        Self { raw, device: device.clone() }
+    }
+}
+
+impl<H: Handle + Copy> Drop for Owned<H> {
+    fn drop(&mut self) {
+        self.device.deletion.lock().retire(Garbage::Object(H::TYPE, self.raw.as_raw()));
+    }
+}
+
+/// Something in the deletion queue.
+pub(super) enum Garbage {
+    Object(vk::ObjectType, u64),
+    Memory(Allocation),
+}
+
+impl Garbage {
+    /// # Safety
+    /// It must belong to `device`, and nothing may use it now or later.
+    pub(super) unsafe fn destroy(self, device: &Device) {
+        use vk::ObjectType as Type;
+        match self {
+            Self::Memory(allocation) => {
+                device.allocator.lock().free(allocation).expect("the allocation came from this allocator");
+            }
+            // SAFETY: the caller's promise; `kind` is the type that the handle was made with.
+            Self::Object(kind, raw) => unsafe {
+                let device = &device.raw;
+                match kind {
+                    Type::BUFFER => device.destroy_buffer(Handle::from_raw(raw), None),
+                    Type::COMMAND_POOL => device.destroy_command_pool(Handle::from_raw(raw), None),
+                    Type::DESCRIPTOR_POOL => device.destroy_descriptor_pool(Handle::from_raw(raw), None),
+                    Type::DESCRIPTOR_SET_LAYOUT => device.destroy_descriptor_set_layout(Handle::from_raw(raw), None),
+                    Type::IMAGE => device.destroy_image(Handle::from_raw(raw), None),
+                    Type::IMAGE_VIEW => device.destroy_image_view(Handle::from_raw(raw), None),
+                    Type::PIPELINE => device.destroy_pipeline(Handle::from_raw(raw), None),
+                    Type::PIPELINE_LAYOUT => device.destroy_pipeline_layout(Handle::from_raw(raw), None),
+                    Type::SAMPLER => device.destroy_sampler(Handle::from_raw(raw), None),
+                    Type::SEMAPHORE => device.destroy_semaphore(Handle::from_raw(raw), None),
+                    Type::SHADER_MODULE => device.destroy_shader_module(Handle::from_raw(raw), None),
+                    _ => unreachable!("{kind:?} has no destructor in this table"),
+                }
+            },
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Images: textures, texture arrays and render targets.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk;
+use glam::UVec2;
+
+use super::barrier::Use;
+use super::device::Device;
+use super::error::{During, Error, Result};
+use super::handle::Owned;
+use super::memory::{Memory, Placement};
+use super::staging::Staging;
+
+/// What an [`Image`] is to be.
+#[derive(Clone, Copy, Debug)]
+pub struct ImageDesc<'a> {
+    /// For debuggers and messages.
+    pub name: &'a str,
+    /// The format of its texels.
+    pub format: vk::Format,
+    /// Width and height, in texels.
+    pub size: UVec2,
+    /// `Some` makes an array, which shaders see as `sampler2DArray` even if it has one layer.
+    pub layers: Option<u32>,
+    /// Whether it has a full chain of mip levels.
+    pub mipmapped: bool,
+    /// How it is used besides copies, which are always allowed.
+    pub usage: vk::ImageUsageFlags,
+    /// The use that it is in when nothing else is said. Locks take it from there and put it back.
+    pub resting: Use,
+}
+
+impl<'a> ImageDesc<'a> {
+    /// A plain texture for shaders to read.
+    pub fn texture(name: &'a str, format: vk::Format, size: UVec2) -> Self {
+        let usage = vk::ImageUsageFlags::SAMPLED;
+        Self { name, format, size, layers: None, mipmapped: false, usage, resting: Use::ShaderRead }
+    }
+}
+
+/// A rectangle of texels in one layer and mip level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    /// Its top-left texel.
+    pub origin: UVec2,
+    /// Its width and height.
+    pub size: UVec2,
+    /// The array layer.
+    pub layer: u32,
+    /// The mip level.
+    pub level: u32,
+}
+
+/// A `VkImage` in device-local memory, with a view of all of it.
+pub struct Image {
+    pub(super) view: Owned<vk::ImageView>,
+    pub(super) raw: vk::Image,
+    pub(super) layers: u32,
+    pub(super) levels: u32,
+    pub(super) resting: Use,
+    name: String,
+    format: vk::Format,
+    size: UVec2,
+    /// `None` for a swapchain's image, which is not ours to destroy.
+    _owned: Option<(Owned<vk::Image>, Memory)>,
+}
+
+impl Image {
+    /// Creates an image with undefined contents, and has `staging` put it in its resting use.
+    pub fn new(staging: &mut Staging, desc: &ImageDesc) -> Result<Self> {
+        let device = staging.device().clone();
+        check_limits(&device, desc)?;
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(desc.format)
+            .extent(vk::Extent3D { width: desc.size.x, height: desc.size.y, depth: 1 })
+            .mip_levels(level_count(desc))
+            .array_layers(desc.layers.unwrap_or(1))
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
+        // SAFETY: the size and the number of layers are within the device's limits.
+        let raw = unsafe { device.raw.create_image(&info, None) }.during("vkCreateImage")?;
+        let handle = Owned::new(&device, raw, desc.name);
+        // SAFETY: the image is alive.
+        let requirements = unsafe { device.raw.get_image_memory_requirements(raw) };
+        let memory = Memory::new(&device, desc.name, requirements, Placement::Device, false)?;
+        // SAFETY: the allocation meets the image's requirements, and is freed after it.
+        unsafe { device.raw.bind_image_memory(raw, memory.allocation.memory(), memory.allocation.offset()) }
+            .during("vkBindImageMemory")?;
+
+        let image = Self::with_view(&device, raw, desc, Some((handle, memory)))?;
+        staging.recorder()?.image_barrier(&image, Use::Nothing, desc.resting);
+        Ok(image)
+    }
+
+    pub(super) fn with_view(
+        device: &Arc<Device>,
+        raw: vk::Image,
+        desc: &ImageDesc,
+        owned: Option<(Owned<vk::Image>, Memory)>,
+    ) -> Result<Self> {
+        let (layers, levels) = (desc.layers.unwrap_or(1), level_count(desc));
+        let info = vk::ImageViewCreateInfo::default()
+            .image(raw)
+            .view_type(if desc.layers.is_some() {
+                vk::ImageViewType::TYPE_2D_ARRAY
+            } else {
+                vk::ImageViewType::TYPE_2D
+            })
+            .format(desc.format)
+            .subresource_range(subresources(desc.format, 0..levels, 0..layers));
+        // SAFETY: `raw` is a live image with memory, and `desc` describes it.
+        let view = unsafe { device.raw.create_image_view(&info, None) }.during("vkCreateImageView")?;
+        let ImageDesc { name, format, size, resting, .. } = *desc;
+        let view = Owned::new(device, view, name);
+        Ok(Self { view, raw, layers, levels, resting, name: name.to_owned(), format, size, _owned: owned })
+    }
+
+    /// The format of its texels.
+    pub fn format(&self) -> vk::Format {
+        self.format
+    }
+
+    /// The width and height of its top level.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// The whole of one layer at the top level.
+    pub fn rect(&self, layer: u32) -> Rect {
+        self.level_rect(layer, 0)
+    }
+
+    /// The whole of one layer at one mip level.
+    pub fn level_rect(&self, layer: u32, level: u32) -> Rect {
+        Rect { origin: UVec2::ZERO, size: (self.size >> level.min(31)).max(UVec2::ONE), layer, level }
+    }
+
+    /// Checks that `rect` can be locked as texels of type `T`.
+    pub(super) fn check_lock<T>(&self, rect: Rect) -> Result<()> {
+        let Self { name, format, .. } = self;
+        let inside = rect.origin.saturating_add(rect.size).cmple(self.level_rect(0, rect.level).size).all();
+        if !inside || rect.size.min_element() == 0 || rect.layer >= self.layers || rect.level >= self.levels {
+            Err(Error::Misuse(format!("{rect:?} is not within {name}")))
+        } else if texel_bytes(*format) != Some(size_of::<T>()) {
+            Err(Error::Misuse(format!("{name} holds {format:?}, not {}", std::any::type_name::<T>())))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub(super) fn subresources(format: vk::Format, levels: Range<u32>, layers: Range<u32>) -> vk::ImageSubresourceRange {
+    vk::ImageSubresourceRange {
+        aspect_mask: aspect(format),
+        base_mip_level: levels.start,
+        level_count: levels.end - levels.start,
+        base_array_layer: layers.start,
+        layer_count: layers.end - layers.start,
+    }
+}
+
+pub(super) fn aspect(format: vk::Format) -> vk::ImageAspectFlags {
+    if format == vk::Format::D32_SFLOAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+}
+
+/// The formats that can be locked.
+fn texel_bytes(format: vk::Format) -> Option<usize> {
+    use vk::Format as F;
+    match format {
+        F::R8_UNORM => Some(1),
+        F::R8G8_UNORM | F::R16_UINT | F::R16_SFLOAT => Some(2),
+        F::R8G8B8A8_UNORM | F::R8G8B8A8_SRGB | F::R16G16_SFLOAT | F::R32_SFLOAT | F::D32_SFLOAT => Some(4),
+        F::R16G16B16A16_SFLOAT | F::R32G32_SFLOAT => Some(8),
+        F::R32G32B32A32_SFLOAT => Some(16),
+        _ => None,
+    }
+}
+
+fn level_count(desc: &ImageDesc) -> u32 {
+    if desc.mipmapped { desc.size.max_element().ilog2() + 1 } else { 1 }
+}
+
+fn check_limits(device: &Device, desc: &ImageDesc) -> Result<()> {
+    let ImageDesc { name, size: UVec2 { x, y }, .. } = *desc;
+    let layers = desc.layers.unwrap_or(1);
+    let (max_side, max_layers) = (device.limits().max_image_side, device.limits().max_image_layers);
+    if x.min(y).min(layers) == 0 {
+        Err(Error::Misuse(format!("the {name} would be empty")))
+    } else if x.max(y) > max_side {
+        Err(Error::Unsupported(format!(
+            "the {name} would be {x}x{y}, and this device's limit is {max_side} a side; make it smaller"
+        )))
+    } else if layers > max_layers {
+        Err(Error::Unsupported(format!(
+            "the {name} would need {layers} layers, and this device's limit is {max_layers}"
+        )))
+    } else {
+        Ok(())
+    }
+}

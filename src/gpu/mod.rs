@@ -1,0 +1,70 @@
+//! The Vulkan 1.3 backend: one file per concept, no knowledge of terrain, and all of Oreum's `unsafe`.
+//!
+//! In the order in which a program meets them:
+//!
+//! 1. An [`Instance`] lists [`Adapter`]s, and a [`Device`] opens one.
+//! 2. [`Buffer`]s and [`Image`]s live in device-local memory. [`Staging`] fills them and reads them back, in
+//!    the manner of Direct3D's `Lock` and `LockRect`.
+//! 3. A [`RecorderRing`] hands out a [`Recorder`] per frame in flight. Every command goes through one.
+//! 4. A [`Swapchain`] shows the result on a [`Surface`].
+//!
+//! The safe interface answers for lifetimes and for mapped memory: anything may be dropped at any time, and the CPU
+//! never touches bytes that the GPU is using. It does not repeat the validation layer. A wrong barrier or an index
+//! past the end of a buffer is the caller's to avoid, and [`InstanceOptions::validate`] finds most of them.
+#![allow(unsafe_code)]
+
+mod adapter;
+mod barrier;
+mod buffer;
+mod deletion;
+mod descriptors;
+mod device;
+mod discard;
+mod error;
+mod handle;
+mod image;
+mod instance;
+mod limits;
+mod lock;
+mod memory;
+mod mipmaps;
+mod pipeline;
+mod pitch;
+mod readback;
+mod recorder;
+mod recorder_ring;
+mod rendering;
+mod ring;
+mod sampler;
+mod shader;
+mod staging;
+mod surface;
+mod swapchain;
+mod timeline;
+mod transfer;
+mod validation;
+
+pub use adapter::Adapter;
+pub use ash::vk;
+pub use barrier::Use;
+pub use buffer::{Buffer, BufferSlice, Index};
+pub use descriptors::Descriptor;
+pub use device::{Device, DeviceOptions};
+pub use discard::DiscardLock;
+pub use error::{Error, Result};
+pub use image::{Image, ImageDesc, Rect};
+pub use instance::{Instance, InstanceOptions};
+pub use limits::{Features, Limits};
+pub use lock::{BufferLock, RectLock};
+pub use pipeline::{DepthTest, GraphicsPipelineDesc, Pipeline, VertexBinding};
+pub use readback::{ReadLock, ReadRectLock};
+pub use recorder::Recorder;
+pub use recorder_ring::{FRAMES_IN_FLIGHT, RecorderRing};
+pub use rendering::{Load, Rendering, RenderingDesc};
+pub use sampler::Sampler;
+pub use shader::Shader;
+pub use staging::Staging;
+pub use surface::Surface;
+pub use swapchain::{Presented, Swapchain};
+pub use timeline::Ticket;
+pub use validation::ValidationLog;

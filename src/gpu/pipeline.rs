@@ -1,0 +1,176 @@
+//! Graphics pipelines: shaders and all the fixed-function state that Direct3D 9 set one render state at a time.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::descriptors::SetLayout;
+use super::device::Device;
+use super::error::{During, Error, Result};
+use super::handle::Owned;
+use super::shader::Shader;
+
+/// The layout of one vertex buffer: Direct3D's vertex declaration, for one stream.
+#[derive(Clone, Copy, Debug)]
+pub struct VertexBinding<'a> {
+    /// Bytes from one element to the next.
+    pub stride: usize,
+    /// Whether it steps per vertex or per instance.
+    pub rate: vk::VertexInputRate,
+    /// Each attribute's format and offset. Locations count up from 0, across all bindings.
+    pub attributes: &'a [(vk::Format, usize)],
+}
+
+/// What a pipeline does with the depth buffer. Depth is reversed: 1 is at the near plane, and 0 infinitely far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepthTest {
+    /// The pass has no depth buffer.
+    None,
+    /// Keep the nearest fragment, and record its depth.
+    Nearest,
+    /// Draw only where nothing has been drawn.
+    Background,
+}
+
+/// What a graphics [`Pipeline`] is to be. Back faces are always culled; front faces run counter-clockwise.
+#[derive(Clone, Copy, Debug)]
+pub struct GraphicsPipelineDesc<'a> {
+    /// For debuggers and messages.
+    pub name: &'a str,
+    /// Its stages.
+    pub shaders: &'a [Shader<'a>],
+    /// The value of each specialization constant, by `constant_id`.
+    pub constants: &'a [u32],
+    /// The kind of each binding of each descriptor set.
+    pub sets: &'a [&'a [vk::DescriptorType]],
+    /// Its vertex buffers, by binding.
+    pub vertex_bindings: &'a [VertexBinding<'a>],
+    /// How indices make triangles.
+    pub topology: vk::PrimitiveTopology,
+    /// Draw edges only.
+    pub wireframe: bool,
+    /// The format of the image that it draws to.
+    pub color_format: vk::Format,
+    /// How it uses the depth buffer, which is always `D32_SFLOAT`.
+    pub depth: DepthTest,
+}
+
+impl<'a> GraphicsPipelineDesc<'a> {
+    /// A filled triangle list with no inputs and no depth buffer.
+    pub fn new(name: &'a str, shaders: &'a [Shader<'a>], color_format: vk::Format) -> Self {
+        Self {
+            name,
+            shaders,
+            constants: &[],
+            sets: &[],
+            vertex_bindings: &[],
+            topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+            wireframe: false,
+            color_format,
+            depth: DepthTest::None,
+        }
+    }
+}
+
+/// A `VkPipeline` with its layout.
+pub struct Pipeline {
+    pub(super) handle: Owned<vk::Pipeline>,
+    pub(super) layout: Owned<vk::PipelineLayout>,
+    pub(super) sets: Vec<SetLayout>,
+}
+
+impl Pipeline {
+    /// Compiles a graphics pipeline for dynamic rendering. The viewport and scissor are set by the pass.
+    pub fn graphics(device: &Arc<Device>, desc: &GraphicsPipelineDesc) -> Result<Self> {
+        if desc.wireframe && !device.features().fill_mode_non_solid {
+            return Err(Error::Unsupported("this device cannot draw wireframes: it lacks fillModeNonSolid".into()));
+        }
+        let sets =
+            desc.sets.iter().map(|kinds| SetLayout::new(device, desc.name, kinds)).collect::<Result<Vec<_>>>()?;
+        let layout = create_layout(device, desc.name, &sets)?;
+
+        let constant_places: Vec<_> = (0..desc.constants.len() as u32)
+            .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
+            .collect();
+        let constants =
+            vk::SpecializationInfo::default().map_entries(&constant_places).data(bytemuck::cast_slice(desc.constants));
+        let modules = desc.shaders.iter().map(|shader| shader.create_module(device)).collect::<Result<Vec<_>>>()?;
+        let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
+        let stages: Vec<_> = desc
+            .shaders
+            .iter()
+            .zip(&modules)
+            .map(|(shader, module)| stage.stage(shader.stage).module(module.raw))
+            .collect();
+
+        let (bindings, attributes) = describe_vertices(desc.vertex_bindings);
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&bindings)
+            .vertex_attribute_descriptions(&attributes);
+        let input_assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(desc.topology);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+            .polygon_mode(if desc.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
+            .cull_mode(vk::CullModeFlags::BACK)
+            .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
+            .line_width(1.0);
+        let multisample =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let depth_stencil = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(desc.depth != DepthTest::None)
+            .depth_write_enable(desc.depth == DepthTest::Nearest)
+            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+        let opaque = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
+        let color_blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+        let color_formats = [desc.color_format];
+        let depth_format = if desc.depth == DepthTest::None { vk::Format::UNDEFINED } else { vk::Format::D32_SFLOAT };
+        let mut rendering = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(&color_formats)
+            .depth_attachment_format(depth_format);
+
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&vertex_input)
+            .input_assembly_state(&input_assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterization)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&depth_stencil)
+            .color_blend_state(&color_blend)
+            .dynamic_state(&dynamic)
+            .layout(layout.raw)
+            .push_next(&mut rendering);
+        // SAFETY: all that `info` points to outlives the call.
+        let pipelines = unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let raw = pipelines.map_err(|(_, result)| result).during("vkCreateGraphicsPipelines")?[0];
+        Ok(Self { handle: Owned::new(device, raw, desc.name), layout, sets })
+    }
+}
+
+fn create_layout(device: &Arc<Device>, name: &str, sets: &[SetLayout]) -> Result<Owned<vk::PipelineLayout>> {
+    let sets: Vec<_> = sets.iter().map(|set| set.handle.raw).collect();
+    let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
+    // SAFETY: the set layouts are alive.
+    let raw = unsafe { device.raw.create_pipeline_layout(&info, None) }.during("vkCreatePipelineLayout")?;
+    Ok(Owned::new(device, raw, name))
+}
+
+fn describe_vertices(
+    layouts: &[VertexBinding],
+) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+    let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
+    for (binding, layout) in (0..).zip(layouts) {
+        bindings.push(vk::VertexInputBindingDescription {
+            binding,
+            stride: layout.stride as u32,
+            input_rate: layout.rate,
+        });
+        for &(format, offset) in layout.attributes {
+            let location = attributes.len() as u32;
+            attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: offset as u32 });
+        }
+    }
+    (bindings, attributes)
+}

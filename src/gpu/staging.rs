@@ -1,0 +1,117 @@
+//! The staging ring: mapped system memory through which every upload reaches device-local memory.
+//!
+//! A Direct3D 9 driver did this behind `Lock`. Here the steps are visible: reserve ring space, let the caller write,
+//! record a copy, and reuse the space once the timeline shows that the copy has run. The locks are in `lock`.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::buffer::{BufferSlice, RawBuffer};
+use super::device::Device;
+use super::error::Result;
+use super::memory::{POISON, Placement};
+use super::recorder::Recorder;
+use super::recorder_ring::RecorderRing;
+use super::ring::Ring;
+use super::timeline::Ticket;
+
+/// Uploads and readbacks, through locks. Copies gather until [`Staging::flush`].
+pub struct Staging {
+    device: Arc<Device>,
+    recorders: RecorderRing,
+    buffer: RawBuffer,
+    ring: Ring,
+    last_submission: Ticket,
+}
+
+/// Bytes that a lock writes to and its copy reads from.
+pub(super) struct Space {
+    /// A buffer of its own, for a lock that is larger than the whole ring.
+    overflow: Option<RawBuffer>,
+    offset: u64,
+    bytes: usize,
+}
+
+impl Staging {
+    /// Creates a ring of [`Limits::staging_bytes`](super::Limits::staging_bytes).
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let bytes = device.limits().staging_bytes;
+        Ok(Self {
+            device: device.clone(),
+            recorders: RecorderRing::new(device, "uploads")?,
+            buffer: staging_buffer(device, "staging ring", bytes)?,
+            ring: Ring::new(bytes),
+            last_submission: Ticket::default(),
+        })
+    }
+
+    /// The device that it uploads to.
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    /// Submits the copies so far, without waiting. Call it before submitting work that uses them, or a new image.
+    pub fn flush(&mut self) -> Result<Ticket> {
+        if self.recorders.is_recording() {
+            self.submit()?;
+        }
+        Ok(self.last_submission)
+    }
+
+    pub(super) fn recorder(&mut self) -> Result<&mut Recorder> {
+        self.recorders.resume()
+    }
+
+    /// The most that one band of a large upload takes.
+    pub(super) fn band_bytes(&self) -> usize {
+        self.buffer.bytes as usize / 4
+    }
+
+    pub(super) fn reserve(&mut self, bytes: usize) -> Result<Space> {
+        if bytes as u64 > self.buffer.bytes {
+            let overflow = staging_buffer(&self.device, "oversized lock", bytes as u64)?;
+            return Ok(Space { overflow: Some(overflow), offset: 0, bytes });
+        }
+        loop {
+            if let Some(offset) = self.ring.reserve(bytes as u64, self.device.limits().copy_alignment) {
+                if self.device.harsh {
+                    self.buffer.mapped_mut(offset, bytes).fill(POISON);
+                }
+                return Ok(Space { overflow: None, offset, bytes });
+            }
+            // The ring is full. This is the only place where an upload waits for the GPU to copy.
+            match self.ring.oldest_in_flight() {
+                Some(oldest) => {
+                    self.device.wait(oldest)?;
+                    self.ring.release_oldest();
+                }
+                None => self.submit()?,
+            }
+        }
+    }
+
+    pub(super) fn bytes<'a>(&'a self, space: &'a Space) -> &'a [u8] {
+        space.overflow.as_ref().unwrap_or(&self.buffer).mapped(space.offset, space.bytes)
+    }
+
+    pub(super) fn bytes_mut<'a>(&'a mut self, space: &'a mut Space) -> &'a mut [u8] {
+        space.overflow.as_mut().unwrap_or(&mut self.buffer).mapped_mut(space.offset, space.bytes)
+    }
+
+    /// The space as the source of a copy, and the recorder for that copy.
+    pub(super) fn source<'a>(&'a mut self, space: &'a Space) -> Result<(BufferSlice<'a, u8>, &'a mut Recorder)> {
+        let source = space.overflow.as_ref().unwrap_or(&self.buffer).slice(space.offset, space.bytes);
+        Ok((source, self.recorders.resume()?))
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        self.last_submission = self.recorders.submit()?;
+        self.ring.submitted(self.last_submission);
+        Ok(())
+    }
+}
+
+fn staging_buffer(device: &Arc<Device>, name: &str, bytes: u64) -> Result<RawBuffer> {
+    RawBuffer::new(device, name, bytes, vk::BufferUsageFlags::TRANSFER_SRC, Placement::Staging)
+}

@@ -1,0 +1,2 @@
+//! Oreum.
+pub mod gpu;
