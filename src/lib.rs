@@ -1,2 +1,25 @@
-//! Oreum.
+//! Oreum: a terrain renderer on raw Vulkan.
+//!
+//! Data runs one way, and each module uses only those before it:
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`gpu`] | The Vulkan backend. It knows nothing of terrain |
+//! | [`terrain`] | Heights, triangles and level of detail. It knows nothing of Vulkan |
+//! | [`formats`] | Files to heights |
+//! | [`scene`] | What to draw: terrain, ground layers, camera and light |
+//! | [`render`] | A scene on the GPU, and the draw paths |
+//! | [`viewer`] | The window |
+//! | [`cli`] | The commands |
+
+pub mod cli;
+pub mod formats;
 pub mod gpu;
+mod output;
+pub mod render;
+pub mod scene;
+pub mod terrain;
+mod values;
+pub mod viewer;
+
+pub use glam;

@@ -25,7 +25,8 @@ pub struct Adapter {
     pub driver: String,
     /// Why Oreum cannot use it, or `None` if it can.
     pub unusable: Option<String>,
-    pub(super) features: Features,
+    /// Its optional features.
+    pub features: Features,
     pub(super) limits: Limits,
     pub(super) queue_family: u32,
     pub(super) extensions: Vec<&'static CStr>,
@@ -69,6 +70,17 @@ impl Adapter {
                 best.name
             ))),
             None => Ok(best.clone()),
+        }
+    }
+
+    /// Its [`kind`](Self::kind), in a word.
+    pub fn kind_name(&self) -> &'static str {
+        match self.kind {
+            vk::PhysicalDeviceType::DISCRETE_GPU => "discrete",
+            vk::PhysicalDeviceType::INTEGRATED_GPU => "integrated",
+            vk::PhysicalDeviceType::VIRTUAL_GPU => "virtual",
+            vk::PhysicalDeviceType::CPU => "software",
+            _ => "other",
         }
     }
 

@@ -91,11 +91,16 @@ impl Device {
         self.allocator.lock().generate_report().allocations.into_iter().map(|allocation| allocation.name).collect()
     }
 
-    /// Destroys the device, as dropping the last reference does, but fails if anything was leaked.
+    /// Destroys the device, as dropping the last reference does, but fails on a leak or a validation message.
     pub fn close(self: Arc<Self>) -> Result<()> {
         self.wait_idle()?;
         let live = self.allocations();
-        if Arc::into_inner(self).is_some() && live.is_empty() { Ok(()) } else { Err(Error::Leaked(live)) }
+        let log = self.adapter.instance.validation_log();
+        if Arc::into_inner(self).is_none() || !live.is_empty() {
+            return Err(Error::Leaked(live));
+        }
+        let messages = log.take();
+        if messages.is_empty() { Ok(()) } else { Err(Error::Validation(messages)) }
     }
 
     /// Names an object for the validation layer and for debuggers such as RenderDoc.

@@ -39,6 +39,9 @@ pub enum Error {
     /// Something still held the device when it was closed.
     #[error("the device was closed while still in use; live allocations: {0:?}")]
     Leaked(Vec<String>),
+    /// The validation layer found fault.
+    #[error("the validation layer printed {} message(s)", .0.len())]
+    Validation(Vec<String>),
     /// A Vulkan call failed.
     #[error("{call} failed with {result:?}")]
     Vulkan {

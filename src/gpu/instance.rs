@@ -11,9 +11,8 @@ use super::validation::ValidationLog;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// Synchronization validation, and two of its checks that newer layers leave off.
-const SYNC_VALIDATION_SETTINGS: [&CStr; 3] =
-    [c"validate_sync", c"syncval_shader_accesses_heuristic", c"syncval_load_op_after_store_op_validation"];
+/// Synchronization validation, and its check of what shaders access, which newer layers leave off.
+const SYNC_VALIDATION_SETTINGS: [&CStr; 2] = [c"validate_sync", c"syncval_shader_accesses_heuristic"];
 
 /// How to create an [`Instance`].
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,7 +2,7 @@
 //!
 //! In the order in which a program meets them:
 //!
-//! 1. An [`Instance`] lists [`Adapter`]s, and a [`Device`] opens one.
+//! 1. An [`Instance`] lists [`Adapter`]s, and a [`Device`] opens one. [`OpenOptions`] takes those steps at once.
 //! 2. [`Buffer`]s and [`Image`]s live in device-local memory. [`Staging`] fills them and reads them back, in
 //!    the manner of Direct3D's `Lock` and `LockRect`.
 //! 3. A [`RecorderRing`] hands out a [`Recorder`] per frame in flight. Every command goes through one.
@@ -28,6 +28,7 @@ mod limits;
 mod lock;
 mod memory;
 mod mipmaps;
+mod open;
 mod pipeline;
 mod pitch;
 mod readback;
@@ -56,6 +57,7 @@ pub use image::{Image, ImageDesc, Rect};
 pub use instance::{Instance, InstanceOptions};
 pub use limits::{Features, Limits};
 pub use lock::{BufferLock, RectLock};
+pub use open::OpenOptions;
 pub use pipeline::{DepthTest, GraphicsPipelineDesc, Pipeline, VertexBinding};
 pub use readback::{ReadLock, ReadRectLock};
 pub use recorder::Recorder;

@@ -22,7 +22,6 @@ impl Surface {
         instance: &Arc<Instance>,
         window: Arc<W>,
     ) -> Result<Self> {
-        let unavailable = |error: HandleError| Error::Unsupported(format!("the window cannot be drawn to: {error}"));
         let display = window.display_handle().map_err(unavailable)?.as_raw();
         let handle = window.window_handle().map_err(unavailable)?.as_raw();
         // SAFETY: the handles are valid while the window lives, and the surface holds both it and the instance.
@@ -44,4 +43,8 @@ impl Drop for Surface {
         // SAFETY: a swapchain owns its surface, so none is left.
         unsafe { self.functions.destroy_surface(self.raw, None) };
     }
+}
+
+pub(super) fn unavailable(error: HandleError) -> Error {
+    Error::Unsupported(format!("the window cannot be drawn to: {error}"))
 }

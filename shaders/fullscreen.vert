@@ -1,0 +1,9 @@
+// One triangle that covers the picture, infinitely far away.
+#version 460
+
+layout(location = 0) out vec2 outPosition; // from -1 to 1, rightward and downward
+
+void main() {
+    outPosition = vec2(gl_VertexIndex == 2 ? 3.0 : -1.0, gl_VertexIndex == 1 ? 3.0 : -1.0);
+    gl_Position = vec4(outPosition, 0.0, 1.0);
+}

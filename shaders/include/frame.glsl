@@ -1,0 +1,27 @@
+// The camera and the light: `FrameUniforms` in src/render/frame_uniforms.rs.
+#ifndef FRAME_GLSL
+#define FRAME_GLSL
+
+layout(set = 0, binding = 0) uniform Frame {
+    mat4 viewProjection; // of points relative to the eye
+    vec3 originFromEye;  // the origin is the map's nearest point to the eye, rounded to a sample
+    float originHeight;
+    ivec2 originSample;
+    vec2 cellSize;
+    vec3 rayForward; // a pixel's ray is rayForward + x rayRight + y rayDown, for x and y from -1 to 1
+    vec3 rayRight;
+    vec3 rayDown;
+    vec3 toSun;
+    vec3 sunColor;
+    vec3 ambient;
+} frame;
+
+// Large coordinates cancel exactly, as integers, before anything is rounded. So a point near the eye is placed to a
+// fraction of a millimetre however far it is from the map's corner.
+vec3 sampleFromEye(uvec2 at, float height) {
+    precise vec2 ground = vec2(ivec2(at) - frame.originSample) * frame.cellSize;
+    precise vec3 fromEye = vec3(ground.x, height - frame.originHeight, ground.y) + frame.originFromEye;
+    return fromEye;
+}
+
+#endif

@@ -1,0 +1,29 @@
+// A patch of the level-of-detail surface: `Patch` in src/terrain/patch.rs, which explains the stitching.
+#ifndef PATCH_GLSL
+#define PATCH_GLSL
+#include "frame.glsl"
+#include "tiles.glsl"
+
+layout(constant_id = 4) const uint PATCH_SIZE = 8;
+
+const uint NORTH = 1, WEST = 2, SOUTH = 4, EAST = 8;
+
+struct Patch {
+    uvec2 origin;
+    uint level;
+    uint stitch;
+};
+
+uvec2 patchSample(Patch part, uvec2 vertex) {
+    bvec4 isStitched = notEqual(part.stitch & uvec4(NORTH, WEST, SOUTH, EAST), uvec4(0));
+    bvec4 isOnEdge = equal(vertex.yxyx, uvec4(0, 0, PATCH_SIZE, PATCH_SIZE));
+    uvec4 slide = uvec4(isStitched) & uvec4(isOnEdge) & vertex.xyxy;
+    return min(part.origin + ((vertex - slide.xy + slide.zw) << part.level), tiles.lastSample);
+}
+
+vec3 patchVertexFromEye(Patch part, uvec2 vertex) {
+    uvec2 at = patchSample(part, vertex);
+    return sampleFromEye(at, heightAt(at, part.level));
+}
+
+#endif

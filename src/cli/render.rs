@@ -1,0 +1,77 @@
+//! `oreum render`: one picture, with no display.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::bad_usage;
+use super::scene_args::SceneArgs;
+use super::vulkan::VulkanArgs;
+use crate::formats::extension;
+use crate::output::Output;
+use crate::render::Renderer;
+use crate::render::paths::PathInfo;
+
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub(super) struct Args {
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.png")]
+    output: PathBuf,
+
+    /// Also write the depth: little-endian f32 metres along the view, top row first, +infinity for the sky
+    #[arg(long, value_name = "OUT.r32")]
+    depth: Option<PathBuf>,
+
+    /// Also write the path, device, triangles, draws and the pixel error that was met
+    #[arg(long, value_name = "OUT.json")]
+    stats: Option<PathBuf>,
+
+    #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
+    vulkan: VulkanArgs,
+}
+
+pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
+    if !matches!(extension(&args.output).as_str(), "png" | "") {
+        return Err(bad_usage(format!("the picture is a PNG; give {} the extension .png", args.output.display())));
+    }
+    let mut taken: Vec<_> = args.scene.sources().collect();
+    let [picture_file, depth_file, stats_file] =
+        [Some(&args.output), args.depth.as_ref(), args.stats.as_ref()].map(|path| {
+            let Some(path) = path else { return Ok(None) };
+            let output = Output::new(path)?;
+            let is_taken = taken.iter().any(|other| output.replaces(other));
+            ensure!(!is_taken, "{} is also an input or another output; choose another name", path.display());
+            taken.push(path);
+            Ok(Some(output))
+        });
+    let (picture_file, depth_file, stats_file) = (picture_file?, depth_file?, stats_file?);
+    let scene = args.scene.load(paths)?;
+
+    let (picture, depth, stats) = args.vulkan.with_device(|device| {
+        let mut renderer = Renderer::new(device, &scene)?;
+        let mut path = renderer.prepare(paths, &scene.path)?;
+        let frame = renderer.draw(&mut path, &scene.view)?;
+        let stats = json!({
+            "path": scene.path.name,
+            "device": device.adapter().name,
+            "triangles": frame.triangles,
+            "draws": frame.draws,
+            "pixel_error": frame.pixel_error,
+        });
+        let depth = if depth_file.is_some() { renderer.read_depth()? } else { Vec::new() };
+        Ok((renderer.read_color()?, depth, stats))
+    })?;
+
+    let written = [
+        picture_file.as_ref().map(|file| file.write_png(&picture)),
+        depth_file
+            .as_ref()
+            .map(|file| file.write(|to| depth.iter().try_for_each(|z| Ok(to.write_all(&z.to_le_bytes())?)))),
+        stats_file.as_ref().map(|file| file.write(|to| Ok(writeln!(to, "{stats:#}")?))),
+    ];
+    written.into_iter().flatten().collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|file| file.commit())
+}

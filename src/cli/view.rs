@@ -1,0 +1,63 @@
+//! `oreum` with no command: the window.
+
+use std::num::NonZeroU32;
+
+use anyhow::Result;
+
+use super::print;
+use super::scene_args::SceneArgs;
+use super::vulkan::VulkanArgs;
+use crate::gpu::vk;
+use crate::render::paths::PathInfo;
+use crate::viewer::{self, WindowOptions};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
+    vulkan: VulkanArgs,
+
+    /// How pictures reach the screen; one that is not offered falls back to fifo
+    #[arg(long, value_name = "MODE", default_value = "fifo", help_heading = "Window")]
+    present_mode: PresentMode,
+
+    /// Fill the screen
+    #[arg(long, help_heading = "Window")]
+    fullscreen: bool,
+
+    /// Redraw without pause, close after N frames, and print how long they took
+    #[arg(long, value_name = "N", help_heading = "Window")]
+    frames: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PresentMode {
+    /// Wait for the display's refresh
+    Fifo,
+    /// Show the newest picture at each refresh
+    Mailbox,
+    /// Show each picture at once, even if it tears
+    Immediate,
+}
+
+pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
+    let present_mode = match args.present_mode {
+        PresentMode::Fifo => vk::PresentModeKHR::FIFO,
+        PresentMode::Mailbox => vk::PresentModeKHR::MAILBOX,
+        PresentMode::Immediate => vk::PresentModeKHR::IMMEDIATE,
+    };
+    let name =
+        args.scene.input.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
+    let options = WindowOptions {
+        name,
+        vulkan: args.vulkan.options(),
+        present_mode,
+        fullscreen: args.fullscreen,
+        frames: args.frames,
+    };
+    match viewer::run(args.scene.load(paths)?, paths, &options)? {
+        Some(summary) => print(&summary),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,33 @@
+//! The flags that choose a device, for every command that opens one.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::gpu::{Device, OpenOptions};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Vulkan")]
+pub(super) struct VulkanArgs {
+    /// A device from `oreum devices`, by its index or part of its name [default: the best, a discrete GPU first]
+    #[arg(long, value_name = "INDEX|NAME")]
+    device: Option<String>,
+
+    /// Run under the Khronos validation layer, with synchronization checks; any message fails the run
+    #[arg(long)]
+    validate: bool,
+}
+
+impl VulkanArgs {
+    pub fn options(&self) -> OpenOptions {
+        OpenOptions { device: self.device.clone(), validate: self.validate, harsh: false }
+    }
+
+    /// Runs `work` on a device with no window, and fails if it leaks or upsets the validation layer.
+    pub fn with_device<T>(&self, work: impl FnOnce(&Arc<Device>) -> Result<T>) -> Result<T> {
+        let device = self.options().open()?;
+        let result = work(&device)?;
+        device.close()?;
+        Ok(result)
+    }
+}

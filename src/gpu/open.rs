@@ -1,0 +1,45 @@
+//! From no Vulkan at all to a device, in one step.
+
+use std::sync::Arc;
+
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+
+use super::adapter::Adapter;
+use super::device::{Device, DeviceOptions};
+use super::error::Result;
+use super::instance::{Instance, InstanceOptions};
+use super::surface::{Surface, unavailable};
+
+/// Which device to open, and how. End with [`Device::close`] to hear of leaks and of validation messages.
+#[derive(Clone, Debug, Default)]
+pub struct OpenOptions {
+    /// See [`Adapter::choose`].
+    pub device: Option<String>,
+    /// See [`InstanceOptions::validate`].
+    pub validate: bool,
+    /// See [`DeviceOptions::harsh`].
+    pub harsh: bool,
+}
+
+impl OpenOptions {
+    /// A device for drawing offscreen.
+    pub fn open(&self) -> Result<Arc<Device>> {
+        self.choose(&Instance::new(InstanceOptions { validate: self.validate, display: None })?, None)
+    }
+
+    /// A window's surface, and a device that can present to it.
+    pub fn open_for<W>(&self, window: Arc<W>) -> Result<(Arc<Device>, Surface)>
+    where
+        W: HasWindowHandle + HasDisplayHandle + 'static,
+    {
+        let display = Some(window.display_handle().map_err(unavailable)?.as_raw());
+        let instance = Instance::new(InstanceOptions { validate: self.validate, display })?;
+        let surface = Surface::new(&instance, window)?;
+        Ok((self.choose(&instance, Some(&surface))?, surface))
+    }
+
+    fn choose(&self, instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<Arc<Device>> {
+        let adapter = Adapter::choose(&Adapter::list(instance, surface)?, self.device.as_deref())?;
+        Device::new(adapter, DeviceOptions { harsh: self.harsh })
+    }
+}

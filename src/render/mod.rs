@@ -1,0 +1,38 @@
+//! A scene on the GPU. One [`Renderer`] draws offscreen, for the window and for pictures alike.
+//!
+//! The renderer owns the targets, the choice of patches and the shading. A [draw path](paths) decides only how
+//! triangles reach the GPU.
+//!
+//! ```no_run
+//! use oreum::gpu::OpenOptions;
+//! use oreum::render::{Renderer, paths};
+//! use oreum::scene::Scene;
+//!
+//! let scene = Scene::load(None, &Default::default(), &mut Vec::new())?;
+//! let device = OpenOptions::default().open()?;
+//!
+//! let mut renderer = Renderer::new(&device, &scene)?;
+//! let mut path = renderer.prepare(paths::BUILT_IN, &scene.path)?;
+//! renderer.draw(&mut path, &scene.view)?;
+//! renderer.read_color()?.save("oreum.png")?;
+//! # anyhow::Ok(())
+//! ```
+
+mod frame;
+mod frame_uniforms;
+mod ground;
+#[cfg(test)]
+mod layout_tests;
+pub mod paths;
+mod pipelines;
+mod present;
+mod renderer;
+pub mod shaders;
+mod sky;
+mod targets;
+mod tiles;
+
+pub use frame::Frame;
+pub use pipelines::Geometry;
+pub use present::Presenter;
+pub use renderer::{FrameStats, PreparedPath, Renderer};

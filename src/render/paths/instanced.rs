@@ -1,0 +1,53 @@
+//! `instanced`: every selected patch is an instance of one small mesh. This is the default path.
+//!
+//! Calls: one `vkCmdDrawIndexed`, after the CPU has written 16 bytes for each patch.
+//!
+//! Bottleneck: pixels, unless the pixel error is small. The CPU's work is the selection, not the recording.
+
+use anyhow::Result;
+
+use super::patch_mesh::{self, PatchMesh};
+use super::{DrawPath, Drawn, PathInfo, SurfaceKind, everywhere};
+use crate::gpu::{VertexBinding, vk};
+use crate::render::{Frame, Geometry, shaders};
+use crate::terrain::Patch;
+
+pub(super) const PATH: PathInfo = PathInfo {
+    name: "instanced",
+    summary: "Quadtree patches, culled and sorted, as instances of one mesh in one draw",
+    surface: SurfaceKind::Lod,
+    support: everywhere,
+    create: |setup| Ok(Box::new(Instanced(PatchMesh::new(setup)?))),
+};
+
+const INSTANCE_BINDING: VertexBinding = VertexBinding {
+    stride: size_of::<Patch>(),
+    rate: vk::VertexInputRate::INSTANCE,
+    attributes: &[(vk::Format::R32G32B32A32_UINT, 0)],
+};
+
+static GEOMETRY: Geometry = Geometry {
+    name: "instanced",
+    shaders: &[shaders::PATHS_INSTANCED_VERT],
+    vertex_bindings: &[patch_mesh::VERTEX_BINDING, INSTANCE_BINDING],
+    topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+};
+
+struct Instanced(PatchMesh);
+
+impl DrawPath for Instanced {
+    fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
+        let count = frame.patches.len();
+        if count == 0 {
+            return Ok(Drawn::default());
+        }
+        let instances = frame.recorder.write_discard(frame.patches)?;
+        frame.terrain_pass(&GEOMETRY, |pass| {
+            self.0.bind(pass);
+            pass.bind_vertex_buffer(1, instances);
+            pass.draw_indexed(self.0.index_count(), count as u32);
+            Ok(())
+        })?;
+        Ok(Drawn { triangles: self.0.triangles(count), draws: 1 })
+    }
+}

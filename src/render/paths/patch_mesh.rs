@@ -1,0 +1,43 @@
+//! The one small mesh that every level-of-detail patch is drawn with. The vertex shader places and lifts it.
+
+use anyhow::Result;
+
+use super::Setup;
+use crate::gpu::{Buffer, Rendering, VertexBinding, vk};
+use crate::terrain::grid;
+
+/// A vertex is only its column and row within the patch.
+pub(super) const VERTEX_BINDING: VertexBinding = VertexBinding {
+    stride: size_of::<[u16; 2]>(),
+    rate: vk::VertexInputRate::VERTEX,
+    attributes: &[(vk::Format::R16G16_UINT, 0)],
+};
+
+pub(super) struct PatchMesh {
+    vertices: Buffer<[u16; 2]>,
+    indices: Buffer<u16>,
+}
+
+impl PatchMesh {
+    pub fn new(setup: &mut Setup) -> Result<Self> {
+        let (staging, cells) = (&mut *setup.staging, setup.patch_size.cells());
+        let vertices = Buffer::vertices(staging.device(), "patch vertices", (cells + 1).element_product() as usize)?;
+        let indices = Buffer::indices(staging.device(), "patch indices", 3 * grid::triangle_count(cells) as usize)?;
+        staging.fill(&vertices, grid::points(cells + 1).map(|vertex| vertex.as_u16vec2().to_array()))?;
+        staging.fill(&indices, grid::list_indices(cells).map(|index| index as u16))?;
+        Ok(Self { vertices, indices })
+    }
+
+    pub fn index_count(&self) -> u32 {
+        self.indices.count() as u32
+    }
+
+    pub fn triangles(&self, patches: usize) -> u64 {
+        (self.indices.count() / 3 * patches) as u64
+    }
+
+    pub fn bind(&self, pass: &mut Rendering) {
+        pass.bind_vertex_buffer(0, self.vertices.slice());
+        pass.bind_index_buffer(self.indices.slice());
+    }
+}

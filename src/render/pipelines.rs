@@ -1,0 +1,83 @@
+//! Terrain pipelines: a path's geometry stages joined to the shared fragment shader, compiled when first needed.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::ground::GroundMaps;
+use super::shaders;
+use super::targets::COLOR_FORMAT;
+use crate::gpu::vk::{self, DescriptorType as Kind};
+use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, VertexBinding};
+use crate::scene::Shading;
+use crate::terrain::PatchSize;
+
+/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, then `ground.glsl`.
+pub(super) const SHARED_SET: [Kind; 8] = {
+    const UNIFORM: Kind = Kind::UNIFORM_BUFFER;
+    const TEXTURE: Kind = Kind::COMBINED_IMAGE_SAMPLER;
+    [UNIFORM, UNIFORM, TEXTURE, TEXTURE, UNIFORM, TEXTURE, TEXTURE, TEXTURE]
+};
+
+/// A draw path's half of a pipeline: everything up to the rasteriser.
+#[derive(Clone, Copy, Debug)]
+pub struct Geometry {
+    /// Names the pipeline, and tells a path's geometries apart.
+    pub name: &'static str,
+    /// The stages before the fragment shader. The last one writes the outputs of `shaders/include/vertex.glsl`.
+    pub shaders: &'static [Shader<'static>],
+    /// Its vertex buffers.
+    pub vertex_bindings: &'static [VertexBinding<'static>],
+    /// How indices make triangles.
+    pub topology: vk::PrimitiveTopology,
+}
+
+/// What the renderer's half depends on, from frame to frame.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    pub shading: Shading,
+    pub wireframe: bool,
+}
+
+/// The pipelines of one prepared path.
+pub(super) struct Pipelines {
+    device: Arc<Device>,
+    layer_count: u32,
+    has_splat: bool,
+    patch_size: PatchSize,
+    made: HashMap<(&'static str, Variant), Pipeline>,
+}
+
+impl Pipelines {
+    pub fn new(device: &Arc<Device>, ground: &GroundMaps, patch_size: PatchSize) -> Self {
+        let (layer_count, has_splat) = (ground.layer_count(), ground.has_splat);
+        Self { device: device.clone(), layer_count, has_splat, patch_size, made: HashMap::new() }
+    }
+
+    pub fn get(&mut self, geometry: &Geometry, variant: Variant) -> Result<&Pipeline> {
+        let slot = match self.made.entry((geometry.name, variant)) {
+            Entry::Occupied(made) => return Ok(made.into_mut()),
+            Entry::Vacant(slot) => slot,
+        };
+        let stages = [geometry.shaders, &[shaders::TERRAIN_FRAG]].concat();
+        let desc = GraphicsPipelineDesc {
+            // In the order of the shaders' `constant_id`s.
+            constants: &[
+                variant.shading as u32,
+                variant.wireframe.into(),
+                self.layer_count,
+                self.has_splat.into(),
+                self.patch_size.get(),
+            ],
+            sets: &[&SHARED_SET],
+            vertex_bindings: geometry.vertex_bindings,
+            topology: geometry.topology,
+            wireframe: variant.wireframe,
+            depth: DepthTest::Nearest,
+            ..GraphicsPipelineDesc::new(geometry.name, &stages, COLOR_FORMAT)
+        };
+        Ok(slot.insert(Pipeline::graphics(&self.device, &desc)?))
+    }
+}

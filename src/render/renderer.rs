@@ -1,0 +1,149 @@
+//! The sequence of a frame.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use image::RgbImage;
+
+use super::frame::Frame;
+use super::frame_uniforms::{FrameUniforms, near_plane};
+use super::ground::GroundMaps;
+use super::paths::{self, DrawPath, PathInfo, Setup, SurfaceKind};
+use super::pipelines::{Pipelines, Variant};
+use super::sky::Sky;
+use super::targets::Targets;
+use super::tiles::Tiles;
+use crate::gpu::{Descriptor, Device, RecorderRing, Staging, Ticket, Use};
+use crate::scene::{PathChoice, Scene, View};
+use crate::terrain::{Heightmap, PatchSize, Quadtree, Selection};
+
+/// A terrain and its ground on one device.
+pub struct Renderer {
+    terrain: Arc<Heightmap>,
+    /// The last one built, for the next path with the same patch size.
+    quadtree: Option<Arc<Quadtree>>,
+    selection: Selection,
+    staging: Staging,
+    recorders: RecorderRing,
+    tiles: Tiles,
+    ground: GroundMaps,
+    sky: Sky,
+    targets: Option<Targets>,
+}
+
+/// A draw path with its buffers and pipelines, for the renderer that prepared it.
+pub struct PreparedPath {
+    info: PathInfo,
+    path: Box<dyn DrawPath>,
+    pipelines: Pipelines,
+    quadtree: Option<Arc<Quadtree>>,
+}
+
+/// What a frame held.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FrameStats {
+    /// Terrain triangles submitted.
+    pub triangles: u64,
+    /// Terrain draw calls.
+    pub draws: u32,
+    /// The bound that the frame met, in pixels.
+    pub pixel_error: f64,
+    /// The frame's submission, to [wait](Device::wait) for.
+    pub ticket: Ticket,
+}
+
+impl PreparedPath {
+    /// Which path it is.
+    pub fn info(&self) -> &PathInfo {
+        &self.info
+    }
+}
+
+impl Renderer {
+    /// Uploads a scene's terrain and ground.
+    pub fn new(device: &Arc<Device>, scene: &Scene) -> Result<Self> {
+        let mut staging = Staging::new(device)?;
+        Ok(Self {
+            terrain: scene.terrain.clone(),
+            quadtree: None,
+            selection: Selection::default(),
+            recorders: RecorderRing::new(device, "frame")?,
+            tiles: Tiles::upload(&mut staging, &scene.terrain)?,
+            ground: GroundMaps::upload(&mut staging, &scene.ground, &scene.terrain)?,
+            sky: Sky::new(device)?,
+            targets: None,
+            staging,
+        })
+    }
+
+    /// Builds the chosen one of `paths`. A path that the device cannot run is an error, never replaced by another.
+    pub fn prepare(&mut self, paths: &[PathInfo], choice: &PathChoice) -> Result<PreparedPath> {
+        let (info, patch_size) = (*paths::find(paths, &choice.name)?, choice.patch_size);
+        let device = self.staging.device().clone();
+        let path = (info.support)(device.adapter())
+            .map_err(|reason| anyhow!("{reason}; choose another with --path"))
+            .and_then(|()| (info.create)(&mut Setup { staging: &mut self.staging, terrain: &self.terrain, patch_size }))
+            .with_context(|| format!("the {} path cannot be used", info.name))?;
+        let quadtree = (info.surface == SurfaceKind::Lod).then(|| self.quadtree(patch_size));
+        Ok(PreparedPath { info, path, pipelines: Pipelines::new(&device, &self.ground, patch_size), quadtree })
+    }
+
+    /// Records and submits one frame. It waits only if the frame before the last is still being drawn.
+    pub fn draw(&mut self, path: &mut PreparedPath, view: &View) -> Result<FrameStats> {
+        let targets = match self.targets.take().filter(|targets| targets.color.size() == view.size) {
+            Some(targets) => targets,
+            None => Targets::new(&mut self.staging, view.size)?,
+        };
+        let targets = self.targets.insert(targets);
+        self.staging.flush()?;
+
+        let (patches, pixel_error) = match &path.quadtree {
+            Some(quadtree) => {
+                self.selection.choose(quadtree, &view.camera.frustum(view.size), view.drawing.pixel_error);
+                (self.selection.visible(), self.selection.pixel_error())
+            }
+            None => (&[][..], 0.0),
+        };
+
+        let recorder = self.recorders.begin()?;
+        let uniforms =
+            Descriptor::Uniform(recorder.write_discard(&[FrameUniforms::new(&self.terrain, view)])?.untyped());
+        let [tile_table, heights, slopes] = self.tiles.descriptors();
+        let [layers, albedo, finish, splat] = self.ground.descriptors(recorder, view.camera.eye)?;
+        let mut frame = Frame {
+            recorder,
+            patches,
+            shared: [uniforms, tile_table, heights, slopes, layers, albedo, finish, splat],
+            pipelines: &mut path.pipelines,
+            variant: Variant { shading: view.drawing.shading, wireframe: view.drawing.wireframe },
+            targets,
+            has_drawn: false,
+        };
+        let drawn = path.path.record(&mut frame)?;
+        self.sky.record(&mut frame)?;
+        recorder.image_barrier(&targets.color, Use::ColorAttachment, Use::FragmentRead);
+
+        Ok(FrameStats { triangles: drawn.triangles, draws: drawn.draws, pixel_error, ticket: self.recorders.submit()? })
+    }
+
+    /// The last frame, in sRGB.
+    pub fn read_color(&mut self) -> Result<RgbImage> {
+        self.targets.as_ref().context(NOTHING_DRAWN)?.read_color(&mut self.staging)
+    }
+
+    /// The last frame's depth, top row first: metres along the camera's forward axis, and infinity for the sky.
+    pub fn read_depth(&mut self) -> Result<Vec<f32>> {
+        self.targets.as_ref().context(NOTHING_DRAWN)?.read_depth(&mut self.staging, near_plane(&self.terrain) as f32)
+    }
+
+    pub(super) fn targets(&self) -> Result<&Targets> {
+        self.targets.as_ref().context(NOTHING_DRAWN)
+    }
+
+    fn quadtree(&mut self, patch_size: PatchSize) -> Arc<Quadtree> {
+        self.quadtree.take_if(|quadtree| quadtree.patch_size() != patch_size);
+        self.quadtree.get_or_insert_with(|| Arc::new(Quadtree::new(&self.terrain, patch_size))).clone()
+    }
+}
+
+const NOTHING_DRAWN: &str = "no frame has been drawn";

@@ -1,0 +1,48 @@
+//! The offscreen colour and depth images that every frame is drawn to.
+
+use anyhow::Result;
+use glam::UVec2;
+use image::RgbImage;
+
+use crate::gpu::{Image, ImageDesc, Staging, Use, vk};
+
+/// Shaders write linear light, and the hardware encodes it.
+pub(super) const COLOR_FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
+
+/// Frames in flight share one pair: the queue runs them in order, and the barriers between them keep it so.
+pub(super) struct Targets {
+    pub color: Image,
+    pub depth: Image,
+}
+
+impl Targets {
+    pub fn new(staging: &mut Staging, size: UVec2) -> Result<Self> {
+        use vk::ImageUsageFlags as Usage;
+        let color = ImageDesc {
+            usage: Usage::COLOR_ATTACHMENT | Usage::SAMPLED,
+            resting: Use::FragmentRead,
+            ..ImageDesc::texture("picture", COLOR_FORMAT, size)
+        };
+        let depth = ImageDesc {
+            usage: Usage::DEPTH_STENCIL_ATTACHMENT,
+            resting: Use::DepthAttachment,
+            ..ImageDesc::texture("depth buffer", vk::Format::D32_SFLOAT, size)
+        };
+        Ok(Self { color: Image::new(staging, &color)?, depth: Image::new(staging, &depth)? })
+    }
+
+    pub fn read_color(&self, staging: &mut Staging) -> Result<RgbImage> {
+        let lock = staging.lock_rect_read_only::<[u8; 4]>(&self.color, self.color.rect(0))?;
+        let mut picture = RgbImage::new(self.color.size().x, self.color.size().y);
+        for (pixel, &[red, green, blue, _]) in picture.pixels_mut().zip(lock.rows().flatten()) {
+            pixel.0 = [red, green, blue];
+        }
+        Ok(picture)
+    }
+
+    /// The buffer holds near / depth, so the 0 that it is cleared to becomes infinity.
+    pub fn read_depth(&self, staging: &mut Staging, near_plane: f32) -> Result<Vec<f32>> {
+        let lock = staging.lock_rect_read_only::<f32>(&self.depth, self.depth.rect(0))?;
+        Ok(lock.rows().flatten().map(|stored| near_plane / stored).collect())
+    }
+}

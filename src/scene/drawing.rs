@@ -1,0 +1,81 @@
+//! How triangles are chosen and coloured.
+
+use crate::terrain::PatchSize;
+use crate::values;
+
+/// What the fragment shader shows. The values are those of `SHADING` in `shaders/terrain.frag`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Shading {
+    /// The lit ground
+    #[default]
+    Full = 0,
+    /// Grey triangles, each lit by its own face, with no texture: the cheapest pixel
+    Flat = 1,
+    /// The surface's normal: red is east, green is up and blue is south
+    Normals = 2,
+    /// A colour for each level of detail
+    Lod = 3,
+    /// A colour for each layer, mixed by its weight
+    Weights = 4,
+}
+
+/// A draw path, and what it must know before it builds its buffers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PathChoice {
+    /// The path's name.
+    pub name: String,
+    /// The size of the level-of-detail patches.
+    pub patch_size: PatchSize,
+}
+
+/// How one frame is drawn, on whichever path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Drawing {
+    /// The most that level of detail may move a point on screen, in pixels.
+    pub pixel_error: f64,
+    /// Draw the triangles' edges only.
+    pub wireframe: bool,
+    /// What the pixels show.
+    pub shading: Shading,
+}
+
+/// [`PathChoice`] and [`Drawing`], with gaps for defaults.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Drawing")]
+pub struct DrawingOptions {
+    /// How triangles reach the GPU; `oreum paths` lists the ways [default: instanced]
+    #[arg(long, value_name = "NAME")]
+    pub path: Option<String>,
+
+    /// The most that level of detail may move a point on screen; 0 draws every sample [default: 2]
+    #[arg(long, value_name = "PX", value_parser = values::not_negative, allow_hyphen_values = true)]
+    pub pixel_error: Option<f64>,
+
+    /// Cells along the side of a level-of-detail patch: a power of two from 2 to 128 [default: 8]
+    #[arg(long, value_name = "N", value_parser = values::patch_size, allow_hyphen_values = true)]
+    pub patch_size: Option<PatchSize>,
+
+    /// Draw the triangles' edges only
+    #[arg(long)]
+    pub wireframe: bool,
+
+    /// What the pixels show [default: full]
+    #[arg(long, value_name = "MODE")]
+    pub shading: Option<Shading>,
+}
+
+impl DrawingOptions {
+    /// The path, with defaults filled in.
+    pub fn path_choice(&self) -> PathChoice {
+        let name = self.path.clone().unwrap_or("instanced".into());
+        PathChoice { name, patch_size: self.patch_size.unwrap_or_default() }
+    }
+
+    pub(super) fn resolve(&self) -> Drawing {
+        Drawing {
+            pixel_error: self.pixel_error.unwrap_or(2.0),
+            wireframe: self.wireframe,
+            shading: self.shading.unwrap_or_default(),
+        }
+    }
+}

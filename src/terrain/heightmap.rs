@@ -1,0 +1,147 @@
+//! A grid of heights in metres.
+
+use anyhow::{Result, ensure};
+use glam::{DVec2, DVec3, UVec2};
+
+use super::frustum::Aabb;
+use super::grid;
+
+/// The most samples that a heightmap may have: a little more than 32769².
+pub const MAX_SAMPLES: u64 = 1_100_000_000;
+
+/// Larger heights and sides are mistakes, and would overflow when squared in a shader.
+const MAX_METRES: f64 = 1e12;
+const MIN_CELL_METRES: f64 = 1e-6;
+
+/// Checks a size before anything is allocated for it.
+pub fn check_size(cols: u64, rows: u64) -> Result<UVec2> {
+    ensure!(cols >= 2 && rows >= 2, "it has {cols}x{rows} samples, and a terrain needs at least 2x2");
+    ensure!(
+        cols.saturating_mul(rows) <= MAX_SAMPLES,
+        "it has {cols}x{rows} samples, and the limit is {MAX_SAMPLES} in all; crop it or scale it down"
+    );
+    Ok(UVec2::new(cols as u32, rows as u32))
+}
+
+/// The lowest and highest of some heights.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    /// The lowest.
+    pub low: f32,
+    /// The highest.
+    pub high: f32,
+}
+
+impl Span {
+    /// The span of no heights.
+    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY };
+
+    /// The span of those that are not NaN.
+    pub fn of(heights: &[f32]) -> Self {
+        heights.iter().fold(Self::EMPTY, |span, &height| span.union(Self { low: height, high: height }))
+    }
+
+    /// The least span that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+}
+
+/// Heights in metres, row by row from the north-west corner. All are finite.
+#[derive(Clone, Debug)]
+pub struct Heightmap {
+    size: UVec2,
+    cell: DVec2,
+    heights: Vec<f32>,
+    span: Span,
+}
+
+impl Heightmap {
+    /// `size` counts samples, and `cell` is the distance between them in metres, eastward and southward.
+    pub fn new(size: UVec2, cell: DVec2, heights: Vec<f32>) -> Result<Self> {
+        check_size(size.x.into(), size.y.into())?;
+        let count = heights.len();
+        ensure!(count as u64 == size.as_u64vec2().element_product(), "{count} heights do not fill {size} samples");
+        ensure!(
+            cell.cmpge(DVec2::splat(MIN_CELL_METRES)).all() && (cell * size.as_dvec2()).max_element() <= MAX_METRES,
+            "cells of {:e} by {:e} m are too small or too large; give their size with --cell-size",
+            cell.x,
+            cell.y
+        );
+        ensure!(
+            heights.iter().all(|height| height.abs() <= MAX_METRES as f32),
+            "it has heights beyond {MAX_METRES:e} m; check the file's type and the height scale"
+        );
+        Ok(Self { size, cell, span: Span::of(&heights), heights })
+    }
+
+    /// A heightmap whose sample (col, row) is `height(col, row)`.
+    pub fn from_fn(size: UVec2, cell: DVec2, mut height: impl FnMut(UVec2) -> f32) -> Result<Self> {
+        check_size(size.x.into(), size.y.into())?;
+        Self::new(size, cell, grid::points(size).map(&mut height).collect())
+    }
+
+    /// Samples across and down.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// The south-east sample, which is also the number of cells across and down.
+    pub fn last(&self) -> UVec2 {
+        self.size - 1
+    }
+
+    /// A cell's width and depth, in metres.
+    pub fn cell(&self) -> DVec2 {
+        self.cell
+    }
+
+    /// The whole map's width and depth, in metres.
+    pub fn extent(&self) -> DVec2 {
+        self.last().as_dvec2() * self.cell
+    }
+
+    /// The lowest and highest height.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// The box that holds the whole terrain.
+    pub fn bounds(&self) -> Aabb {
+        Aabb::over(DVec2::ZERO, self.extent(), self.span)
+    }
+
+    /// Every height, row by row.
+    pub fn heights(&self) -> &[f32] {
+        &self.heights
+    }
+
+    /// One row, from west to east.
+    pub fn row(&self, row: u32) -> &[f32] {
+        &self.heights[row as usize * self.size.x as usize..][..self.size.x as usize]
+    }
+
+    /// The height of one sample.
+    pub fn height(&self, sample: UVec2) -> f32 {
+        self.row(sample.y)[sample.x as usize]
+    }
+
+    /// Where a sample stands.
+    pub fn position(&self, sample: UVec2) -> DVec3 {
+        let ground = sample.as_dvec2() * self.cell;
+        DVec3::new(ground.x, self.height(sample).into(), ground.y)
+    }
+
+    /// The height of the full-resolution triangles at a point given in samples, which is clamped to the map.
+    pub fn surface(&self, point: DVec2) -> f64 {
+        let point = point.clamp(DVec2::ZERO, self.last().as_dvec2());
+        let cell = point.as_uvec2().min(self.last() - 1);
+        grid::interpolate(grid::CORNERS.map(|corner| self.height(cell + corner).into()), point - cell.as_dvec2())
+    }
+
+    /// The span of the samples from `first` to `last`, inclusive.
+    pub(super) fn span_in(&self, first: UVec2, last: UVec2) -> Span {
+        let rows = (first.y..=last.y).map(|row| Span::of(&self.row(row)[first.x as usize..=last.x as usize]));
+        rows.fold(Span::EMPTY, Span::union)
+    }
+}

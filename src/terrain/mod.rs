@@ -1,0 +1,24 @@
+//! The terrain as geometry: heights, how cells become triangles, and level of detail. No Vulkan.
+//!
+//! Coordinates are right-handed and in metres, with +Y up. Sample (col, row) stands at x = col × cell width and
+//! z = row × cell height, so +X is east and +Z is south.
+
+mod deviation;
+mod frustum;
+pub mod generate;
+pub mod grid;
+mod heightmap;
+pub mod noise;
+mod patch;
+mod quadtree;
+mod selection;
+mod slopes;
+mod tiles;
+
+pub use frustum::{Aabb, Frustum};
+pub use heightmap::{Heightmap, MAX_SAMPLES, Span, check_size};
+pub use patch::{Patch, PatchSize, Side};
+pub use quadtree::Quadtree;
+pub use selection::Selection;
+pub use slopes::SlopeLevel;
+pub use tiles::{TILE_CELLS, TILE_SAMPLES, TileLevel, TilePyramid};

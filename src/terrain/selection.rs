@@ -1,0 +1,94 @@
+//! Chooses the patches for one view: fine enough for the pixel error, and balanced so that they can be stitched.
+
+use glam::{UVec2, Vec3Swizzles};
+
+use super::frustum::Frustum;
+use super::grid;
+use super::patch::{Patch, Side};
+use super::quadtree::{NodeId, Quadtree};
+
+/// The patches of a view. Keep it from frame to frame, and choosing allocates nothing.
+#[derive(Debug, Default)]
+pub struct Selection {
+    /// By node index. Only the nodes listed in `split` are set.
+    is_split: Vec<bool>,
+    split: Vec<usize>,
+    visible: Vec<Patch>,
+    pixel_error: f64,
+}
+
+impl Selection {
+    /// Chooses anew, so that no point in sight is drawn more than `pixel_error` pixels from where the full-resolution
+    /// surface has it. An error of 0 takes every sample, even where fewer would lie in the same plane.
+    pub fn choose(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
+        self.split.drain(..).for_each(|index| self.is_split[index] = false);
+        self.is_split.resize(tree.node_count(), false);
+        self.visible.clear();
+        self.pixel_error = 0.0;
+        self.refine(tree, frustum, pixel_error, tree.root());
+        self.collect(tree, frustum, tree.root());
+    }
+
+    /// The patches that may be in sight, from front to back.
+    pub fn visible(&self) -> &[Patch] {
+        &self.visible
+    }
+
+    /// The bound that these patches meet, which is at most the one asked for.
+    pub fn pixel_error(&self) -> f64 {
+        self.pixel_error
+    }
+
+    fn refine(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64, id: NodeId) {
+        if id.level == 0 || !tree.contains(id) {
+            return;
+        }
+        let bounds = tree.bounds(id);
+        if frustum.may_see(&bounds)
+            && (pixel_error == 0.0 || frustum.pixels_spanned(tree.error(id), &bounds) > pixel_error)
+        {
+            self.split(tree, id);
+            for quarter in grid::CORNERS {
+                self.refine(tree, frustum, pixel_error, id.child(quarter));
+            }
+        }
+    }
+
+    /// Splits a node, and whatever else must split for its children to be at most one level finer than a neighbour.
+    fn split(&mut self, tree: &Quadtree, id: NodeId) {
+        let index = tree.index(id);
+        if std::mem::replace(&mut self.is_split[index], true) {
+            return;
+        }
+        self.split.push(index);
+        for neighbour in Side::ALL.map(|side| id.neighbour(side)) {
+            if tree.contains(neighbour) {
+                self.split(tree, neighbour.parent());
+            }
+        }
+    }
+
+    fn collect(&mut self, tree: &Quadtree, frustum: &Frustum, id: NodeId) {
+        let bounds = tree.bounds(id);
+        if !frustum.may_see(&bounds) {
+            return;
+        }
+        if self.is_split[tree.index(id)] {
+            // The quarter that the eye is nearest to can hide the others, and none of them can hide it.
+            let nearest = UVec2::from(frustum.eye.xz().cmpgt(tree.middle(id)));
+            for child in grid::CORNERS.map(|quarter| id.child(quarter ^ nearest)) {
+                if tree.contains(child) {
+                    self.collect(tree, frustum, child);
+                }
+            }
+        } else {
+            let is_coarser = |side: &Side| {
+                let neighbour = id.neighbour(*side);
+                tree.contains(neighbour) && !self.is_split[tree.index(neighbour.parent())]
+            };
+            let stitch = Side::ALL.into_iter().filter(is_coarser).map(|side| side as u32).sum();
+            self.visible.push(Patch { stitch, ..tree.patch(id) });
+            self.pixel_error = self.pixel_error.max(frustum.pixels_spanned(tree.error(id), &bounds));
+        }
+    }
+}

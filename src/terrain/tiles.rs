@@ -1,0 +1,71 @@
+//! The tile pyramid: how a map of any size is cut up for the GPU, which guarantees only 4096 texels a side.
+//!
+//! Level *L* keeps every 2^*L*-th sample, and the map's last. Neighbouring tiles share their border samples, so a
+//! patch, or a bilinear lookup, never needs two of them. `shaders/include/tiles.glsl` is the other half.
+
+use glam::UVec2;
+
+use super::grid;
+use super::heightmap::Heightmap;
+
+/// Cells along a tile's side.
+pub const TILE_CELLS: u32 = 256;
+/// Samples along a tile's side.
+pub const TILE_SAMPLES: u32 = TILE_CELLS + 1;
+
+/// One level of the pyramid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TileLevel {
+    /// 0 is full resolution.
+    pub level: u32,
+    /// Tiles across and down.
+    pub tiles: UVec2,
+    /// The slot of its north-west tile. The rest follow row by row.
+    pub first_slot: u32,
+}
+
+/// The levels of a map, from full resolution up to the first that fits one tile.
+#[derive(Clone, Debug)]
+pub struct TilePyramid {
+    levels: Vec<TileLevel>,
+    slots: u32,
+}
+
+impl TilePyramid {
+    /// The pyramid over a map of `cells`.
+    pub fn new(cells: UVec2) -> Self {
+        let (mut levels, mut slots) = (Vec::<TileLevel>::new(), 0);
+        while levels.last().is_none_or(|level| level.tiles != UVec2::ONE) {
+            let level = levels.len() as u32;
+            let tiles = cells.map(|cells| cells.div_ceil(TILE_CELLS << level));
+            levels.push(TileLevel { level, tiles, first_slot: slots });
+            slots += tiles.element_product();
+        }
+        Self { levels, slots }
+    }
+
+    /// Its levels, finest first.
+    pub fn levels(&self) -> &[TileLevel] {
+        &self.levels
+    }
+
+    /// The number of tiles in all levels.
+    pub fn slots(&self) -> u32 {
+        self.slots
+    }
+}
+
+impl TileLevel {
+    /// Each tile's slot and its north-west point, counted in this level's own points.
+    pub fn origins(&self) -> impl Iterator<Item = (u32, UVec2)> + use<> {
+        (self.first_slot..).zip(grid::points(self.tiles).map(|tile| tile * TILE_CELLS))
+    }
+
+    /// Fills `row` with this level's heights, eastward from the point `first`.
+    pub fn copy_heights(&self, map: &Heightmap, first: UVec2, row: &mut [f32]) {
+        let source = map.row((first.y << self.level).min(map.last().y));
+        for (col, height) in (first.x..).zip(row) {
+            *height = source[(col << self.level).min(map.last().x) as usize];
+        }
+    }
+}

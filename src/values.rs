@@ -1,0 +1,76 @@
+//! Parsers for the values of options. Each error says what was expected.
+
+use std::ops::RangeInclusive;
+
+use anyhow::{Context, Result, ensure};
+use glam::{DVec2, DVec3, UVec2, Vec3};
+
+use crate::terrain::PatchSize;
+
+/// Beyond this, a coordinate has no metres left in its `f64`.
+const LARGEST: f64 = 1e15;
+
+pub fn number(text: &str) -> Result<f64> {
+    numbers(text, "a number").map(|[number]| number)
+}
+
+pub fn positive(text: &str) -> Result<f64> {
+    number(text).ok().filter(|&number| number > 0.0).context("expected a number above 0")
+}
+
+pub fn not_negative(text: &str) -> Result<f64> {
+    number(text).ok().filter(|&number| number >= 0.0).context("expected a number that is 0 or more")
+}
+
+pub fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64> {
+    let expected = || format!("expected a number from {} to {}", range.start(), range.end());
+    number(text).ok().filter(|number| range.contains(number)).with_context(expected)
+}
+
+pub fn field_of_view(text: &str) -> Result<f64> {
+    within(text, 0.01..=170.0)
+}
+
+pub fn light_level(text: &str) -> Result<f64> {
+    within(text, 0.0..=10.0)
+}
+
+pub fn point(text: &str) -> Result<DVec3> {
+    numbers(text, "three numbers, as in 100,50,-20").map(DVec3::from)
+}
+
+pub fn cell_size(text: &str) -> Result<DVec2> {
+    let (x, z) = text.split_once(',').unwrap_or((text, text));
+    let (x, z) = positive(x).ok().zip(positive(z).ok()).context("expected one or two numbers above 0, as in 30,25")?;
+    Ok(DVec2::new(x, z))
+}
+
+pub fn sun(text: &str) -> Result<DVec2> {
+    let [azimuth, elevation] = numbers(text, "an azimuth and an elevation in degrees, as in 250,30")?;
+    ensure!(elevation.abs() <= 90.0, "the elevation, which comes second, must be from -90 to 90");
+    Ok(DVec2::new(azimuth, elevation))
+}
+
+pub fn color(text: &str) -> Result<Vec3> {
+    let color = DVec3::from(numbers(text, "three numbers, as in 1,0.9,0.8")?);
+    let is_plausible = color.min_element() >= 0.0 && color.max_element() <= 10.0;
+    ensure!(is_plausible, "expected linear values from 0 to 10, where 1 is full strength; divide bytes by 255");
+    Ok(color.as_vec3())
+}
+
+/// `WxH`, neither of them 0.
+pub fn size(text: &str) -> Result<UVec2> {
+    let side = |text: &str| text.trim().parse().ok().filter(|&side: &u32| side > 0);
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.map(UVec2::from).context("expected two whole numbers above 0, as in 1280x720")
+}
+
+pub fn patch_size(text: &str) -> Result<PatchSize> {
+    PatchSize::new(text.trim().parse().unwrap_or(0))
+}
+
+fn numbers<const N: usize>(text: &str, expected: &str) -> Result<[f64; N]> {
+    let parsed = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.abs() <= LARGEST));
+    let numbers = parsed.collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
+    numbers.with_context(|| format!("expected {expected}"))
+}

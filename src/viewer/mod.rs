@@ -1,0 +1,90 @@
+//! The window. It draws only when something has changed, so a still view costs nothing.
+
+mod clock;
+mod flight;
+mod input;
+mod screenshot;
+mod session;
+
+use std::num::NonZeroU32;
+
+use anyhow::{Result, anyhow};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::WindowId;
+
+use crate::gpu::{OpenOptions, vk};
+use crate::render::paths::PathInfo;
+use crate::scene::Scene;
+pub use input::KEYS;
+use session::Session;
+
+/// How to open the window.
+#[derive(Clone, Debug)]
+pub struct WindowOptions {
+    /// What the title calls the scene.
+    pub name: Option<String>,
+    /// The device.
+    pub vulkan: OpenOptions,
+    /// Falls back to FIFO where it is not offered.
+    pub present_mode: vk::PresentModeKHR,
+    /// Start by filling the screen.
+    pub fullscreen: bool,
+    /// Redraw without pause, and close after this many frames.
+    pub frames: Option<NonZeroU32>,
+}
+
+/// Shows a scene until the window closes. With [`WindowOptions::frames`], it returns a line on how long they took.
+pub fn run(scene: Scene, paths: &[PathInfo], options: &WindowOptions) -> Result<Option<String>> {
+    let event_loop = EventLoop::new().map_err(|error| {
+        // winit puts its own source position before the cause.
+        let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
+        anyhow!("there is no display to open a window on ({cause}); `oreum render -o OUT.png` needs none")
+    })?;
+    let mut app = App { scene: Some(scene), paths, options, session: None, outcome: Ok(None) };
+    event_loop.run_app(&mut app)?;
+    app.outcome
+}
+
+struct App<'a> {
+    /// Until the window opens.
+    scene: Option<Scene>,
+    paths: &'a [PathInfo],
+    options: &'a WindowOptions,
+    session: Option<Session<'a>>,
+    outcome: Result<Option<String>>,
+}
+
+impl App<'_> {
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
+        self.session = None;
+        self.outcome = Err(error);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(scene) = self.scene.take() else { return };
+        match Session::open(event_loop, &scene, self.paths, self.options) {
+            Ok(session) => self.session = Some(session),
+            Err(error) => self.fail(event_loop, error),
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting())
+            && let Err(error) = session.handle(event_loop, &event)
+        {
+            self.fail(event_loop, error);
+        }
+    }
+
+    /// The surface must go while the connection to the display is still open.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(session) = self.session.take() {
+            self.outcome = session.close();
+        }
+    }
+}

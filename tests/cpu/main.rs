@@ -1,0 +1,7 @@
+//! Tests that need no Vulkan.
+
+mod bad_input;
+#[path = "../common/mod.rs"]
+mod common;
+mod ground;
+mod level_of_detail;

@@ -1,0 +1,12 @@
+//! Tests that draw. Each runs under synchronization validation, and fails on any message, on a leak, and if there is
+//! no driver. `OREUM_TEST_DEVICE` chooses the device, as `--device` does.
+
+mod backend;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod harness;
+mod paths;
+mod pixels;
+#[cfg(target_os = "linux")]
+mod window;
