@@ -10,6 +10,7 @@
 const uint FULL = 0, FLAT = 1, NORMALS = 2, LOD = 3, WEIGHTS = 4;
 layout(constant_id = 0) const uint SHADING = FULL;
 layout(constant_id = 1) const bool WIREFRAME = false;
+layout(constant_id = 5) const bool CUT_VOIDS = false;
 
 layout(location = 0) in vec3 inFromEye;
 layout(location = 1) flat in uint inLevel;
@@ -29,12 +30,15 @@ vec3 faceNormal() {
     return WIREFRAME || dot(across, across) == 0.0 ? vec3(0.0, 1.0, 0.0) : normalize(across);
 }
 
+vec2 inSamples() {
+    return vec2(frame.originSample) + (inFromEye.xz - frame.originFromEye.xz) / frame.cellSize;
+}
+
 GroundPoint groundPoint() {
-    vec3 fromOrigin = inFromEye - frame.originFromEye;
     vec2 stepX = dFdx(inFromEye.xz), stepY = dFdy(inFromEye.xz);
     float footprint = sqrt(length(stepX / frame.cellSize) * length(stepY / frame.cellSize));
-    vec2 slope = slopeAt(vec2(frame.originSample) + fromOrigin.xz / frame.cellSize, footprint);
-    return GroundPoint(inFromEye.xz, stepX, stepY, frame.originHeight + fromOrigin.y, slope);
+    float height = frame.originHeight + (inFromEye.y - frame.originFromEye.y);
+    return GroundPoint(inFromEye.xz, stepX, stepY, height, slopeAt(inSamples(), footprint));
 }
 
 vec3 litGround(GroundPoint point, vec3 normal) {
@@ -70,4 +74,8 @@ vec3 shade() {
 
 void main() {
     outColor = vec4(shade(), 1.0);
+    // Last, so that this pixel still helps its neighbours to their derivatives.
+    if (CUT_VOIDS && isVoid(inSamples())) {
+        discard;
+    }
 }

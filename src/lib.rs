@@ -16,6 +16,7 @@ pub mod cli;
 pub mod formats;
 pub mod gpu;
 mod output;
+mod progress;
 pub mod render;
 pub mod scene;
 pub mod terrain;

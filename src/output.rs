@@ -83,7 +83,7 @@ impl Output {
         let folder = self.target.parent().context("it has no folder")?;
         // Made by `File`, so that it has the permissions of any other new file.
         let temporary = (tempfile::Builder::new().prefix(".oreum-").make_in(folder, |path| File::create_new(path)))
-            .map_err(|error| anyhow::anyhow!("{}; choose a folder that you can write to", error.kind()))?;
+            .map_err(|error| anyhow::anyhow!("no file can be made in its folder ({}); choose another", error.kind()))?;
         if let Ok(old) = fs::metadata(&self.target) {
             temporary.as_file().set_permissions(old.permissions())?;
         }

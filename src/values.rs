@@ -14,7 +14,7 @@ pub fn number(text: &str) -> Result<f64> {
     numbers(text, "a number").map(|[number]| number)
 }
 
-pub fn positive(text: &str) -> Result<f64> {
+fn positive(text: &str) -> Result<f64> {
     number(text).ok().filter(|&number| number > 0.0).context("expected a number above 0")
 }
 
@@ -31,6 +31,10 @@ pub fn field_of_view(text: &str) -> Result<f64> {
     within(text, 0.01..=170.0)
 }
 
+pub fn tiling(text: &str) -> Result<f64> {
+    within(text, 0.000_001..=1e9)
+}
+
 pub fn light_level(text: &str) -> Result<f64> {
     within(text, 0.0..=10.0)
 }
@@ -43,6 +47,17 @@ pub fn cell_size(text: &str) -> Result<DVec2> {
     let (x, z) = text.split_once(',').unwrap_or((text, text));
     let (x, z) = positive(x).ok().zip(positive(z).ok()).context("expected one or two numbers above 0, as in 30,25")?;
     Ok(DVec2::new(x, z))
+}
+
+pub fn height_range(text: &str) -> Result<DVec2> {
+    numbers(text, "two numbers, as in 0,600").map(DVec2::from)
+}
+
+/// A sample's or a pixel's column and row.
+pub fn position(text: &str) -> Result<UVec2> {
+    let index = |text: &str| text.trim().parse::<u32>().ok();
+    let position = text.split_once(',').and_then(|(col, row)| index(col).zip(index(row)));
+    position.map(UVec2::from).context("expected two whole numbers that are 0 or more, as in 10,20")
 }
 
 pub fn sun(text: &str) -> Result<DVec2> {
@@ -61,7 +76,7 @@ pub fn color(text: &str) -> Result<Vec3> {
 /// `WxH`, neither of them 0.
 pub fn size(text: &str) -> Result<UVec2> {
     let side = |text: &str| text.trim().parse().ok().filter(|&side: &u32| side > 0);
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    let sides = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| side(width).zip(side(height)));
     sides.map(UVec2::from).context("expected two whole numbers above 0, as in 1280x720")
 }
 

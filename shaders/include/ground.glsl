@@ -19,13 +19,13 @@ struct Layer {
     vec3 slopeBand;
 };
 
-layout(set = 0, binding = 4) uniform Ground {
+layout(set = 0, binding = 5) uniform Ground {
     Layer layers[MAX_LAYERS];
     vec4 splatUvFromEye;
 } ground;
-layout(set = 0, binding = 5) uniform sampler2DArray albedoMaps;
-layout(set = 0, binding = 6) uniform sampler2DArray finishMaps; // normal x and y, roughness, specular
-layout(set = 0, binding = 7) uniform sampler2DArray splatMaps;
+layout(set = 0, binding = 6) uniform sampler2DArray albedoMaps;
+layout(set = 0, binding = 7) uniform sampler2DArray finishMaps; // normal x and y, roughness, specular
+layout(set = 0, binding = 8) uniform sampler2DArray splatMaps;
 
 // A point of the terrain, as a pixel sees it.
 struct GroundPoint {

@@ -18,6 +18,7 @@ layout(set = 0, binding = 1) uniform Tiles {
 } tiles;
 layout(set = 0, binding = 2) uniform sampler2DArray heightTiles;
 layout(set = 0, binding = 3) uniform sampler2DArray slopeTiles;
+layout(set = 0, binding = 4) uniform sampler2DArray voidTiles; // level 0 only
 
 // The array layer that holds a tile. Nothing else knows where tiles live.
 uint tileSlot(uint level, uvec2 tile) {
@@ -34,6 +35,13 @@ float heightAt(uvec2 at, uint level) {
     uvec2 point = (at + (1u << level) - 1) >> level;
     uvec2 tile = tileOf(level, point);
     return texelFetch(heightTiles, ivec3(point - tile * TILE_CELLS, tileSlot(level, tile)), 0).r;
+}
+
+// Whether the sample nearest to a point has no data.
+bool isVoid(vec2 at) {
+    uvec2 point = uvec2(clamp(at + 0.5, vec2(0.0), vec2(tiles.lastSample)));
+    uvec2 tile = tileOf(0, point);
+    return texelFetch(voidTiles, ivec3(point - tile * TILE_CELLS, tileSlot(0, tile)), 0).r > 0.5;
 }
 
 vec2 slopeInLevel(vec2 at, uint level) {

@@ -4,12 +4,14 @@
 //! input or a failed run, and 2 for bad usage.
 
 mod devices;
+mod info;
 mod paths;
 mod render;
 mod scene_args;
 mod view;
 mod vulkan;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -34,6 +36,8 @@ struct Cli {
 enum Command {
     /// Draw one picture, with no display
     Render(Box<render::Args>),
+    /// Say how a heightmap is read: its size, cells and heights in metres
+    Info(info::Args),
     /// List the Vulkan devices, and why any is unusable
     Devices(devices::Args),
     /// List the draw paths, and whether the device supports each
@@ -42,10 +46,16 @@ enum Command {
 
 /// Runs the command that the process was started with, offering these draw paths.
 pub fn main(paths: &[PathInfo]) -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| misplaced_command().unwrap_or(error).exit());
     let result = match cli.command {
+        None if cli.view.names_no_file()
+            && let Some(error) = misplaced_command() =>
+        {
+            Err(error.into())
+        }
         None => view::run(&cli.view, paths),
         Some(Command::Render(args)) => render::run(&args, paths),
+        Some(Command::Info(args)) => info::run(&args),
         Some(Command::Devices(args)) => devices::run(&args),
         Some(Command::Paths(args)) => paths::run(&args, paths),
     };
@@ -58,8 +68,23 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
 }
 
 /// A mistake in the flags that clap cannot see for itself.
-fn bad_usage(message: impl std::fmt::Display) -> anyhow::Error {
-    clap::Error::raw(ErrorKind::ValueValidation, format!("{message}\n")).with_cmd(&Cli::command()).into()
+fn bad_usage(message: impl Display) -> anyhow::Error {
+    usage_error(message).into()
+}
+
+fn usage_error(message: impl Display) -> clap::Error {
+    clap::Error::raw(ErrorKind::ValueValidation, format!("{message}\n")).with_cmd(&Cli::command())
+}
+
+/// Better advice than clap's for a command that is left out, or that comes after a flag or a file.
+fn misplaced_command() -> Option<clap::Error> {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    match words.iter().position(|word| word == "help" || Cli::command().find_subcommand(word).is_some()) {
+        Some(0) => None,
+        Some(index) => Some(usage_error(format!("the command comes first: oreum {} ...", words[index].display()))),
+        None => (words.iter().any(|word| word == "-o" || word == "--output"))
+            .then(|| usage_error("to write a picture, use: oreum render [INPUT] -o OUT.png")),
+    }
 }
 
 /// Prints a command's result. A reader that has seen enough, as `head` has, is no failure.

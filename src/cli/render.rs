@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::bad_usage;
-use super::scene_args::SceneArgs;
+use super::scene_args::{self, SceneArgs};
 use super::vulkan::VulkanArgs;
 use crate::formats::extension;
 use crate::output::Output;
@@ -38,18 +38,19 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     if !matches!(extension(&args.output).as_str(), "png" | "") {
         return Err(bad_usage(format!("the picture is a PNG; give {} the extension .png", args.output.display())));
     }
-    let mut taken: Vec<_> = args.scene.sources().collect();
+    let options = args.scene.options(paths)?;
+    let mut taken: Vec<_> = options.files().chain(args.scene.input.clone()).collect();
     let [picture_file, depth_file, stats_file] =
         [Some(&args.output), args.depth.as_ref(), args.stats.as_ref()].map(|path| {
             let Some(path) = path else { return Ok(None) };
             let output = Output::new(path)?;
             let is_taken = taken.iter().any(|other| output.replaces(other));
             ensure!(!is_taken, "{} is also an input or another output; choose another name", path.display());
-            taken.push(path);
+            taken.push(path.clone());
             Ok(Some(output))
         });
     let (picture_file, depth_file, stats_file) = (picture_file?, depth_file?, stats_file?);
-    let scene = args.scene.load(paths)?;
+    let scene = scene_args::load(&options)?;
 
     let (picture, depth, stats) = args.vulkan.with_device(|device| {
         let mut renderer = Renderer::new(device, &scene)?;

@@ -7,29 +7,45 @@ use anyhow::Result;
 use super::bad_usage;
 use crate::output::note;
 use crate::render::paths::{self, PathInfo};
-use crate::scene::{Scene, SceneOptions};
+use crate::scene::{Scene, SceneOptions, is_scene_file};
 
 #[derive(clap::Args)]
 pub(super) struct SceneArgs {
-    /// A heightmap [default: the built-in scene]
+    /// A heightmap, or a scene in TOML [default: the built-in scene]
     #[arg(help_heading = None)]
     pub input: Option<PathBuf>,
     #[command(flatten)]
-    options: SceneOptions,
+    flags: SceneOptions,
 }
 
 impl SceneArgs {
-    pub fn load(&self, paths: &[PathInfo]) -> Result<Scene> {
-        paths::find(paths, &self.options.drawing.path_choice().name).map_err(bad_usage)?;
-        let mut notes = Vec::new();
-        let scene = Scene::load(self.input.as_deref(), &self.options, &mut notes)?;
-        notes.iter().for_each(note);
-        Ok(scene)
+    /// The flags over the scene file. Nothing large is read yet.
+    pub fn options(&self, paths: &[PathInfo]) -> Result<SceneOptions> {
+        let options = with_input(self.flags.clone(), self.input.as_deref())?;
+        paths::find(paths, &options.drawing.path_choice().name).map_err(|error| {
+            match &options.drawing.path_given_at {
+                Some(place) => error.context(place.clone()),
+                None => bad_usage(error),
+            }
+        })?;
+        Ok(options)
     }
+}
 
-    /// The files that the scene is read from.
-    pub fn sources(&self) -> impl Iterator<Item = &Path> {
-        let ground = &self.options.ground;
-        self.input.iter().chain(&ground.texture).chain(&ground.layers).chain(&ground.splats).map(PathBuf::as_path)
+pub(super) fn with_input(flags: SceneOptions, input: Option<&Path>) -> Result<SceneOptions> {
+    match input {
+        Some(input) if flags.terrain.grid.is_some() && !is_scene_file(input) => {
+            Err(bad_usage("--grid is instead of a heightmap; give one or the other"))
+        }
+        Some(input) => flags.with_input(input),
+        None => Ok(flags),
     }
+}
+
+/// Loads a scene, and prints its notes.
+pub(super) fn load(options: &SceneOptions) -> Result<Scene> {
+    let mut notes = Vec::new();
+    let scene = Scene::load(options, &mut notes)?;
+    notes.iter().for_each(note);
+    Ok(scene)
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use anyhow::Result;
 
 use super::print;
-use super::scene_args::SceneArgs;
+use super::scene_args::{self, SceneArgs};
 use super::vulkan::VulkanArgs;
 use crate::gpu::vk;
 use crate::render::paths::PathInfo;
@@ -41,6 +41,12 @@ enum PresentMode {
     Immediate,
 }
 
+impl Args {
+    pub fn names_no_file(&self) -> bool {
+        self.scene.input.as_ref().is_some_and(|input| !input.exists())
+    }
+}
+
 pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     let present_mode = match args.present_mode {
         PresentMode::Fifo => vk::PresentModeKHR::FIFO,
@@ -56,7 +62,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         fullscreen: args.fullscreen,
         frames: args.frames,
     };
-    match viewer::run(args.scene.load(paths)?, paths, &options)? {
+    match viewer::run(scene_args::load(&args.scene.options(paths)?)?, paths, &options)? {
         Some(summary) => print(&summary),
         None => Ok(()),
     }

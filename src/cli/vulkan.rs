@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use crate::gpu::{Device, OpenOptions};
 
@@ -26,8 +26,10 @@ impl VulkanArgs {
     /// Runs `work` on a device with no window, and fails if it leaks or upsets the validation layer.
     pub fn with_device<T>(&self, work: impl FnOnce(&Arc<Device>) -> Result<T>) -> Result<T> {
         let device = self.options().open()?;
-        let result = work(&device)?;
-        device.close()?;
-        Ok(result)
+        match (work(&device), device.close()) {
+            (result, Ok(())) => result,
+            (Ok(_), Err(closing)) => Err(closing.into()),
+            (Err(error), Err(closing)) => Err(anyhow!("{error:#}; and then {closing}")),
+        }
     }
 }

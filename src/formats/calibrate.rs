@@ -3,27 +3,95 @@
 use anyhow::{Result, ensure};
 use glam::DVec2;
 
-use super::options::ReadOptions;
-use super::raster::Raster;
+use super::options::{ReadOptions, Voids};
+use super::raster::{Raster, Stored};
 use crate::terrain::{Heightmap, Span};
 
+/// Values that programs write for "no data" and often fail to declare, each with how much lower than all real
+/// ground it must lie to be taken for that. The deepest sea floor is at -10,935 m.
+const SENTINELS: [(&[f32], f32); 2] = [(&[-32768.0, -32767.0], 1000.0), (&[-9999.0], 3000.0)];
+/// The other habit is the largest float, of either sign.
+const HUGE: f32 = 1e30;
+
 pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {
-    ensure!(raster.values.iter().all(|value| value.is_finite()), "some of its heights are not numbers");
-    let cell = options.cell_size.or(raster.cell).unwrap_or_else(|| {
+    mark_undeclared_voids(&mut raster, notes);
+    let span = Span::of(&raster.values);
+    ensure!(span != Span::EMPTY, "every sample is a void (no data), so there is no terrain in it");
+    let mut remarks = Vec::new();
+    let own_cell = match raster.placement {
+        Some(placement) => {
+            placement.turn_north_up(raster.size, &mut raster.values, notes);
+            Some(placement.ground_cell(raster.size, span, &mut remarks))
+        }
+        None => raster.cell,
+    };
+    if options.cell_size.is_none() {
+        notes.append(&mut remarks);
+    }
+    let cell = options.cell_size.or(own_cell).unwrap_or_else(|| {
         notes.push("the file gives no cell size, so cells are 1 m; set it with --cell-size".into());
         DVec2::ONE
     });
-    let Span { low, high } = Span::of(&raster.values);
-    let has_no_units = raster.cell.is_none() && (raster.is_unsigned || (low >= 0.0 && high <= 1.0));
-    let scale = options.height_scale.unwrap_or_else(|| {
-        if !has_no_units || low == high {
-            return 1.0;
+
+    let (scale, offset) = match (options.height_range, options.height_scale) {
+        (Some(range), _) => ((range.y - range.x) / raster.stored.full_scale(), range.x),
+        (None, Some(scale)) => (scale, 0.0),
+        (None, None) => own_scale(&raster, span, cell, notes),
+    };
+    let (offset, exaggeration) = (offset + options.height_offset.unwrap_or(0.0), options.exaggeration.unwrap_or(1.0));
+    // Adding 0 turns -0 into 0.
+    raster
+        .values
+        .iter_mut()
+        .for_each(|value| *value = ((f64::from(*value) * scale + offset) * exaggeration + 0.0) as f32);
+
+    let map = Heightmap::new(raster.size, cell, raster.values)?;
+    if map.void_count() > 0 {
+        let fate =
+            if options.voids == Some(Voids::Cut) { "are cut out" } else { "are filled; --voids cut leaves them out" };
+        notes.push(format!("{} samples have no data, and {fate}", map.void_count()));
+    }
+    Ok(map)
+}
+
+fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut Vec<String>) -> (f64, f64) {
+    if let Some(declared) = raster.to_metres {
+        return declared;
+    }
+    let has_no_unit = match raster.stored {
+        Stored::Unsigned(_) => true,
+        Stored::Signed(_) => false,
+        Stored::Float => low >= 0.0 && high <= 1.0,
+    };
+    if !has_no_unit {
+        notes
+            .push("the file gives no unit, so its heights are taken as metres; change that with --height-scale".into());
+        return (1.0, 0.0);
+    }
+    let relief = if low < high { ((raster.size - 1).as_dvec2() * cell).max_element() / 10.0 } else { 0.0 };
+    notes.push(format!(
+        "the heights have no unit, so the stored {low} to {high} stand for 0 to {} m; \
+         set that with --height-range or --height-scale",
+        relief as f32
+    ));
+    let scale = if low < high { relief / (f64::from(high) - f64::from(low)) } else { 0.0 };
+    (scale, -f64::from(low) * scale)
+}
+
+fn mark_undeclared_voids(raster: &mut Raster, notes: &mut Vec<String>) {
+    let values = &mut raster.values;
+    let Span { low, high } = Span::of(values);
+    if low < -HUGE || high > HUGE {
+        values.iter_mut().filter(|value| value.abs() > HUGE).for_each(|value| *value = f32::NAN);
+    }
+    for (sentinels, gap) in SENTINELS.into_iter().filter(|(sentinels, _)| low <= sentinels[0] + 1.0) {
+        let Some(found) = values.iter().copied().find(|value| sentinels.contains(value)) else { continue };
+        let is_among_others = values.iter().any(|value| (value - found).abs() < gap && !sentinels.contains(value));
+        let is_impossible =
+            raster.placement.is_some() && raster.to_metres.is_some_and(|(scale, _)| f64::from(found) * scale < -12e3);
+        if is_impossible || !is_among_others {
+            values.iter_mut().filter(|value| sentinels.contains(value)).for_each(|value| *value = f32::NAN);
+            notes.push(format!("{found} is taken to mean no data, though the file does not say so"));
         }
-        let relief = ((raster.size - 1).as_dvec2() * cell).max_element() / 10.0;
-        notes.push(format!("the heights have no unit, so they span {relief:.1} m; set that with --height-scale"));
-        relief / f64::from(high - low)
-    });
-    let offset = options.height_offset.unwrap_or(0.0);
-    raster.values.iter_mut().for_each(|value| *value = (f64::from(*value) * scale + offset) as f32);
-    Heightmap::new(raster.size, cell, raster.values)
+    }
 }

@@ -20,7 +20,96 @@ pub struct ReadOptions {
     #[arg(long, value_name = "O", value_parser = values::number, allow_hyphen_values = true)]
     pub height_offset: Option<f64>,
 
+    /// The metres that the sample type's 0 and maximum stand for; for floats, 0 and 1
+    #[arg(long, value_name = "LO,HI", value_parser = values::height_range, allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["height_scale", "height_offset"])]
+    pub height_range: Option<DVec2>,
+
+    /// Multiplies the heights, once they are in metres
+    #[arg(long, value_name = "K", value_parser = values::not_negative, allow_hyphen_values = true)]
+    pub exaggeration: Option<f64>,
+
     /// Samples across and down a RAW file that is not square
     #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
     pub raw_size: Option<UVec2>,
+
+    /// A RAW file's samples [default: from its extension and length]
+    #[arg(long, value_name = "TYPE", ignore_case = true)]
+    pub raw_type: Option<RawType>,
+
+    /// A RAW file's byte order [default: the one that gives a terrain]
+    #[arg(long, value_name = "ORDER", ignore_case = true)]
+    pub byte_order: Option<ByteOrder>,
+
+    /// How a coloured image holds heights
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub encoding: Option<Encoding>,
+
+    /// What is drawn where the file has no data [default: fill]
+    #[arg(long, value_name = "MODE", ignore_case = true)]
+    pub voids: Option<Voids>,
+}
+
+impl ReadOptions {
+    /// These options, with their gaps filled from `others`. A range and a scale or offset exclude each other.
+    pub fn or(self, others: Self) -> Self {
+        let has_scale = self.height_scale.or(self.height_offset).is_some();
+        let has_range = self.height_range.is_some();
+        Self {
+            cell_size: self.cell_size.or(others.cell_size),
+            height_scale: self.height_scale.or(others.height_scale.filter(|_| !has_range)),
+            height_offset: self.height_offset.or(others.height_offset.filter(|_| !has_range)),
+            height_range: self.height_range.or(others.height_range.filter(|_| !has_scale)),
+            exaggeration: self.exaggeration.or(others.exaggeration),
+            raw_size: self.raw_size.or(others.raw_size),
+            raw_type: self.raw_type.or(others.raw_type),
+            byte_order: self.byte_order.or(others.byte_order),
+            encoding: self.encoding.or(others.encoding),
+            voids: self.voids.or(others.voids),
+        }
+    }
+}
+
+/// The type of a RAW file's samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum RawType {
+    /// 8 bits, unsigned
+    U8,
+    /// 16 bits, unsigned
+    U16,
+    /// 16 bits, signed
+    I16,
+    /// 32-bit floats
+    F32,
+}
+
+/// The order of a RAW sample's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ByteOrder {
+    /// Least significant first, which terrain tools call Windows
+    Little,
+    /// Most significant first, which they call Mac
+    Big,
+}
+
+/// How a pixel's colour becomes a height.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Encoding {
+    /// Its brightness
+    Luma,
+    /// Its first channel
+    Red,
+    /// Mapbox's and MapTiler's tiles: tenths of a metre from -10000
+    TerrainRgb,
+    /// Mapzen's tiles: 256ths of a metre from -32768
+    Terrarium,
+}
+
+/// What is drawn where a file has no data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Voids {
+    /// A smooth surface that meets the data around it
+    Fill,
+    /// Nothing
+    Cut,
 }

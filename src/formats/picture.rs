@@ -1,38 +1,132 @@
 //! Ordinary image files: heightmaps, materials and splat maps.
 
-use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufRead, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use glam::UVec2;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::codecs::pnm::PnmDecoder;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
-use super::raster::Raster;
-use super::{cannot_read, damaged, open};
+use super::encoding::PixelDecoder;
+use super::options::ReadOptions;
+use super::raster::{Raster, Stored, allocate, allocate_values};
+use super::source::{Source, cannot_read, damaged};
+use super::{exr, png};
 use crate::terrain::check_size;
+
+/// No GPU takes a larger texture.
+const MAX_TEXTURE_SIDE: u32 = 32768;
+
+/// Whether [`read_picture`] knows a path's extension.
+pub fn is_picture(path: &Path) -> bool {
+    ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled() || format == ImageFormat::OpenExr)
+}
 
 /// Decodes an image as it is stored: no gamma, colour profile or premultiplication is applied.
 pub fn read_picture(path: &Path) -> Result<DynamicImage> {
-    open(path).and_then(|file| decode(file, path)).with_context(|| cannot_read(path))
-}
-
-pub(super) fn read(file: BufReader<File>, path: &Path) -> Result<Raster> {
-    let picture = decode(file, path)?;
-    let size: UVec2 = check_size(picture.width().into(), picture.height().into())?;
-    let channels = usize::from(picture.color().channel_count());
-    let values = match (picture.as_flat_samples_u8(), picture.as_flat_samples_u16()) {
-        (Some(flat), _) => flat.samples.iter().step_by(channels).map(|&value| value.into()).collect(),
-        (_, Some(flat)) => flat.samples.iter().step_by(channels).map(|&value| value.into()).collect(),
-        _ => bail!("its samples are not 8 or 16 bits"),
+    let check = |width: u32, height: u32| {
+        ensure!(width.min(height) > 0, "it has no pixels");
+        ensure!(
+            width.max(height) <= MAX_TEXTURE_SIDE,
+            "it is {width}x{height}, and the limit is {MAX_TEXTURE_SIDE} a side"
+        );
+        Ok(UVec2::new(width, height))
     };
-    Ok(Raster { size, values, is_unsigned: true, cell: None })
+    let read = || {
+        let mut source = Source::open(path)?;
+        match format_of(&mut source)? {
+            ImageFormat::OpenExr => exr::read_picture(&mut source, check),
+            format => decode(&mut source, format, check),
+        }
+    };
+    read().with_context(|| cannot_read(path))
 }
 
-fn decode(file: BufReader<File>, path: &Path) -> Result<DynamicImage> {
-    let format = ImageFormat::from_path(path).ok().context("its extension names no image format")?;
-    let decoder = ImageReader::with_format(file, format).with_guessed_format()?.into_decoder().map_err(damaged)?;
-    let (width, height) = decoder.dimensions();
-    check_size(width.max(2).into(), height.max(2).into())?;
-    DynamicImage::from_decoder(decoder).map_err(damaged)
+pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Raster> {
+    let format = format_of(source)?;
+    if format == ImageFormat::Png {
+        return png::read(source, options);
+    }
+    // The library stretches a PGM's range to fill its type, which is undone below.
+    let declared_most = match format {
+        ImageFormat::Pnm => {
+            Some(PnmDecoder::new(&mut source.reader).map_err(damaged)?.header().maximal_sample().into())
+        }
+        _ => None,
+    };
+    let picture = decode(source, format, |width, height| check_size(width.into(), height.into()))?;
+    let size = UVec2::new(picture.width(), picture.height());
+    let channel_count = usize::from(picture.color().channel_count());
+    let bits = u32::from(picture.color().bits_per_pixel()) / channel_count as u32;
+    ensure!(bits <= 16, "it is not the kind of image that its extension says; rename it");
+    let type_most = Stored::unsigned(bits).full_scale();
+    let most = declared_most.unwrap_or(type_most);
+
+    let pixels = PixelDecoder::new(options.encoding, Stored::Unsigned(most))?;
+    let pixels = if matches!(format, ImageFormat::Jpeg | ImageFormat::WebP) { pixels.lossy() } else { pixels };
+    let mut values = allocate_values(size)?;
+    let (bytes, wide) = (picture.as_bytes(), picture.as_flat_samples_u16());
+    for (index, value) in values.iter_mut().enumerate() {
+        let mut channels = [0.0; 4];
+        for (channel, at) in channels[..channel_count].iter_mut().zip(index * channel_count..) {
+            let sample = wide.as_ref().map_or_else(|| bytes[at].into(), |wide| f64::from(wide.samples[at]));
+            *channel = if most == type_most { sample } else { (sample * most / type_most).round() };
+        }
+        *value = pixels.value(&channels[..channel_count])?;
+    }
+    Ok(pixels.finish(size, values, source.path))
+}
+
+/// By its first bytes, since downloads often have the wrong extension. TGA has no such bytes.
+fn format_of(source: &mut Source) -> Result<ImageFormat> {
+    let named = ImageFormat::from_path(source.path).ok();
+    let seen = image::guess_format(source.reader.fill_buf()?).ok().filter(|_| named != Some(ImageFormat::Tga));
+    seen.or(named).context("it is not an image: PNG, JPEG, BMP, TGA, WebP, TIFF, PGM or EXR")
+}
+
+fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<DynamicImage> {
+    ensure!(format.reading_enabled(), "it is really a {format:?} image; save it as a PNG");
+    if format == ImageFormat::Jpeg {
+        check_jpeg_ends(source)?;
+    }
+    source.rewind()?;
+    let header = ImageReader::with_format(&mut source.reader, format).into_decoder().map_err(damaged)?;
+    let ((width, height), bytes) = (header.dimensions(), header.total_bytes());
+    drop(header);
+    check(width, height)?;
+    let most_per_byte = match format {
+        ImageFormat::Pnm => 8,
+        // Runs of up to 255 in two bytes.
+        ImageFormat::Bmp | ImageFormat::Tga => 128,
+        // A bit for each block of 8 by 8.
+        ImageFormat::Jpeg => 512,
+        ImageFormat::Png => 8 * png::DEFLATE_RATIO,
+        _ => u64::MAX,
+    };
+    source.check_holds(width, height, most_per_byte)?;
+    // The library's own allocations cannot fail softly, so try for as much first.
+    drop(allocate::<u8>(bytes.saturating_mul(2))?);
+
+    source.rewind()?;
+    let mut reader = ImageReader::with_format(&mut source.reader, format);
+    let mut limits = Limits::default();
+    limits.max_alloc = limits.max_alloc.map(|spare| spare + 2 * bytes);
+    reader.limits(limits);
+    reader.decode().map_err(damaged)
+}
+
+/// The library paints the missing part of a cut-off JPEG grey, and reports nothing.
+fn check_jpeg_ends(source: &mut Source) -> Result<()> {
+    const START_OF_SCAN: u8 = 0xDA;
+    const END_OF_IMAGE: u8 = 0xD9;
+    let (mut previous, mut open_scans) = (0, false);
+    for byte in source.reader.by_ref().bytes() {
+        match (std::mem::replace(&mut previous, byte?), previous) {
+            (0xFF, START_OF_SCAN) => open_scans = true,
+            (0xFF, END_OF_IMAGE) => open_scans = false,
+            _ => {}
+        }
+    }
+    if open_scans { Err(damaged("the picture has no end")) } else { Ok(()) }
 }

@@ -1,26 +1,196 @@
-//! RAW: bare little-endian samples, with no header.
+//! RAW: bare samples with no header, so their size, type and byte order are told by the user or by the data itself.
 
-use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::Read;
 
-use anyhow::{Result, ensure};
-use bytemuck::Pod;
-use glam::UVec2;
+use anyhow::{Result, bail, ensure};
+use glam::{U64Vec2, UVec2};
 
-use super::options::ReadOptions;
-use super::raster::Raster;
-use crate::terrain::check_size;
+use super::extension;
+use super::options::{ByteOrder, RawType, ReadOptions};
+use super::raster::{Raster, Stored, allocate, allocate_values};
+use super::source::{Source, damaged};
+use crate::terrain::{MAX_SAMPLES, check_size};
 
-pub(super) fn read<T: Pod + Into<f32>>(mut file: BufReader<File>, options: &ReadOptions) -> Result<Raster> {
-    let (bytes, each) = (file.get_ref().metadata()?.len(), size_of::<T>() as u64);
-    let size = options.raw_size.unwrap_or(UVec2::splat((bytes / each).isqrt() as u32));
-    let count = size.as_u64vec2().element_product();
+/// Fewer samples than this can look like anything by chance.
+const FEWEST_TO_JUDGE: usize = 64;
+/// See [`Layout::roughness`].
+const NOISE: f64 = 0.25;
+
+/// One way to read the bytes.
+#[derive(Clone, Copy, Debug)]
+struct Layout {
+    size: UVec2,
+    kind: RawType,
+    order: ByteOrder,
+}
+
+pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
+    let kinds: &[RawType] = match (&options.raw_type, extension(source.path).as_str()) {
+        (Some(kind), _) => std::slice::from_ref(kind),
+        (None, "r8") => &[RawType::U8],
+        (None, "r16") => &[RawType::U16],
+        (None, "r32") => &[RawType::F32],
+        (None, _) => &[RawType::U16, RawType::F32, RawType::U8],
+    };
+    let fitting = fitting_sizes(source.bytes, kinds, options.raw_size)?;
+    let mut bytes = allocate(source.bytes)?;
+    source.reader.read_exact(&mut bytes).map_err(damaged)?;
+
+    let layouts = fitting.iter().map(|&(kind, size)| {
+        let little = Layout { size, kind, order: ByteOrder::Little };
+        options.byte_order.map_or_else(|| little.in_likelier_order(&bytes), |order| Layout { order, ..little })
+    });
+    let layouts: Vec<_> = layouts.collect();
+    // A square of floats is as long as a square of bytes, and as some oblongs of 16 bits.
+    let layout = match layouts[..] {
+        [only] => only,
+        _ => match layouts.iter().find(|layout| layout.is_plausible(&bytes) && layout.roughness(&bytes, 1) < NOISE) {
+            Some(&layout) => layout,
+            None => bail!("{}; or, if it is square, give --raw-type u8 or f32", no_square(source.bytes, kinds[0])),
+        },
+    };
+    if options.raw_size.is_none() && layout.is_too_narrow(&bytes) {
+        bail!("as a square its rows do not line up, so {}", no_square(source.bytes, layout.kind));
+    }
     ensure!(
-        count.saturating_mul(each) == bytes,
-        "its {bytes} bytes are not {size} samples; give its size with --raw-size"
+        layout.is_plausible(&bytes),
+        "its bytes are not heights as 32-bit floats; check --raw-type and --byte-order"
     );
-    check_size(size.x.into(), size.y.into())?;
-    let mut stored = vec![T::zeroed(); count as usize];
-    file.read_exact(bytemuck::cast_slice_mut(&mut stored))?;
-    Ok(Raster { size, values: stored.into_iter().map(T::into).collect(), is_unsigned: each == 2, cell: None })
+    if options.raw_size.is_none() || kinds.len() > 1 || (options.byte_order.is_none() && layout.kind != RawType::U8) {
+        notes.push(format!("it is read as {}; --raw-size, --raw-type and --byte-order change that", layout.describe()));
+    }
+
+    let mut values = allocate_values(layout.size)?;
+    values.iter_mut().enumerate().for_each(|(index, value)| *value = layout.value(&bytes, index));
+    let stored = match layout.kind {
+        RawType::U8 => Stored::unsigned(8),
+        RawType::U16 => Stored::unsigned(16),
+        RawType::I16 => Stored::signed(16),
+        RawType::F32 => Stored::Float,
+    };
+    Ok(Raster::new(layout.size, values, stored))
+}
+
+fn sample_bytes(kind: RawType) -> u64 {
+    match kind {
+        RawType::U8 => 1,
+        RawType::U16 | RawType::I16 => 2,
+        RawType::F32 => 4,
+    }
+}
+
+/// The types, each with its size, that fill the file exactly. There is at least one.
+fn fitting_sizes(bytes: u64, kinds: &[RawType], given: Option<UVec2>) -> Result<Vec<(RawType, UVec2)>> {
+    ensure!(
+        bytes / 4 <= MAX_SAMPLES,
+        "it has {bytes} bytes, and the limit is {MAX_SAMPLES} samples; crop it or scale it down"
+    );
+    let size_as = |kind| given.map_or(U64Vec2::splat((bytes / sample_bytes(kind)).isqrt()), |size| size.as_u64vec2());
+    let fits = |&&kind: &&RawType| size_as(kind).element_product().saturating_mul(sample_bytes(kind)) == bytes;
+    let sizes: Vec<_> =
+        kinds.iter().filter(fits).map(|&kind| Ok((kind, check_size(size_as(kind).x, size_as(kind).y)?))).collect();
+    if sizes.iter().any(Result::is_ok) {
+        return Ok(sizes.into_iter().flatten().collect());
+    }
+    match (sizes.into_iter().next(), given) {
+        (Some(Err(error)), _) => Err(error),
+        (_, Some(UVec2 { x, y })) => {
+            bail!("{x}x{y} samples do not fill its {bytes} bytes; {}", advice(bytes, kinds[0]))
+        }
+        (_, None) => bail!(no_square(bytes, kinds[0])),
+    }
+}
+
+fn no_square(bytes: u64, kind: RawType) -> String {
+    format!("its {bytes} bytes are not a square of {}-bit samples; {}", 8 * sample_bytes(kind), advice(bytes, kind))
+}
+
+fn advice(bytes: u64, kind: RawType) -> String {
+    let each = sample_bytes(kind);
+    let (count, side) = (bytes / each, (bytes / each).isqrt());
+    let oblongs = (2..=side).rev().filter(|rows| count % rows == 0 && bytes % each == 0).take(4);
+    let oblongs: Vec<_> = oblongs
+        .flat_map(|rows| [(count / rows, rows), (rows, count / rows)])
+        .filter(|(cols, rows)| cols != rows)
+        .collect();
+    let oblongs: Vec<_> = oblongs.iter().map(|(cols, rows)| format!("{cols}x{rows}")).collect();
+    let fits = if oblongs.is_empty() { "no oblong fits".into() } else { format!("these fit: {}", oblongs.join(", ")) };
+    let square = |side: u64| format!("{side}x{side} takes {} bytes", side * side * each);
+    format!("give its size with --raw-size ({fits}; {}, and {})", square(side), square(side + 1))
+}
+
+impl Layout {
+    fn value(&self, bytes: &[u8], index: usize) -> f32 {
+        let is_big = self.order == ByteOrder::Big;
+        let short = || if is_big { u16::from_be_bytes } else { u16::from_le_bytes }(bytes.as_chunks().0[index]);
+        match self.kind {
+            RawType::U8 => bytes[index].into(),
+            RawType::U16 => short().into(),
+            RawType::I16 => short().cast_signed().into(),
+            RawType::F32 => (if is_big { f32::from_be_bytes } else { f32::from_le_bytes })(bytes.as_chunks().0[index]),
+        }
+    }
+
+    fn count(&self) -> usize {
+        self.size.x as usize * self.size.y as usize
+    }
+
+    /// Some thousands of samples from all over the file. The step is a prime, so that it falls in every column.
+    fn probes(&self) -> impl Iterator<Item = usize> + use<> {
+        let count = self.count();
+        (0..count.min(50_000)).map(move |probe| if count <= 50_000 { probe } else { probe * 1_000_003 % count })
+    }
+
+    /// Whether its floats have the sizes of heights. Bytes in the wrong order have any exponent at all.
+    fn is_plausible(&self, bytes: &[u8]) -> bool {
+        self.kind != RawType::F32 || self.implausible_share(bytes) < 0.6
+    }
+
+    fn implausible_share(&self, bytes: &[u8]) -> f64 {
+        let sizes = self.probes().map(|index| self.value(bytes, index).abs());
+        let (odd, all) = (sizes.filter(|size| *size > 0.0 && *size < 3e38))
+            .fold((0_u32, 0_u32), |(odd, all), size| (odd + u32::from(!(1e-12..1e9).contains(&size)), all + 1));
+        f64::from(odd) / f64::from(all.max(1))
+    }
+
+    /// How much samples that are `step` apart differ, against how much any two do: near 0 for terrain, 1 for noise.
+    fn roughness(&self, bytes: &[u8], step: usize) -> f64 {
+        let value = |index| Some(f64::from(self.value(bytes, index))).filter(|value| value.abs() < 1e30);
+        // The end of a row is no neighbour to the start of the next.
+        let has_neighbour =
+            |index: &usize| index + step < self.count() && (step > 1 || (index + 1) % self.size.x as usize != 0);
+        let pairs: Vec<_> =
+            self.probes().filter(has_neighbour).filter_map(|index| value(index).zip(value(index + step))).collect();
+        let mean = pairs.iter().map(|(first, second)| first + second).sum::<f64>() / (2 * pairs.len()) as f64;
+        let spread: f64 = pairs.iter().map(|(first, second)| (first - mean).powi(2) + (second - mean).powi(2)).sum();
+        if spread > 0.0 {
+            pairs.iter().map(|(first, second)| (first - second).powi(2)).sum::<f64>() / spread
+        } else {
+            0.0
+        }
+    }
+
+    /// Little-endian, unless the other order is plainly better.
+    fn in_likelier_order(self, bytes: &[u8]) -> Self {
+        let big = Self { order: ByteOrder::Big, ..self };
+        let roughness = |layout: Self| layout.roughness(bytes, 1) + layout.roughness(bytes, self.size.x as usize);
+        let is_big = match self.kind {
+            RawType::U8 => false,
+            RawType::F32 => big.implausible_share(bytes) < self.implausible_share(bytes) / 4.0,
+            RawType::U16 | RawType::I16 => self.count() >= FEWEST_TO_JUDGE && roughness(big) < roughness(self) / 3.0,
+        };
+        if is_big { big } else { self }
+    }
+
+    /// A wide map that happens to have a square number of samples: its true rows are several of these.
+    fn is_too_narrow(&self, bytes: &[u8]) -> bool {
+        let down = |rows: usize| self.roughness(bytes, rows * self.size.x as usize);
+        self.size.x >= 32 && (2..=4).any(|rows| down(rows) < down(1) / 10.0 && down(rows) > 0.0)
+    }
+
+    fn describe(&self) -> String {
+        let Self { size: UVec2 { x, y }, kind, order } = self;
+        let order = if *kind == RawType::U8 { String::new() } else { format!(", {order:?}-endian") };
+        format!("{x}x{y} samples of {kind:?}{order}").to_lowercase()
+    }
 }

@@ -9,8 +9,9 @@
 //! 4. A [`Swapchain`] shows the result on a [`Surface`].
 //!
 //! The safe interface answers for lifetimes and for mapped memory: anything may be dropped at any time, and the CPU
-//! never touches bytes that the GPU is using. It does not repeat the validation layer. A wrong barrier or an index
-//! past the end of a buffer is the caller's to avoid, and [`InstanceOptions::validate`] finds most of them.
+//! never touches bytes that the GPU is using. It does not repeat the validation layer. A wrong barrier, an index
+//! past the end of a buffer, bad SPIR-V or another device's resource is the caller's to avoid,
+//! and [`InstanceOptions::validate`] finds most of them.
 #![allow(unsafe_code)]
 
 mod adapter;

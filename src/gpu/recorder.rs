@@ -18,7 +18,8 @@ use super::timeline::{PresentSemaphores, Ticket};
 
 /// A command buffer that is being recorded. Get one from a [`RecorderRing`](super::RecorderRing).
 ///
-/// Every `vkCmd…` call is sound for the same three reasons. The ring lends a recorder only while it is recording.
+/// What a command asks of the GPU is the caller's to get right; see the [module](super). On the CPU's side, every
+/// `vkCmd…` call is in order for the same three reasons. The ring lends a recorder only while it is recording.
 /// `&mut self` keeps other threads off its pool. And each resource that a command names is borrowed for the call,
 /// while the deletion queue keeps whatever is dropped later until this recording has run.
 pub struct Recorder {

@@ -80,7 +80,7 @@ impl Staging {
                 }
                 return Ok(Space { overflow: None, offset, bytes });
             }
-            // The ring is full. This is the only place where an upload waits for the GPU to copy.
+            // The ring is full: submit what is recorded, then wait for the oldest copies.
             match self.ring.oldest_in_flight() {
                 Some(oldest) => {
                     self.device.wait(oldest)?;

@@ -42,7 +42,7 @@ impl FrameUniforms {
             ray_right: (frustum.right * frustum.tangents.x).as_vec3a(),
             ray_down: (-frustum.up * frustum.tangents.y).as_vec3a(),
             to_sun: view.light.to_sun().into(),
-            sun_color: view.light.sun_color.into(),
+            sun_color: view.light.sunlight().into(),
             ambient: view.light.ambient.into(),
         }
     }

@@ -8,7 +8,7 @@
 //! use oreum::render::{Renderer, paths};
 //! use oreum::scene::Scene;
 //!
-//! let scene = Scene::load(None, &Default::default(), &mut Vec::new())?;
+//! let scene = Scene::load(&Default::default(), &mut Vec::new())?;
 //! let device = OpenOptions::default().open()?;
 //!
 //! let mut renderer = Renderer::new(&device, &scene)?;

@@ -9,16 +9,17 @@ use anyhow::Result;
 use super::ground::GroundMaps;
 use super::shaders;
 use super::targets::COLOR_FORMAT;
+use super::tiles::Tiles;
 use crate::gpu::vk::{self, DescriptorType as Kind};
 use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, VertexBinding};
 use crate::scene::Shading;
 use crate::terrain::PatchSize;
 
 /// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, then `ground.glsl`.
-pub(super) const SHARED_SET: [Kind; 8] = {
+pub(super) const SHARED_SET: [Kind; 9] = {
     const UNIFORM: Kind = Kind::UNIFORM_BUFFER;
     const TEXTURE: Kind = Kind::COMBINED_IMAGE_SAMPLER;
-    [UNIFORM, UNIFORM, TEXTURE, TEXTURE, UNIFORM, TEXTURE, TEXTURE, TEXTURE]
+    [UNIFORM, UNIFORM, TEXTURE, TEXTURE, TEXTURE, UNIFORM, TEXTURE, TEXTURE, TEXTURE]
 };
 
 /// A draw path's half of a pipeline: everything up to the rasteriser.
@@ -46,14 +47,15 @@ pub(super) struct Pipelines {
     device: Arc<Device>,
     layer_count: u32,
     has_splat: bool,
+    cuts_voids: bool,
     patch_size: PatchSize,
     made: HashMap<(&'static str, Variant), Pipeline>,
 }
 
 impl Pipelines {
-    pub fn new(device: &Arc<Device>, ground: &GroundMaps, patch_size: PatchSize) -> Self {
-        let (layer_count, has_splat) = (ground.layer_count(), ground.has_splat);
-        Self { device: device.clone(), layer_count, has_splat, patch_size, made: HashMap::new() }
+    pub fn new(device: &Arc<Device>, tiles: &Tiles, ground: &GroundMaps, patch_size: PatchSize) -> Self {
+        let (layer_count, has_splat, cuts_voids) = (ground.layer_count(), ground.has_splat, tiles.cuts_voids);
+        Self { device: device.clone(), layer_count, has_splat, cuts_voids, patch_size, made: HashMap::new() }
     }
 
     pub fn get(&mut self, geometry: &Geometry, variant: Variant) -> Result<&Pipeline> {
@@ -70,6 +72,7 @@ impl Pipelines {
                 self.layer_count,
                 self.has_splat.into(),
                 self.patch_size.get(),
+                self.cuts_voids.into(),
             ],
             sets: &[&SHARED_SET],
             vertex_bindings: geometry.vertex_bindings,

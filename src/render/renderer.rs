@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
 
 use super::frame::Frame;
@@ -14,6 +14,7 @@ use super::sky::Sky;
 use super::targets::Targets;
 use super::tiles::Tiles;
 use crate::gpu::{Descriptor, Device, RecorderRing, Staging, Ticket, Use};
+use crate::progress::Progress;
 use crate::scene::{PathChoice, Scene, View};
 use crate::terrain::{Heightmap, PatchSize, Quadtree, Selection};
 
@@ -29,6 +30,7 @@ pub struct Renderer {
     ground: GroundMaps,
     sky: Sky,
     targets: Option<Targets>,
+    identity: Arc<()>,
 }
 
 /// A draw path with its buffers and pipelines, for the renderer that prepared it.
@@ -37,6 +39,8 @@ pub struct PreparedPath {
     path: Box<dyn DrawPath>,
     pipelines: Pipelines,
     quadtree: Option<Arc<Quadtree>>,
+    /// Tells renderers apart.
+    owner: Arc<()>,
 }
 
 /// What a frame held.
@@ -62,16 +66,18 @@ impl PreparedPath {
 impl Renderer {
     /// Uploads a scene's terrain and ground.
     pub fn new(device: &Arc<Device>, scene: &Scene) -> Result<Self> {
+        let _progress = Progress::start("uploading the terrain".into(), None);
         let mut staging = Staging::new(device)?;
         Ok(Self {
             terrain: scene.terrain.clone(),
             quadtree: None,
             selection: Selection::default(),
             recorders: RecorderRing::new(device, "frame")?,
-            tiles: Tiles::upload(&mut staging, &scene.terrain)?,
+            tiles: Tiles::upload(&mut staging, &scene.terrain, scene.voids)?,
             ground: GroundMaps::upload(&mut staging, &scene.ground, &scene.terrain)?,
             sky: Sky::new(device)?,
             targets: None,
+            identity: Arc::default(),
             staging,
         })
     }
@@ -79,17 +85,25 @@ impl Renderer {
     /// Builds the chosen one of `paths`. A path that the device cannot run is an error, never replaced by another.
     pub fn prepare(&mut self, paths: &[PathInfo], choice: &PathChoice) -> Result<PreparedPath> {
         let (info, patch_size) = (*paths::find(paths, &choice.name)?, choice.patch_size);
+        let _progress = Progress::start(format!("preparing the {} path", info.name), None);
         let device = self.staging.device().clone();
         let path = (info.support)(device.adapter())
             .map_err(|reason| anyhow!("{reason}; choose another with --path"))
             .and_then(|()| (info.create)(&mut Setup { staging: &mut self.staging, terrain: &self.terrain, patch_size }))
             .with_context(|| format!("the {} path cannot be used", info.name))?;
         let quadtree = (info.surface == SurfaceKind::Lod).then(|| self.quadtree(patch_size));
-        Ok(PreparedPath { info, path, pipelines: Pipelines::new(&device, &self.ground, patch_size), quadtree })
+        Ok(PreparedPath {
+            info,
+            path,
+            pipelines: Pipelines::new(&device, &self.tiles, &self.ground, patch_size),
+            quadtree,
+            owner: self.identity.clone(),
+        })
     }
 
     /// Records and submits one frame. It waits only if the frame before the last is still being drawn.
     pub fn draw(&mut self, path: &mut PreparedPath, view: &View) -> Result<FrameStats> {
+        ensure!(Arc::ptr_eq(&path.owner, &self.identity), "the path was prepared by another renderer");
         let targets = match self.targets.take().filter(|targets| targets.color.size() == view.size) {
             Some(targets) => targets,
             None => Targets::new(&mut self.staging, view.size)?,
@@ -108,12 +122,12 @@ impl Renderer {
         let recorder = self.recorders.begin()?;
         let uniforms =
             Descriptor::Uniform(recorder.write_discard(&[FrameUniforms::new(&self.terrain, view)])?.untyped());
-        let [tile_table, heights, slopes] = self.tiles.descriptors();
+        let [tile_table, heights, slopes, voids] = self.tiles.descriptors();
         let [layers, albedo, finish, splat] = self.ground.descriptors(recorder, view.camera.eye)?;
         let mut frame = Frame {
             recorder,
             patches,
-            shared: [uniforms, tile_table, heights, slopes, layers, albedo, finish, splat],
+            shared: [uniforms, tile_table, heights, slopes, voids, layers, albedo, finish, splat],
             pipelines: &mut path.pipelines,
             variant: Variant { shading: view.drawing.shading, wireframe: view.drawing.wireframe },
             targets,

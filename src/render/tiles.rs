@@ -6,8 +6,9 @@ use glam::{UVec2, Vec2};
 use half::f16;
 use rayon::prelude::*;
 
+use crate::formats::Voids;
 use crate::gpu::{Buffer, Descriptor, Image, ImageDesc, Sampler, Staging, Use, vk};
-use crate::terrain::{Heightmap, SlopeLevel, TILE_SAMPLES, TileLevel, TilePyramid};
+use crate::terrain::{Heightmap, SlopeLevel, TILE_SAMPLES, TileLevel, TilePyramid, grid};
 
 /// Enough for the longest map that has a legal number of samples.
 const MAX_LEVELS: usize = 24;
@@ -33,26 +34,34 @@ pub(super) struct Tiles {
     uniforms: Buffer<TileUniforms>,
     heights: Image,
     slopes: Image,
+    /// One texel, unless voids are cut.
+    voids: Image,
+    pub cuts_voids: bool,
     /// Not every GPU can filter 32-bit floats, and heights are only ever fetched.
     nearest: Sampler,
     linear: Sampler,
 }
 
 impl Tiles {
-    pub fn upload(staging: &mut Staging, terrain: &Heightmap) -> Result<Self> {
+    pub fn upload(staging: &mut Staging, terrain: &Heightmap, voids: Voids) -> Result<Self> {
         let device = staging.device().clone();
         let pyramid = TilePyramid::new(terrain.last());
-        let mut array = |name, format| {
-            let tile = ImageDesc::texture(name, format, UVec2::splat(TILE_SAMPLES));
-            Image::new(staging, &ImageDesc { layers: Some(pyramid.slots()), ..tile }).with_context(|| {
+        let cuts_voids = voids == Voids::Cut && terrain.void_count() > 0;
+        let (all, finest) =
+            ((TILE_SAMPLES, pyramid.slots()), (TILE_SAMPLES, pyramid.levels()[0].tiles.element_product()));
+        let mut array = |name, format, (side, layers)| {
+            let tile = ImageDesc::texture(name, format, UVec2::splat(side));
+            Image::new(staging, &ImageDesc { layers: Some(layers), ..tile }).with_context(|| {
                 let UVec2 { x, y } = terrain.size();
                 format!("a terrain of {x}x{y} samples is too large for this device; crop it or scale it down")
             })
         };
         let clamped = |name, filter| Sampler::new(&device, name, filter, vk::SamplerAddressMode::CLAMP_TO_EDGE);
         let tiles = Self {
-            heights: array("height tiles", vk::Format::R32_SFLOAT)?,
-            slopes: array("slope tiles", vk::Format::R16G16_SFLOAT)?,
+            heights: array("height tiles", vk::Format::R32_SFLOAT, all)?,
+            slopes: array("slope tiles", vk::Format::R16G16_SFLOAT, all)?,
+            voids: array("void tiles", vk::Format::R8_UNORM, if cuts_voids { finest } else { (1, 1) })?,
+            cuts_voids,
             uniforms: Buffer::new(&device, "tile table", 1, vk::BufferUsageFlags::UNIFORM_BUFFER, Use::ShaderRead)?,
             nearest: clamped("heights", vk::Filter::NEAREST)?,
             linear: clamped("slopes", vk::Filter::LINEAR)?,
@@ -64,15 +73,30 @@ impl Tiles {
             tiles.upload_level(staging, terrain, level, &slopes)?;
             slopes = slopes.coarser();
         }
+        if cuts_voids {
+            tiles.upload_voids(staging, terrain, &pyramid.levels()[0])?;
+        }
         Ok(tiles)
     }
 
-    pub fn descriptors(&self) -> [Descriptor<'_>; 3] {
+    pub fn descriptors(&self) -> [Descriptor<'_>; 4] {
         [
             Descriptor::Uniform(self.uniforms.slice().untyped()),
             Descriptor::Texture(&self.heights, &self.nearest),
             Descriptor::Texture(&self.slopes, &self.linear),
+            Descriptor::Texture(&self.voids, &self.nearest),
         ]
+    }
+
+    fn upload_voids(&self, staging: &mut Staging, terrain: &Heightmap, finest: &TileLevel) -> Result<()> {
+        for (slot, origin) in finest.origins() {
+            let mut lock = staging.lock_rect::<u8>(&self.voids, self.voids.rect(slot))?;
+            for (texel, at) in lock.rows_mut().flatten().zip(grid::points(UVec2::splat(TILE_SAMPLES))) {
+                *texel = if terrain.is_void((origin + at).min(terrain.last())) { 255 } else { 0 };
+            }
+            lock.unlock()?;
+        }
+        Ok(())
     }
 
     /// Each tile is computed straight into staging memory.

@@ -1,8 +1,8 @@
 //! The materials that cover a terrain when none are given, painted from noise.
 
+use anyhow::{Context, Result};
 use glam::{UVec2, Vec2, Vec3};
 use image::{GrayImage, Luma, Rgb, RgbImage};
-use rayon::prelude::*;
 
 use super::material::Material;
 use crate::terrain::grid;
@@ -54,12 +54,21 @@ const RECIPES: [Recipe; 4] = [
     },
 ];
 
-pub(super) fn materials() -> Vec<Material> {
+pub(super) const NAMES: [&str; 4] = ["grass", "scree", "rock", "snow"];
+
+pub(super) fn check_name(name: &str) -> Result<()> {
+    find(name).map(drop)
+}
+
+pub(super) fn material(name: &str) -> Result<Material> {
+    find(name).map(|index| RECIPES[index].paint(Noise::tiling(100 * index as u32, FEATURES)))
+}
+
+fn find(name: &str) -> Result<usize> {
     RECIPES
-        .par_iter()
-        .enumerate()
-        .map(|(seed, recipe)| recipe.paint(Noise::tiling(100 * seed as u32, FEATURES)))
-        .collect()
+        .iter()
+        .position(|recipe| recipe.name == name)
+        .with_context(|| format!("expected one of: {}", NAMES.join(", ")))
 }
 
 impl Recipe {

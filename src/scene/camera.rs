@@ -1,7 +1,7 @@
 //! The camera, and where it stands when nobody places it.
 
 use anyhow::{Result, ensure};
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2};
 
 use crate::terrain::{Frustum, Heightmap, grid};
 use crate::values;
@@ -44,6 +44,15 @@ pub struct CameraOptions {
 }
 
 impl CameraOptions {
+    pub(super) fn or(self, others: Self) -> Self {
+        Self {
+            eye: self.eye.or(others.eye),
+            target: self.target.or(others.target),
+            fov: self.fov.or(others.fov),
+            size: self.size.or(others.size),
+        }
+    }
+
     pub(super) fn size(&self) -> UVec2 {
         self.size.unwrap_or(UVec2::new(1280, 720))
     }
@@ -63,9 +72,7 @@ impl CameraOptions {
             eye.y,
             eye.z
         );
-        let is_over_map = eye.xz().cmpge(DVec2::ZERO).all() && eye.xz().cmple(terrain.extent()).all();
-        let ground = terrain.surface(eye.xz() / terrain.cell());
-        if is_over_map && eye.y < ground {
+        if let Some(ground) = terrain.ground_under(eye).filter(|&ground| eye.y < ground) {
             notes.push(format!("the eye is under the ground, which is at {ground:.1} m there and unseen from below"));
         }
         Ok(Camera { eye, target, ..framing })
@@ -80,17 +87,34 @@ impl Camera {
         let mut frustum = Frustum::new(centre, DVec3::new(0.0, -sin, -cos), fov, size);
         frustum.tangents *= FRAMING_FILL;
 
-        // Slide each side of the frustum outward until it touches the terrain.
-        let probes = terrain.last().min(UVec2::splat(256));
+        let probes = terrain.last().min(UVec2::splat(128));
         let sample = |probe: UVec2| (probe.as_u64vec2() * terrain.last().as_u64vec2() / probes.as_u64vec2()).as_uvec2();
-        let [left, right, bottom, top] = frustum.side_normals().map(|normal| {
-            let inward = |probe| normal.dot(terrain.position(sample(probe)) - centre);
-            grid::points(probes + 1).map(inward).fold(f64::INFINITY, f64::min)
-        });
-        // Opposite sides meet in a line. The eye lies in both their middle planes, on the line that is further back.
-        let back = (DVec2::new(-left - right, -bottom - top) / (2.0 * frustum.tangents)).max_element();
-        let target = centre + frustum.right * (left - right) / 2.0 + frustum.up * (bottom - top) / 2.0;
-        Self { eye: target - frustum.forward * back, target, fov }
+        let points: Vec<_> = grid::points(probes + 1).map(|probe| terrain.position(sample(probe)) - centre).collect();
+
+        // Slide each side of the frustum outward until it touches the terrain. Opposite sides then meet in a line, and
+        // the eye lies as far back as the further of the two lines.
+        let touching = |frustum: &Frustum| {
+            let [left, right, bottom, top] = frustum
+                .side_normals()
+                .map(|normal| points.iter().map(|point| normal.dot(*point)).fold(f64::INFINITY, f64::min));
+            (
+                DVec2::new(left - right, bottom - top) / 2.0,
+                DVec2::new(-left - right, -bottom - top) / (2.0 * frustum.tangents),
+            )
+        };
+        let back = touching(&frustum).1.max_element();
+        // Narrowing the other pair until it meets there too centres the terrain between them.
+        for _ in 0..30 {
+            frustum.tangents *= touching(&frustum).1.max(DVec2::splat(back / 2.0)) / back;
+        }
+        let (middle, _) = touching(&frustum);
+        let eye = centre + frustum.right * middle.x + frustum.up * middle.y - frustum.forward * back;
+
+        // The target is what orbiting and zooming turn about, so it lies on the ground.
+        let (steps, reach) = (2000, back + terrain.bounds().max.distance(centre));
+        let mut ahead = (1..=steps).map(|step| eye + frustum.forward * reach * f64::from(step) / f64::from(steps));
+        let target = ahead.find(|point| terrain.ground_under(*point).is_some_and(|ground| point.y <= ground));
+        Self { eye, target: target.unwrap_or(eye + frustum.forward * back), fov }
     }
 
     /// What it sees in a picture of this size.
@@ -102,6 +126,7 @@ impl Camera {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use glam::Vec3Swizzles;
 
     #[test]
     fn framing_shows_all_of_the_terrain_and_little_else() {
@@ -113,8 +138,12 @@ mod tests {
             let picture = UVec2::new(random.u32(100..2000), random.u32(100..2000));
             let frustum = Camera::framing(&terrain, 10.0 + 90.0 * random.f64(), picture).frustum(picture);
             let seen = grid::points(size).map(|sample| frustum.to_view(terrain.position(sample)));
-            let reach = seen.map(|at| (at.xy().abs() / frustum.tangents).max_element() / at.z.max(0.0));
-            assert!((reach.fold(0.0, f64::max) - FRAMING_FILL).abs() < 1e-6);
+            let seen = seen.map(|at| at.xy() / frustum.tangents / at.z.max(0.0));
+            let (least, most) = seen.fold((DVec2::MAX, DVec2::MIN), |(least, most), at| (least.min(at), most.max(at)));
+            assert!(
+                (most.max_element() - FRAMING_FILL).abs() < 1e-3 && (least + most).length() < 0.02,
+                "{least} {most}"
+            );
         }
     }
 }

@@ -47,6 +47,10 @@ pub struct DrawingOptions {
     #[arg(long, value_name = "NAME")]
     pub path: Option<String>,
 
+    /// The line of a scene file that names the path, for a message if there is no such path.
+    #[arg(skip)]
+    pub path_given_at: Option<String>,
+
     /// The most that level of detail may move a point on screen; 0 draws every sample [default: 2]
     #[arg(long, value_name = "PX", value_parser = values::not_negative, allow_hyphen_values = true)]
     pub pixel_error: Option<f64>,
@@ -56,15 +60,26 @@ pub struct DrawingOptions {
     pub patch_size: Option<PatchSize>,
 
     /// Draw the triangles' edges only
-    #[arg(long)]
-    pub wireframe: bool,
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub wireframe: Option<bool>,
 
     /// What the pixels show [default: full]
-    #[arg(long, value_name = "MODE")]
+    #[arg(long, value_name = "MODE", ignore_case = true)]
     pub shading: Option<Shading>,
 }
 
 impl DrawingOptions {
+    pub(super) fn or(self, others: Self) -> Self {
+        Self {
+            path_given_at: others.path_given_at.filter(|_| self.path.is_none()),
+            path: self.path.or(others.path),
+            pixel_error: self.pixel_error.or(others.pixel_error),
+            patch_size: self.patch_size.or(others.patch_size),
+            wireframe: self.wireframe.or(others.wireframe),
+            shading: self.shading.or(others.shading),
+        }
+    }
+
     /// The path, with defaults filled in.
     pub fn path_choice(&self) -> PathChoice {
         let name = self.path.clone().unwrap_or("instanced".into());
@@ -74,7 +89,7 @@ impl DrawingOptions {
     pub(super) fn resolve(&self) -> Drawing {
         Drawing {
             pixel_error: self.pixel_error.unwrap_or(2.0),
-            wireframe: self.wireframe,
+            wireframe: self.wireframe.unwrap_or(false),
             shading: self.shading.unwrap_or_default(),
         }
     }

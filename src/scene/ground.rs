@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use glam::{DVec2, UVec2, Vec3};
 use rayon::prelude::*;
 
+use super::layer::LayerOptions;
 use super::material::Material;
 use super::rules::{self, Rule};
-use super::splat::Splat;
-use super::{built_in, material_folder};
+use super::splat::{self, Splat};
+use super::{built_in, material_files};
 use crate::formats::read_picture;
 use crate::terrain::Heightmap;
 use crate::values;
@@ -73,50 +75,104 @@ pub struct GroundOptions {
     pub texture: Option<PathBuf>,
 
     /// A material folder or one albedo image. Repeat it for up to 16 layers, which replace the built-in ones
-    #[arg(long = "layer", value_name = "PATH")]
-    pub layers: Vec<PathBuf>,
+    #[arg(long = "layer", value_name = "PATH", value_parser = PathBufValueParser::new().map(LayerOptions::from))]
+    pub layers: Vec<LayerOptions>,
 
     /// A map of the layers' weights: one per channel or, if grey, the next layer's alpha. May be repeated
     #[arg(long = "splat", value_name = "FILE")]
     pub splats: Vec<PathBuf>,
 
     /// Metres that a material spans before it repeats: one value for all layers, or one each [default: 8 cells]
-    #[arg(long, value_name = "M[,M...]", value_delimiter = ',', value_parser = values::positive)]
+    #[arg(long, value_name = "M[,M...]", value_delimiter = ',', value_parser = values::tiling)]
     #[arg(allow_hyphen_values = true)]
     pub tiling: Vec<f64>,
 }
 
 impl GroundOptions {
+    /// A texture and layers exclude each other, and splat maps here replace the others' alpha maps and rules.
+    pub(super) fn or(self, mut others: Self) -> Self {
+        if self.texture.is_some() {
+            return self;
+        }
+        for layer in &mut others.layers {
+            layer.tiling.take_if(|_| !self.tiling.is_empty());
+            layer.alpha.take_if(|_| !self.splats.is_empty());
+            layer.rule.take_if(|_| !self.splats.is_empty());
+        }
+        fn either<T>(first: Vec<T>, second: Vec<T>) -> Vec<T> {
+            if first.is_empty() { second } else { first }
+        }
+        Self {
+            texture: others.texture.filter(|_| self.layers.is_empty() && self.splats.is_empty()),
+            layers: either(self.layers, others.layers),
+            splats: either(self.splats, others.splats),
+            tiling: either(self.tiling, others.tiling),
+        }
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let maps = self.texture.iter().chain(&self.splats).cloned();
+        maps.chain(self.layers.iter().flat_map(LayerOptions::files))
+    }
+
     pub(super) fn resolve(&self, terrain: &Heightmap, notes: &mut Vec<String>) -> Result<Ground> {
         if let Some(path) = &self.texture {
-            let material = Material::from_albedo("texture", read_picture(path)?.into_rgb8());
+            let material = Material::from_albedo("texture", material_files::into_srgb(read_picture(path)?));
             let layer = Layer { material, mapping: Mapping::Draped, tint: Vec3::ONE, cover: Cover::Base };
             return Ok(Ground { layers: vec![layer], splat: None });
         }
-        let count = self.layers.len();
+        let built_in = built_in::NAMES.map(|name| LayerOptions { built_in: Some(name.into()), ..Default::default() });
+        let wanted = if self.layers.is_empty() { &built_in[..] } else { &self.layers };
+        let (count, tilings) = (wanted.len(), self.tiling.len());
         ensure!(count <= MAX_LAYERS, "there are {count} layers, and the limit is {MAX_LAYERS}");
-        let mut materials = match count {
-            0 => built_in::materials(),
-            _ => self.layers.par_iter().map(|path| material_folder::read(path)).collect::<Result<_>>()?,
-        };
-        materials.iter_mut().for_each(|material| material.limit_size(notes));
-
-        let (count, tilings) = (materials.len(), self.tiling.len());
         ensure!(
             tilings <= 1 || tilings == count,
-            "--tiling has {tilings} values for {count} layers; give 1 or {count}"
+            "the tiling has {tilings} values for {count} layers; give 1 or {count}"
         );
-        let default = [CELLS_PER_REPEAT * terrain.cell().max_element()];
-        let tilings = if self.tiling.is_empty() { &default[..] } else { &self.tiling }.iter().cycle();
 
-        let (splat, covers) = if self.splats.is_empty() {
-            (None, rules::fit(terrain, &materials))
-        } else {
-            Splat::read(&self.splats, count, terrain.size()).map(|(splat, covers)| (Some(splat), covers))?
+        let read = |layer: &LayerOptions| {
+            let mut notes = Vec::new();
+            layer.read_material(&mut notes).map(|material| (material, notes))
         };
-        let layer =
-            |((material, cover), &metres)| Layer { material, mapping: Mapping::Tiled(metres), tint: Vec3::ONE, cover };
-        Ok(Ground { layers: materials.into_iter().zip(covers).zip(tilings).map(layer).collect(), splat })
+        let (materials, remarks): (Vec<_>, Vec<_>) = wanted.par_iter().map(read).collect::<Result<_>>()?;
+        notes.extend(remarks.concat());
+        let (covers, splat) = self.place(wanted, &materials, terrain)?;
+
+        let usual_tiling = CELLS_PER_REPEAT * terrain.cell().max_element();
+        let layers =
+            materials.into_iter().zip(covers).zip(wanted).enumerate().map(|(index, ((material, cover), wanted))| {
+                let metres = wanted.tiling.or(self.tiling.get(index % tilings.max(1)).copied()).unwrap_or(usual_tiling);
+                Layer { material, mapping: Mapping::Tiled(metres), tint: wanted.tint.unwrap_or(Vec3::ONE), cover }
+            });
+        Ok(Ground { layers: layers.collect(), splat })
+    }
+
+    /// A layer's own alpha map or rule places it. Splat maps place the rest, or else rules that fit the terrain.
+    fn place(
+        &self,
+        layers: &[LayerOptions],
+        materials: &[Material],
+        terrain: &Heightmap,
+    ) -> Result<(Vec<Cover>, Option<Splat>)> {
+        let (mut covers, mut channels) = (rules::fit(terrain, materials), Vec::new());
+        if !self.splats.is_empty() {
+            let count = layers.iter().take_while(|layer| !layer.places_itself()).count();
+            let are_last = layers[count..].iter().all(LayerOptions::places_itself);
+            ensure!(are_last, "the layers that the splat maps place must come before those with an alpha or a rule");
+            let splat_covers;
+            (splat_covers, channels) = splat::read_weights(&self.splats, count)?.into_iter().unzip::<_, _, Vec<_>, _>();
+            covers[..count].copy_from_slice(&splat_covers);
+        }
+        channels.resize(layers.len(), None);
+        for (index, layer) in layers.iter().enumerate().skip(1) {
+            if let Some(path) = &layer.alpha {
+                (covers[index], channels[index]) = (Cover::Over, Some(splat::read_alpha(path)?));
+            } else if let Some(rule) = layer.rule {
+                covers[index] = Cover::Rule(rule.resolve(rules::relief(terrain)));
+            }
+        }
+        let splat = channels.iter().any(Option::is_some).then(|| Splat::new(&channels, &covers, terrain.size()));
+        Ok((covers, splat))
     }
 }
 

@@ -35,6 +35,14 @@ pub struct LightOptions {
 }
 
 impl LightOptions {
+    pub(super) fn or(self, others: Self) -> Self {
+        Self {
+            sun: self.sun.or(others.sun),
+            sun_color: self.sun_color.or(others.sun_color),
+            ambient: self.ambient.or(others.ambient),
+        }
+    }
+
     pub(super) fn resolve(&self) -> Light {
         let [azimuth, elevation] = self.sun.map_or([245.0, 35.0], DVec2::into);
         Light {
@@ -47,6 +55,11 @@ impl LightOptions {
 }
 
 impl Light {
+    /// The sun's colour, or black once it has set.
+    pub fn sunlight(&self) -> Vec3 {
+        if self.elevation < 0.0 { Vec3::ZERO } else { self.sun_color }
+    }
+
     /// The unit vector toward the sun.
     pub fn to_sun(&self) -> Vec3 {
         let ((east, north), (up, level)) = (self.azimuth.to_radians().sin_cos(), self.elevation.to_radians().sin_cos());

@@ -3,25 +3,29 @@
 mod built_in;
 mod camera;
 mod drawing;
+mod file;
 mod ground;
+mod heights;
+mod layer;
 mod light;
 mod material;
-mod material_folder;
+mod material_files;
 mod rules;
 mod splat;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use glam::{DVec2, UVec2};
+use anyhow::Result;
+use glam::UVec2;
 
-use crate::formats::{self, ReadOptions};
-use crate::terrain::{Heightmap, check_size, generate};
-use crate::values;
+use crate::formats::{Voids, extension};
+use crate::terrain::Heightmap;
 pub use camera::{Camera, CameraOptions};
 pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading};
 pub use ground::{Cover, Ground, GroundOptions, Layer, MAX_LAYERS, Mapping, drape};
+pub use heights::{Heights, TerrainOptions};
+pub use layer::{LayerOptions, RuleOptions};
 pub use light::{Light, LightOptions};
 pub use material::Material;
 pub use rules::{Band, Rule};
@@ -32,6 +36,8 @@ pub use splat::Splat;
 pub struct Scene {
     /// The heights.
     pub terrain: Arc<Heightmap>,
+    /// What is drawn where they have no data.
+    pub voids: Voids,
     /// What covers them.
     pub ground: Ground,
     /// How their triangles reach the GPU.
@@ -53,18 +59,12 @@ pub struct View {
     pub drawing: Drawing,
 }
 
-/// All that can be said about a scene. Whatever is left out has a default.
+/// All that flags or a scene file can say. Whatever is left out has a default.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[expect(missing_docs, reason = "each field's type says what it is, and clap would print a comment as help")]
 pub struct SceneOptions {
     #[command(flatten)]
-    pub read: ReadOptions,
-
-    /// A flat terrain of this many cells, instead of a file
-    #[arg(long, value_name = "COLSxROWS", value_parser = values::size, allow_hyphen_values = true)]
-    #[arg(conflicts_with = "input")]
-    pub grid: Option<UVec2>,
-
+    pub terrain: TerrainOptions,
     #[command(flatten)]
     pub ground: GroundOptions,
     #[command(flatten)]
@@ -75,15 +75,39 @@ pub struct SceneOptions {
     pub drawing: DrawingOptions,
 }
 
+impl SceneOptions {
+    /// These options over a scene file's, or applied to a heightmap.
+    pub fn with_input(mut self, input: &Path) -> Result<Self> {
+        if !is_scene_file(input) {
+            self.terrain.heights = Some(Heights::File(input.to_owned()));
+            return Ok(self);
+        }
+        let scene = file::read(input)?;
+        Ok(Self {
+            terrain: self.terrain.or(scene.terrain),
+            ground: self.ground.or(scene.ground),
+            camera: self.camera.or(scene.camera),
+            light: self.light.or(scene.light),
+            drawing: self.drawing.or(scene.drawing),
+        })
+    }
+
+    /// The files that they lead to.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let heightmap = if let Some(Heights::File(path)) = &self.terrain.heights { Some(path.clone()) } else { None };
+        self.ground.files().chain(heightmap)
+    }
+}
+
+/// Whether a path names a scene, not a heightmap.
+pub fn is_scene_file(path: &Path) -> bool {
+    extension(path) == "toml"
+}
+
 impl Scene {
-    /// Loads a heightmap, or without one the built-in scene. What had to be assumed is added to `notes`.
-    pub fn load(input: Option<&Path>, options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
-        let terrain = match (input, options.grid) {
-            (Some(path), _) => formats::read_heightmap(path, &options.read, notes)?,
-            (None, Some(cells)) => flat_grid(cells, &options.read).context("the grid cannot be made")?,
-            (None, None) => built_in_terrain(&options.read)?,
-        };
-        Self::new(terrain, options, notes)
+    /// Reads all that the options name. What had to be assumed is added to `notes`.
+    pub fn load(options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
+        Self::new(options.terrain.load(notes)?, options, notes)
     }
 
     /// A scene around heights that are already in memory.
@@ -94,19 +118,12 @@ impl Scene {
             light: options.light.resolve(),
             drawing: options.drawing.resolve(),
         };
-        let ground = options.ground.resolve(&terrain, notes)?;
-        Ok(Self { terrain: Arc::new(terrain), ground, path: options.drawing.path_choice(), view })
+        Ok(Self {
+            ground: options.ground.resolve(&terrain, notes)?,
+            terrain: Arc::new(terrain),
+            voids: options.terrain.read.voids.unwrap_or(Voids::Fill),
+            path: options.drawing.path_choice(),
+            view,
+        })
     }
-}
-
-fn flat_grid(cells: UVec2, options: &ReadOptions) -> Result<Heightmap> {
-    let size = check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1)?;
-    Heightmap::from_fn(size, options.cell_size.unwrap_or(DVec2::ONE), |_| options.height_offset.unwrap_or(0.0) as f32)
-}
-
-fn built_in_terrain(options: &ReadOptions) -> Result<Heightmap> {
-    let made = generate::mountains(513, 7)?;
-    let (scale, offset) = (options.height_scale.unwrap_or(1.0), options.height_offset.unwrap_or(0.0));
-    let height = |sample| (f64::from(made.height(sample)) * scale + offset) as f32;
-    Heightmap::from_fn(made.size(), options.cell_size.unwrap_or(made.cell()), height)
 }

@@ -11,6 +11,9 @@ const BELOW_SNOW: f32 = 0.9;
 /// The share of a map that is too gentle for bare rock, as long as that gives a believable angle.
 const NOT_STEEP: f32 = 0.82;
 
+/// The share of a map's relief over which a layer fades, to either side of its limit.
+pub(super) const HEIGHT_FADE: f32 = 0.035;
+
 /// A layer lies where both bands hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rule {
@@ -55,7 +58,7 @@ pub(super) fn fit(terrain: &Heightmap, materials: &[Material]) -> Vec<Cover> {
         }
         let count = |roles: &[Role]| roles.iter().filter(|&&other| other == role).count() as f32;
         let rank = (count(&roles[..index]) / count(&roles)).sqrt();
-        let mut height = Band { fade: survey.relief * 0.035, ..Band::ALL };
+        let mut height = Band { fade: survey.relief * HEIGHT_FADE, ..Band::ALL };
         let mut slope = Band { fade: steep * 0.14, ..Band::ALL };
         match role {
             Role::Summit => height.from = survey.height(BELOW_SNOW + (1.0 - BELOW_SNOW) * rank),
@@ -76,6 +79,11 @@ pub(super) fn fit(terrain: &Heightmap, materials: &[Material]) -> Vec<Cover> {
         Cover::Rule(Rule { height, slope })
     };
     roles.iter().enumerate().map(cover).collect()
+}
+
+/// From the lowest ground to the highest, in metres; never 0.
+pub(super) fn relief(terrain: &Heightmap) -> f32 {
+    (terrain.span().high - terrain.span().low).max(terrain.cell().min_element() as f32)
 }
 
 /// By name; and where no name says so, the second layer is the steep one.
@@ -117,8 +125,7 @@ impl Survey {
         let mut slopes: Vec<_> = samples().map(|sample| gradients.at(sample).length().atan().to_degrees()).collect();
         heights.sort_by(f32::total_cmp);
         slopes.sort_by(f32::total_cmp);
-        let relief = (terrain.span().high - terrain.span().low).max(terrain.cell().min_element() as f32);
-        Self { heights, slopes, relief }
+        Self { heights, slopes, relief: relief(terrain) }
     }
 
     /// The height that `share` of the map lies below, but well above the lowest ground, so that a plain stays one.

@@ -1,6 +1,6 @@
 //! Splat maps: images that say how much of each layer lies where.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use glam::{DVec2, UVec2};
@@ -23,38 +23,44 @@ struct Map {
     is_grey: bool,
 }
 
-impl Splat {
-    /// Reads the maps for `layers` layers on a terrain of `samples`, and says how each layer covers the ground.
-    pub(super) fn read(paths: &[PathBuf], layers: usize, samples: UVec2) -> Result<(Self, Vec<Cover>)> {
-        let mut maps = paths.par_iter().map(|path| read_picture(path).map(Map::new)).collect::<Result<Vec<_>>>()?;
-        let base = usize::from(maps.first().is_none_or(|map| map.is_grey));
-        let mut count = base + maps.iter().map(|map| map.channels.len()).sum::<usize>();
-        for map in maps.iter_mut().rev().filter(|map| !map.is_grey) {
-            while count > layers && map.channels.pop_if(|spare| spare.iter().all(|&weight| weight == 0)).is_some() {
-                count -= 1;
-            }
+/// Reads the maps for `layers` layers: how each covers the ground, and its weights. A bare base has none.
+pub(super) fn read_weights(paths: &[PathBuf], layers: usize) -> Result<Vec<(Cover, Option<GrayImage>)>> {
+    let mut maps = paths.par_iter().map(|path| read_picture(path).map(Map::new)).collect::<Result<Vec<_>>>()?;
+    let base = usize::from(maps.first().is_none_or(|map| map.is_grey));
+    let mut count = base + maps.iter().map(|map| map.channels.len()).sum::<usize>();
+    for map in maps.iter_mut().rev().filter(|map| !map.is_grey) {
+        while count > layers && map.channels.pop_if(|spare| spare.iter().all(|&weight| weight == 0)).is_some() {
+            count -= 1;
         }
-        ensure!(
-            count == layers,
-            "the splat maps have weights for {count} layers, and there are {layers}; give one --layer for each"
-        );
-
-        let (mut covers, mut channels) = (vec![Cover::Base; base], vec![None; base]);
-        let mut follows_colour = false;
-        for map in maps {
-            for channel in map.channels {
-                covers.push(match (covers.is_empty(), follows_colour && !map.is_grey) {
-                    (true, _) => Cover::Base,
-                    (false, true) => Cover::Beside,
-                    (false, false) => Cover::Over,
-                });
-                channels.push(Some(channel));
-                follows_colour = !map.is_grey;
-            }
-        }
-        Ok((Self::new(&channels, &covers, samples), covers))
     }
+    ensure!(
+        count == layers,
+        "the splat maps have weights for {count} layers, and there are {layers}; give one layer for each"
+    );
 
+    let (mut weights, mut follows_colour) = (vec![(Cover::Base, None); base], false);
+    for map in maps {
+        for channel in map.channels {
+            let cover = if follows_colour && !map.is_grey { Cover::Beside } else { Cover::Over };
+            weights.push((if weights.is_empty() { Cover::Base } else { cover }, Some(channel)));
+            follows_colour = !map.is_grey;
+        }
+    }
+    Ok(weights)
+}
+
+pub(super) fn read_alpha(path: &Path) -> Result<GrayImage> {
+    let picture = read_picture(path)?;
+    let is_grey = picture.to_rgb8().pixels().all(|pixel| pixel[0] == pixel[1] && pixel[1] == pixel[2]);
+    ensure!(
+        is_grey,
+        "{} is in colour, and an alpha map is grey; for a weight in each channel, give it as a splat map",
+        path.display()
+    );
+    Ok(Map::new(picture.into_luma_alpha8().into()).channels.remove(0))
+}
+
+impl Splat {
     /// Packs a weight for each layer that has one, at the finest resolution among them.
     pub fn new(channels: &[Option<GrayImage>], covers: &[Cover], samples: UVec2) -> Self {
         let size = channels.iter().flatten().map(|channel| channel.dimensions().into()).fold(UVec2::ONE, UVec2::max);
@@ -62,13 +68,13 @@ impl Splat {
         let mut first = 0;
         for group in covers.chunk_by(|_, &next| next == Cover::Beside) {
             let layers = first..first + group.len();
-            let weights = channels[layers.clone()].par_iter().flatten().map(|channel| resample(channel, size, samples));
-            let weights: Vec<_> = weights.collect();
+            let resampled = |layer: usize| Some((layer, resample(channels[layer].as_ref()?, size, samples)));
+            let weights: Vec<_> = layers.clone().into_par_iter().filter_map(resampled).collect();
             for pixel in 0..size.x as usize * size.y as usize {
                 // The bottom group has nothing beneath it, so its weights are only proportions.
-                let sum: u32 = weights.iter().map(|weight| u32::from(weight.as_raw()[pixel])).sum();
+                let sum: u32 = weights.iter().map(|(_, weight)| u32::from(weight.as_raw()[pixel])).sum();
                 let whole = sum.max(if first == 0 { 1 } else { 255 });
-                for (layer, weight) in layers.clone().zip(&weights) {
+                for (layer, weight) in &weights {
                     let share = (u32::from(weight.as_raw()[pixel]) * 255 + whole / 2) / whole;
                     images[layer / 4].as_mut()[4 * pixel + layer % 4] = share as u8;
                 }

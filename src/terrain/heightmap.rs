@@ -1,10 +1,10 @@
 //! A grid of heights in metres.
 
 use anyhow::{Result, ensure};
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::frustum::Aabb;
-use super::grid;
+use super::{grid, voids};
 
 /// The most samples that a heightmap may have: a little more than 32769².
 pub const MAX_SAMPLES: u64 = 1_100_000_000;
@@ -47,18 +47,22 @@ impl Span {
     }
 }
 
-/// Heights in metres, row by row from the north-west corner. All are finite.
+/// Heights in metres, row by row from the north-west corner. All are finite: voids are filled.
 #[derive(Clone, Debug)]
 pub struct Heightmap {
     size: UVec2,
     cell: DVec2,
     heights: Vec<f32>,
+    /// Empty if there are none.
+    is_void: Vec<bool>,
     span: Span,
 }
 
 impl Heightmap {
     /// `size` counts samples, and `cell` is the distance between them in metres, eastward and southward.
-    pub fn new(size: UVec2, cell: DVec2, heights: Vec<f32>) -> Result<Self> {
+    ///
+    /// A height that is NaN is a void: it is remembered as one, and filled smoothly from the samples around it.
+    pub fn new(size: UVec2, cell: DVec2, mut heights: Vec<f32>) -> Result<Self> {
         check_size(size.x.into(), size.y.into())?;
         let count = heights.len();
         ensure!(count as u64 == size.as_u64vec2().element_product(), "{count} heights do not fill {size} samples");
@@ -68,11 +72,16 @@ impl Heightmap {
             cell.x,
             cell.y
         );
+        let span = Span::of(&heights);
+        ensure!(span != Span::EMPTY, "none of its heights is a number");
         ensure!(
-            heights.iter().all(|height| height.abs() <= MAX_METRES as f32),
+            span.high.max(-span.low) <= MAX_METRES as f32,
             "it has heights beyond {MAX_METRES:e} m; check the file's type and the height scale"
         );
-        Ok(Self { size, cell, span: Span::of(&heights), heights })
+        let is_void = voids::fill(size, &mut heights);
+        // Rounding can take a filled height a hair beyond the data.
+        let span = if is_void.is_empty() { span } else { Span::of(&heights) };
+        Ok(Self { size, cell, heights, is_void, span })
     }
 
     /// A heightmap whose sample (col, row) is `height(col, row)`.
@@ -126,6 +135,16 @@ impl Heightmap {
         self.row(sample.y)[sample.x as usize]
     }
 
+    /// Whether the source had no data for a sample.
+    pub fn is_void(&self, sample: UVec2) -> bool {
+        self.is_void.get(sample.y as usize * self.size.x as usize + sample.x as usize) == Some(&true)
+    }
+
+    /// The number of such samples.
+    pub fn void_count(&self) -> usize {
+        self.is_void.iter().filter(|&&is_void| is_void).count()
+    }
+
     /// Where a sample stands.
     pub fn position(&self, sample: UVec2) -> DVec3 {
         let ground = sample.as_dvec2() * self.cell;
@@ -137,6 +156,12 @@ impl Heightmap {
         let point = point.clamp(DVec2::ZERO, self.last().as_dvec2());
         let cell = point.as_uvec2().min(self.last() - 1);
         grid::interpolate(grid::CORNERS.map(|corner| self.height(cell + corner).into()), point - cell.as_dvec2())
+    }
+
+    /// The height of the ground straight under or over a point, if the map reaches there.
+    pub fn ground_under(&self, point: DVec3) -> Option<f64> {
+        let is_over_map = point.xz().cmpge(DVec2::ZERO).all() && point.xz().cmple(self.extent()).all();
+        is_over_map.then(|| self.surface(point.xz() / self.cell))
     }
 
     /// The span of the samples from `first` to `last`, inclusive.

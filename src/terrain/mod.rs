@@ -14,6 +14,7 @@ mod quadtree;
 mod selection;
 mod slopes;
 mod tiles;
+mod voids;
 
 pub use frustum::{Aabb, Frustum};
 pub use heightmap::{Heightmap, MAX_SAMPLES, Span, check_size};

@@ -45,6 +45,14 @@ pub(super) fn fly(camera: &mut Camera, heading: DVec3, seconds: f64) {
     translate(camera, direction * FLIGHT_SPEED * seconds);
 }
 
+/// Lifts a camera that has sunk into the ground, without turning it.
+pub(super) fn keep_above_ground(camera: &mut Camera, terrain: &Heightmap) {
+    let clearance = (terrain.cell().min_element() / 4.0).min(1.5);
+    let lift = terrain.ground_under(camera.eye).map_or(0.0, |ground| (ground + clearance - camera.eye.y).max(0.0));
+    camera.eye.y += lift;
+    camera.target.y += lift;
+}
+
 fn translate(camera: &mut Camera, distances: DVec3) {
     let step = distances * camera.eye.distance(camera.target);
     camera.eye += step;

@@ -139,6 +139,9 @@ impl<'a> Session<'a> {
             }
             Action::Quit => event_loop.exit(),
         }
+        if matches!(action, Action::Orbit(_) | Action::Pan(_) | Action::Zoom(_)) {
+            flight::keep_above_ground(&mut self.view.camera, &self.terrain);
+        }
     }
 
     /// Draws first, because keys that came just before may not be in the picture yet.
@@ -166,6 +169,9 @@ impl<'a> Session<'a> {
         flight::fly(&mut self.view.camera, std::mem::replace(&mut self.heading, heading), seconds);
         if self.is_turning {
             flight::orbit(&mut self.view.camera, DVec2::X * TURNTABLE_SPEED * seconds);
+        }
+        if seconds > 0.0 {
+            flight::keep_above_ground(&mut self.view.camera, &self.terrain);
         }
         self.last_step = (self.is_turning || heading != DVec3::ZERO).then_some(now);
     }

@@ -52,6 +52,11 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_oreum"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        if let Some(device) = std::env::var_os("OREUM_TEST_DEVICE")
+            .filter(|_| arguments.contains("--validate") && !arguments.contains("--device"))
+        {
+            command.arg("--device").arg(device);
+        }
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }
@@ -83,6 +88,7 @@ impl Run {
     #[track_caller]
     pub fn fails(self, status: i32, phrases: &[&str]) {
         assert_eq!((self.status, self.stdout.as_str()), (Some(status), ""), "{}", self.stderr);
+        assert!(!self.stderr.contains("; and then"), "closing the device failed too: {}", self.stderr);
         for phrase in phrases {
             assert!(self.stderr.contains(phrase), "{phrase:?} is not in: {}", self.stderr);
         }

@@ -67,6 +67,8 @@ fn nonsense_in_a_flag_is_bad_usage() {
     folder.run("render -o out.png --path fan").fails(2, &["fan", "instanced"]);
     folder.run("render -o out.jpg").fails(2, &[".png"]);
     folder.run("render -o out.png in.png --grid 4x4").fails(2, &["--grid"]);
+    folder.run("map.tif -o out.png").fails(2, &["oreum render"]);
+    folder.run("--device 0 paths").fails(2, &["oreum paths"]);
     folder.run("--frames 0").fails(2, &["--frames"]);
     assert!(folder.names().is_empty());
 }
@@ -79,6 +81,8 @@ fn an_output_that_cannot_be_written_or_would_lose_an_input_is_refused() {
     folder.run("render -o out.png --depth maps").fails(1, &["maps", "is a folder"]);
     folder.run("render maps/in.png -o maps/../maps/in.png").fails(1, &["also an input"]);
     folder.run("render -o out.png --stats ./out.png").fails(1, &["another output"]);
+    GrayImage::new(4, 4).save(folder.path("maps/a_Color.png")).unwrap();
+    folder.run("render --layer maps -o maps/a_Color.png").fails(1, &["also an input"]);
     assert_eq!(folder.names(), ["maps"]);
 }
 

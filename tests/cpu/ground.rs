@@ -8,8 +8,11 @@ use crate::common::program::Folder;
 use crate::common::terrains;
 
 fn load(folder: &Folder, layers: &[&str], splats: &[&str]) -> anyhow::Result<Ground> {
-    let paths = |names: &[&str]| names.iter().map(|name| folder.path(name)).collect();
-    let ground = GroundOptions { layers: paths(layers), splats: paths(splats), ..Default::default() };
+    let ground = GroundOptions {
+        layers: layers.iter().map(|name| folder.path(name).into()).collect(),
+        splats: splats.iter().map(|name| folder.path(name)).collect(),
+        ..Default::default()
+    };
     let terrain = terrains::hills(UVec2::splat(64), DVec2::ONE, 1);
     Ok(Scene::new(terrain, &SceneOptions { ground, ..Default::default() }, &mut Vec::new())?.ground)
 }
@@ -79,4 +82,38 @@ fn rules_put_rock_on_slopes_and_snow_on_top_in_any_order() {
     assert!(snow.height.from > 500.0 && snow.slope.to < 90.0);
     let [snow_first, meadow] = rules(&["Rock023.png", "snow_02.png", "meadow.png"]);
     assert_eq!((meadow.slope.to, meadow.height.to), (rock.slope.from, snow_first.height.from));
+}
+
+#[test]
+fn a_poly_haven_folder_works_with_its_exr_and_packed_maps() {
+    let folder = Folder::new();
+    let save = |name: &str, pixel| RgbImage::from_pixel(2, 2, Rgb(pixel)).save(folder.place(name)).unwrap();
+    save("rough_rock_1k/textures/rough_rock_diff_1k.png", [1, 2, 3]);
+    save("rough_rock_1k/textures/rough_rock_arm_1k.png", [255, 70, 0]);
+    save("rough_rock_1k/textures/rough_rock_nor_dx_1k.png", [0; 3]);
+    let normal = [("R", vec![0.2; 4]), ("G", vec![0.6; 4]), ("B", vec![1.0; 4])];
+    crate::formats::pictures::exr(&folder, "rough_rock_1k/textures/rough_rock_nor_gl_1k.exr", UVec2::splat(2), &normal);
+    let material = &load(&folder, &["rough_rock_1k"], &[]).unwrap().layers[0].material;
+    assert_eq!(
+        (material.albedo[(0, 0)].0, material.pack_finish(UVec2::ONE)[(0, 0)].0),
+        ([1, 2, 3], [51, 153, 70, 128])
+    );
+}
+
+#[test]
+fn a_normal_map_whose_name_does_not_say_is_told_by_its_own_slopes() {
+    let folder = Folder::new();
+    RgbImage::new(1, 1).save(folder.place("m/albedo.png")).unwrap();
+    // The normals of the height sin x · sin y, with y running down the image.
+    let normals = |green_up: f32| {
+        RgbImage::from_fn(32, 32, |x, y| {
+            let ((sin_x, cos_x), (sin_y, cos_y)) = ((x as f32 / 3.0).sin_cos(), (y as f32 / 3.0).sin_cos());
+            Rgb([-cos_x * sin_y, green_up * sin_x * cos_y, 1.0].map(|lean| (127.5 + 60.0 * lean).round() as u8))
+        })
+    };
+    for green_up in [1.0, -1.0] {
+        normals(green_up).save(folder.path("m/normal.png")).unwrap();
+        let read = load(&folder, &["m"], &[]).unwrap().layers.remove(0).material.normal.unwrap();
+        assert!(read.iter().zip(normals(1.0).iter()).all(|(read, expected)| read.abs_diff(*expected) <= 1));
+    }
 }

@@ -23,8 +23,8 @@ fn cases() -> impl Iterator<Item = Case> {
     let mut selection = Selection::default();
     (0..400).map(move |seed| {
         let mut random = Rng::with_seed(seed);
-        let map = terrains::random(&mut random, 150);
-        let size = PatchSize::new(1 << random.u32(1..=4)).unwrap();
+        let size = PatchSize::new(1 << random.choice([1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7]).unwrap()).unwrap();
+        let map = terrains::random(&mut random, 150.max(3 * size.get()));
         let frustum = terrains::camera(&mut random, &map).frustum(UVec2::new(random.u32(50..700), random.u32(50..400)));
         let asked = random.choice([0.5, 2.0, 4.0, 16.0]).unwrap();
         selection.choose(&Quadtree::new(&map, size), &frustum, asked);

@@ -3,5 +3,7 @@
 mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
+mod formats;
 mod ground;
 mod level_of_detail;
+mod scenes;

@@ -62,7 +62,9 @@ fn a_failed_run_leaves_the_old_picture_whole() {
     folder.write("out.png", "an older picture");
     folder.run("render --grid 2x2 -o out.png --size 100000x10 --validate").fails(1, &["100000x10", "limit"]);
     if cfg!(target_os = "linux") {
-        folder.run("render --grid 2x2 -o out.png --size 64x64 --depth /dev/full").fails(1, &["/dev/full", "space"]);
+        folder
+            .run("render --grid 2x2 -o out.png --size 64x64 --validate --depth /dev/full")
+            .fails(1, &["/dev/full", "space"]);
     }
     assert_eq!((folder.names(), folder.read("out.png")), (vec!["out.png".to_owned()], b"an older picture".to_vec()));
 }

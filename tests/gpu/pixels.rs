@@ -1,12 +1,13 @@
 //! Each part of the shading, held against a closed form.
 
 use image::{GrayImage, Luma, Rgb, RgbImage};
+use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
 use oreum::render::Renderer;
 use oreum::scene::{Band, Camera, Cover, Ground, Layer, Light, Mapping, Material, Rule, Scene, Shading, Splat};
 use oreum::terrain::Heightmap;
 
-use crate::harness::{Picture, on_device};
+use crate::harness::{Picture, on_both_devices, on_device};
 
 const WHITE: [u8; 3] = [255; 3];
 const RED: [u8; 3] = [255, 0, 0];
@@ -267,4 +268,18 @@ fn flat_shading_uses_no_texture_and_a_wireframe_leaves_the_cells_open() {
     (scene.view.drawing.wireframe, scene.view.drawing.pixel_error) = (true, 2.0);
     let coverage = draw(&scene).coverage();
     assert!(coverage > 0.05 && coverage < 0.6, "{coverage}");
+}
+
+#[test]
+fn voids_are_filled_or_cut_out() {
+    let mut scene =
+        overhead(|at| if (20.0..=40.0).contains(&at.x) && (8.0..=16.0).contains(&at.y) { f64::NAN } else { 5.0 });
+    assert!(draw(&scene).depth.iter().all(|depth| (depth - 9995.0).abs() < 0.1));
+    scene.voids = Voids::Cut;
+    // Each void takes the ground that is nearer to it than to any other sample.
+    for picture in on_both_devices(|device| Picture::of(device, &scene)) {
+        for (x, y, _) in picture.color.enumerate_pixels() {
+            assert_eq!(picture.depth_at(x, y).is_infinite(), (19..41).contains(&x) && (6..18).contains(&y), "{x},{y}");
+        }
+    }
 }

@@ -49,7 +49,15 @@ fn the_window_shows_what_render_draws_and_obeys_the_mouse_and_keys() {
         assert!(window.screenshot() == expected, "R did not undo {input}");
     }
 
-    window.xdotool("key Tab");
+    for input in ["click --repeat 60 --delay 1 4", "keydown shift keydown q sleep 1 keyup q keyup shift"] {
+        window.xdotool(input);
+        window.wait_until_idle();
+        let ground = window.screenshot();
+        window.xdotool("key Tab");
+        assert!(window.screenshot() != ground, "after {input} there is no terrain in sight");
+        window.xdotool("key Tab");
+    }
+    window.xdotool("key r key Tab");
     assert!(window.screenshot() != expected);
     window.xdotool("key Tab key p");
     wait_for("another path", || (!window.xdotool("getwindowname ID").contains("instanced")).then_some(()));

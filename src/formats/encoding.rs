@@ -1,0 +1,98 @@
+//! From a pixel's channels to one number. A coloured image is never read as grey unless the user says so.
+
+use std::f64::consts::PI;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use glam::{DVec2, DVec3, UVec2};
+
+use super::crs::Crs;
+use super::options::Encoding;
+use super::raster::{Raster, Stored};
+
+/// Rec. 709.
+const LUMA: DVec3 = DVec3::new(0.2126, 0.7152, 0.0722);
+
+#[derive(Clone, Copy)]
+pub(super) struct PixelDecoder {
+    encoding: Option<Encoding>,
+    stored: Stored,
+    /// How far apart the channels of a grey pixel may be.
+    tolerance: f64,
+}
+
+impl PixelDecoder {
+    pub fn new(encoding: Option<Encoding>, stored: Stored) -> Result<Self> {
+        let decoder = Self { encoding, stored, tolerance: 0.0 };
+        ensure!(
+            !decoder.is_tile() || stored == Stored::unsigned(8),
+            "its samples are not bytes, so it is no tile of that --encoding"
+        );
+        Ok(decoder)
+    }
+
+    /// For formats whose compression tints grey a little.
+    pub fn lossy(self) -> Self {
+        Self { tolerance: 3.0, ..self }
+    }
+
+    /// Takes grey, grey and alpha, RGB or RGBA. Alpha matters only in tiles, which are clear where they have no data.
+    #[inline]
+    pub fn value(&self, channels: &[f64]) -> Result<f32> {
+        let (color, alpha) = match *channels {
+            [red, green, blue, ref rest @ ..] => (DVec3::new(red, green, blue), rest.first()),
+            _ if !self.is_tile() => return Ok(channels[0] as f32),
+            _ => (DVec3::splat(channels[0]), channels.get(1)),
+        };
+        let packed = || color.dot(DVec3::new(65536.0, 256.0, 1.0));
+        let value = match self.encoding {
+            None if color.max_element() - color.min_element() > self.tolerance => bail!(self.needs_encoding(color)),
+            Some(Encoding::Red) => color.x,
+            None | Some(Encoding::Luma) if color.x == color.y && color.y == color.z => color.x,
+            None | Some(Encoding::Luma) => color.dot(LUMA),
+            _ if alpha == Some(&0.0) || color == DVec3::ZERO => f64::NAN,
+            Some(Encoding::TerrainRgb) => packed() / 10.0 - 10_000.0,
+            Some(Encoding::Terrarium) => packed() / 256.0 - 32_768.0,
+        };
+        Ok(value as f32)
+    }
+
+    /// The raster of these values, from the file at `path`.
+    pub fn finish(self, size: UVec2, values: Vec<f32>, path: &Path) -> Raster {
+        if self.is_tile() {
+            Raster { cell: tile_cell(path, size), ..Raster::new(size, values, Stored::Float).in_metres() }
+        } else {
+            Raster::new(size, values, self.stored)
+        }
+    }
+
+    fn is_tile(&self) -> bool {
+        matches!(self.encoding, Some(Encoding::TerrainRgb | Encoding::Terrarium))
+    }
+
+    #[cold]
+    fn needs_encoding(&self, color: DVec3) -> String {
+        // Every height on Earth has one of these as its red.
+        let hint = match color.x {
+            _ if self.stored != Stored::unsigned(8) => "",
+            1.0..=2.0 => ". It may be terrain-rgb",
+            85.0..=162.0 => ". It may be terrarium",
+            _ => "",
+        };
+        format!(
+            "it is in colour, so say how that holds heights with --encoding luma, red, terrain-rgb or terrarium{hint}"
+        )
+    }
+}
+
+/// The cell of a web map's tile whose path ends in its zoom, column and row: `12/3626/1617.png`, `12-3626-1617@2x.png`.
+fn tile_cell(path: &Path, size: UVec2) -> Option<DVec2> {
+    let path = std::path::absolute(path).ok()?.with_extension("");
+    let path = path.to_str()?;
+    let mut numbers = path.trim_end_matches("@2x").rsplit(['/', '\\', '-', '_']).map(|part| part.parse::<u32>().ok());
+    let (row, col, zoom) = (numbers.next()??, numbers.next()??, numbers.next()??);
+    let tiles = 1_u32.checked_shl(zoom).filter(|&tiles| row.max(col) < tiles && zoom <= 24)?;
+    let side = 2.0 * PI * super::crs::EARTH_RADIUS / f64::from(tiles);
+    let (metres, _) = Crs::WEB_MERCATOR.ground_metres((f64::from(tiles) / 2.0 - f64::from(row) - 0.5) * side);
+    Some(metres * side / size.as_dvec2())
+}

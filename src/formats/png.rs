@@ -1,0 +1,59 @@
+//! PNG, a row at a time, so that a colour image never exists whole.
+
+use anyhow::{Context, Result};
+use png::{ColorType, Decoder, InterlaceInfo, Limits, Transformations};
+
+use super::encoding::PixelDecoder;
+use super::options::ReadOptions;
+use super::raster::{Raster, Stored, allocate_values};
+use super::source::{Source, damaged};
+use crate::terrain::check_size;
+
+/// The most that deflate can shrink anything.
+pub(super) const DEFLATE_RATIO: u64 = 1032;
+
+pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Raster> {
+    let header = Decoder::new(&mut source.reader).read_header_info().map_err(damaged)?.clone();
+    let size = check_size(header.width.into(), header.height.into())?;
+    source.check_holds(size.x, size.y, 8 * DEFLATE_RATIO / header.bits_per_pixel() as u64)?;
+    source.rewind()?;
+
+    let mut decoder = Decoder::new_with_limits(&mut source.reader, Limits { bytes: 256 << 20 });
+    // Looks up palettes and widens narrow samples to bytes. Gamma and colour profiles are never applied.
+    decoder.set_transformations(Transformations::EXPAND);
+    decoder.set_ignore_iccp_chunk(true);
+    decoder.set_ignore_text_chunk(true);
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let bits = if header.color_type == ColorType::Indexed { 8 } else { header.bit_depth as u32 };
+    let widening = if bits < 8 { 255 / ((1 << bits) - 1) } else { 1 };
+    let (channel_count, sample_bytes) = (reader.output_color_type().0.samples(), bits.div_ceil(8) as usize);
+
+    let pixels = PixelDecoder::new(options.encoding, Stored::unsigned(bits))?;
+    let mut values = allocate_values(size)?;
+    let (width, mut next_row, mut decoded) = (size.x as usize, 0, Vec::new());
+    while let Some(row) = reader.next_interlaced_row().map_err(damaged)? {
+        decoded.clear();
+        for pixel in row.data().chunks_exact(channel_count * sample_bytes) {
+            let mut channels = [0.0; 4];
+            for (channel, bytes) in channels.iter_mut().zip(pixel.chunks_exact(sample_bytes)) {
+                *channel = match *bytes {
+                    [high, low] => u16::from_be_bytes([high, low]).into(),
+                    _ if widening > 1 => (bytes[0] / widening).into(),
+                    _ => bytes[0].into(),
+                };
+            }
+            decoded.push(pixels.value(&channels[..channel_count])?);
+        }
+        if decoded.len() > width {
+            return Err(damaged("a row is wider than the image"));
+        } else if let InterlaceInfo::Adam7(pass) = row.interlace() {
+            let (image, row) = (bytemuck::cast_slice_mut(&mut values), bytemuck::cast_slice(&decoded));
+            png::expand_interlaced_row(image, width * size_of::<f32>(), row, pass, 32);
+        } else {
+            let target = values.get_mut(next_row * width..).context("it has too many rows")?;
+            target[..decoded.len()].copy_from_slice(&decoded);
+            next_row += 1;
+        }
+    }
+    Ok(pixels.finish(size, values, source.path))
+}

@@ -1,0 +1,91 @@
+//! An open file, and the words for what can be wrong with one.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use indicatif::ProgressBarIter;
+
+use crate::progress::Progress;
+
+/// A scene or a sidecar is never near this size.
+const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+pub(super) type Reader = BufReader<ProgressBarIter<File>>;
+
+pub(super) struct Source<'a> {
+    pub path: &'a Path,
+    pub bytes: u64,
+    pub reader: Reader,
+    _progress: Progress,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        ensure!(path.try_exists()?, "there is no such file; check the path");
+        let metadata = path.metadata()?;
+        ensure!(metadata.is_file(), "it is not a file");
+        let bytes = metadata.len();
+        ensure!(bytes > 0, "the file is empty; save or download it again");
+        let progress =
+            Progress::start(format!("reading {}", path.file_name().unwrap_or_default().display()), Some(bytes));
+        let reader = BufReader::with_capacity(64 << 10, progress.bar().wrap_read(File::open(path)?));
+        Ok(Self { path, bytes, reader, _progress: progress })
+    }
+
+    pub fn rewind(&mut self) -> Result<()> {
+        Ok(self.reader.rewind()?)
+    }
+
+    /// The file as UTF-8, whatever byte-order mark it starts with.
+    pub fn text(&mut self) -> impl Read {
+        DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(&mut self.reader)
+    }
+
+    /// Refuses a header that promises more than any file of this length could hold, before anything is allocated.
+    pub fn check_holds(&self, width: u32, height: u32, most_samples_per_byte: u64) -> Result<()> {
+        let promised = u64::from(width) * u64::from(height);
+        let too_short = || {
+            damaged(format!("{} bytes cannot hold the {width}x{height} samples that its header promises", self.bytes))
+        };
+        (promised <= self.bytes.saturating_mul(most_samples_per_byte)).then_some(()).ok_or_else(too_short)
+    }
+
+    /// The text of the file beside this one that has another extension, if there is one.
+    pub fn sidecar(&self, extension: &str) -> Result<Option<String>> {
+        let paths = [extension, &extension.to_uppercase()].map(|extension| self.path.with_extension(extension));
+        let has_text = |path: &&PathBuf| path.metadata().is_ok_and(|metadata| metadata.len() > 0);
+        paths.iter().find(has_text).map(|path| read_text(path)).transpose()
+    }
+}
+
+/// Reads a small text file.
+pub fn read_text(path: &Path) -> Result<String> {
+    let read = || {
+        let mut source = Source::open(path)?;
+        ensure!(source.bytes <= MAX_TEXT_BYTES, "it is over {} MiB, the limit for such a file", MAX_TEXT_BYTES >> 20);
+        std::io::read_to_string(source.text()).context("it is not text in UTF-8; save it as that")
+    };
+    read().with_context(|| cannot_read(path))
+}
+
+pub(super) fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
+/// For a decoder's error, which seldom says more than "unexpected end of file".
+pub(super) fn damaged(error: impl Display) -> anyhow::Error {
+    anyhow!("the file is cut off or damaged ({}); save or download it again", error.to_string().trim())
+}
+
+/// A sound file that no library here decodes.
+pub(super) fn unsupported(path: &Path, variant: impl Display) -> anyhow::Error {
+    let quoted = path.display().to_string().replace('\'', r"'\''");
+    anyhow!(
+        "Oreum cannot decode {variant}; convert the file with: \
+         gdal_translate -ot Float32 -b 1 -colorinterp gray -co COMPRESS=DEFLATE '{quoted}' converted.tif"
+    )
+}

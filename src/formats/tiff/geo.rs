@@ -1,0 +1,201 @@
+//! What GeoTIFF's and GDAL's tags say: where the raster lies, in which units, and which value means no data.
+
+use glam::DVec2;
+use tiff::TiffResult;
+use tiff::decoder::ifd::Value;
+use tiff::tags::Tag;
+
+use super::Tiff;
+use crate::formats::crs::{self, Crs, EARTH_RADIUS, Mercator};
+use crate::formats::placement::Placement;
+use crate::formats::raster::{Raster, Stored};
+
+const GDAL_METADATA: Tag = Tag::Unknown(42112);
+
+// The keys of the GeoTIFF standard that matter here.
+const MODEL_TYPE: u16 = 1024;
+const GEOGRAPHIC_CRS: u16 = 2048;
+const ANGULAR_UNIT: u16 = 2054;
+const SEMI_MAJOR_AXIS: u16 = 2057;
+const PROJECTED_CRS: u16 = 3072;
+const PROJECTION_METHOD: u16 = 3075;
+const LINEAR_UNIT: u16 = 3076;
+const LINEAR_UNIT_SIZE: u16 = 3077;
+const STANDARD_PARALLEL: u16 = 3078;
+const FALSE_NORTHING: u16 = 3083;
+const SCALE_AT_ORIGIN: u16 = 3092;
+const VERTICAL_CRS: u16 = 4096;
+const VERTICAL_UNIT: u16 = 4099;
+
+/// The texts of the `.tfw` and `.prj` files that stand in for the tags in a plain TIFF.
+pub(super) struct Sidecars {
+    pub world: Option<String>,
+    pub projection: Option<String>,
+}
+
+pub(super) struct Tags {
+    pub nodata: Option<f64>,
+    pixel_scale: Vec<f64>,
+    tie_points: Vec<f64>,
+    transformation: Vec<f64>,
+    keys: Vec<u16>,
+    doubles: Vec<f64>,
+    citations: String,
+    metadata: String,
+}
+
+impl Tags {
+    pub fn read(tiff: &mut Tiff) -> TiffResult<Self> {
+        let mut text = |tag| {
+            Ok::<_, tiff::TiffError>(
+                tiff.find_tag(tag).or_else(not_utf8)?.and_then(|value| value.into_string().ok()).unwrap_or_default(),
+            )
+        };
+        let (nodata, citations, metadata) =
+            (text(Tag::GdalNodata)?, text(Tag::GeoAsciiParamsTag)?, text(GDAL_METADATA)?);
+        let mut doubles = |tag| tiff.find_tag(tag)?.map_or(Ok(Vec::new()), Value::into_f64_vec);
+        Ok(Self {
+            nodata: nodata.trim().replace(',', ".").parse().ok(),
+            pixel_scale: doubles(Tag::ModelPixelScaleTag)?,
+            tie_points: doubles(Tag::ModelTiepointTag)?,
+            transformation: doubles(Tag::ModelTransformationTag)?,
+            doubles: doubles(Tag::GeoDoubleParamsTag)?,
+            keys: tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default(),
+            citations,
+            metadata,
+        })
+    }
+
+    #[inline]
+    pub fn is_nodata(&self, sample: f64, stored: Stored) -> bool {
+        // The tag is decimal text, which a float may not hold exactly.
+        self.nodata
+            .is_some_and(|nodata| sample == nodata || (stored == Stored::Float && sample as f32 == nodata as f32))
+    }
+
+    /// Adds the raster's place and units.
+    pub fn describe(&self, mut raster: Raster, sidecars: &Sidecars, notes: &mut Vec<String>) -> Raster {
+        let projection = sidecars.projection.as_deref().unwrap_or_default();
+        let crs = self.crs().or(Crs::from_wkt(projection));
+        raster.placement = self.placement(crs).or(sidecars.world.as_deref().and_then(|world| world_file(world, crs)));
+
+        let unit = self.height_unit(notes).or(crs::height_unit_in_wkt(projection));
+        match (unit, crs) {
+            (Some(unit), _) if unit != 1.0 => notes.push(format!("its heights are in {}, and are turned into metres", crs::unit_name(unit))),
+            (None, Some(Crs::Projected { metres, .. })) if metres != 1.0 => notes.push(format!(
+                "it gives no unit for its heights, so they are taken as metres; if they too are in {}, give --height-scale {metres}",
+                crs::unit_name(metres)
+            )),
+            _ => {}
+        }
+        let scaling = self.scale_and_offset();
+        if raster.placement.is_some() || unit.is_some() || scaling.is_some() {
+            let (unit, (scale, offset)) = (unit.unwrap_or(1.0), scaling.unwrap_or((1.0, 0.0)));
+            raster.to_metres = Some((scale * unit, offset * unit));
+        }
+        raster
+    }
+
+    fn placement(&self, crs: Option<Crs>) -> Option<Placement> {
+        if let [across_x, down_x, _, x, across_y, down_y, _, y, ..] = self.transformation[..] {
+            let (across, down) = (DVec2::new(across_x, across_y), DVec2::new(down_x, down_y));
+            return Some(Placement { corner: DVec2::new(x, y), across, down, crs });
+        }
+        // GDAL reads a negative height as north up too, because the programs that write one mean that.
+        let cell = DVec2::from(*self.pixel_scale.first_chunk()?);
+        let cell = Some(cell.with_y(cell.y.abs())).filter(|cell| cell.element_product() != 0.0)?;
+        let [col, row, _, x, y] = self.tie_points.first_chunk().copied().unwrap_or_default();
+        Some(Placement::north_up(DVec2::new(x - col * cell.x, y + row * cell.y), cell, crs))
+    }
+
+    fn crs(&self) -> Option<Crs> {
+        let code = self.short(PROJECTED_CRS);
+        let citations = self.citations.to_lowercase().replace(['_', '-'], " ");
+        let is_web = ["pseudo mercator", "web mercator", "google maps"].iter().any(|name| citations.contains(name));
+        if self.short(MODEL_TYPE).map_or(code.is_none() && self.short(GEOGRAPHIC_CRS).is_some(), |model| model == 2) {
+            let degrees = match self.short(ANGULAR_UNIT) {
+                Some(9101) => 1.0_f64.to_degrees(),
+                Some(9103) => 1.0 / 60.0,
+                Some(9104) => 1.0 / 3600.0,
+                Some(9105 | 9106) => 0.9,
+                _ => 1.0,
+            };
+            return Some(Crs::Geographic { degrees, radius: self.double(SEMI_MAJOR_AXIS).unwrap_or(EARTH_RADIUS) });
+        }
+        let unit = self.short(LINEAR_UNIT).and_then(crs::unit_coded).or(self.double(LINEAR_UNIT_SIZE));
+        let (implied_unit, mercator) = match code.and_then(Crs::from_epsg) {
+            Some(Crs::Projected { metres, mercator }) => (Some(metres), mercator),
+            _ if is_web => (Some(1.0), Some(Mercator::WEB)),
+            _ if self.short(PROJECTION_METHOD) == Some(7) => {
+                let [scale, parallel, northing] =
+                    [SCALE_AT_ORIGIN, STANDARD_PARALLEL, FALSE_NORTHING].map(|key| self.double(key));
+                (Some(1.0), Some(Mercator::new(scale, parallel, northing)))
+            }
+            _ => (None, None),
+        };
+        Some(Crs::Projected { metres: unit.or(implied_unit)?, mercator })
+    }
+
+    fn height_unit(&self, notes: &mut Vec<String>) -> Option<f64> {
+        let named = self.band_item("unittype").and_then(|name| {
+            crs::unit_named(&name).or_else(|| {
+                notes.push(format!(
+                    "the unit of its heights, {name:?}, is unknown; if it is not the metre, give --height-scale"
+                ));
+                None
+            })
+        });
+        let implied = || self.short(VERTICAL_CRS).map(|code| crs::vertical_unit(code).unwrap_or(1.0));
+        named.or(self.short(VERTICAL_UNIT).and_then(crs::unit_coded)).or_else(implied)
+    }
+
+    fn scale_and_offset(&self) -> Option<(f64, f64)> {
+        let number = |role| self.band_item(role)?.trim().parse().ok();
+        if let (scale @ Some(_), offset) | (scale, offset @ Some(_)) = (number("scale"), number("offset")) {
+            return Some((scale.unwrap_or(1.0), offset.unwrap_or(0.0)));
+        }
+        // With a vertical system, GDAL keeps them in the third dimension of the placement.
+        self.short(VERTICAL_CRS)?;
+        let (&[_, _, scale], &[_, _, stored, _, _, height, ..]) = (&self.pixel_scale[..], &self.tie_points[..]) else {
+            return None;
+        };
+        (scale != 0.0).then_some((scale, height - stored * scale))
+    }
+
+    /// From GDAL's metadata for the first band.
+    fn band_item(&self, role: &str) -> Option<String> {
+        let document = roxmltree::Document::parse(&self.metadata).ok()?;
+        let mut items = document.descendants();
+        items
+            .find(|item| item.attribute("role") == Some(role) && item.attribute("sample") == Some("0"))?
+            .text()
+            .map(str::to_owned)
+    }
+
+    /// After a header, each key is four numbers: its id, the tag that holds it or 0, a count, and a value or index.
+    fn key(&self, id: u16, holder: u16) -> Option<u16> {
+        self.keys.as_chunks::<4>().0.iter().skip(1).find(|key| key[..2] == [id, holder]).map(|key| key[3])
+    }
+
+    fn short(&self, id: u16) -> Option<u16> {
+        self.key(id, 0)
+    }
+
+    fn double(&self, id: u16) -> Option<f64> {
+        self.doubles.get(usize::from(self.key(id, Tag::GeoDoubleParamsTag.to_u16())?)).copied()
+    }
+}
+
+/// A name in some old code page is no reason to refuse the heights.
+fn not_utf8(error: tiff::TiffError) -> TiffResult<Option<Value>> {
+    if matches!(error, tiff::TiffError::FormatError(_)) { Ok(None) } else { Err(error) }
+}
+
+/// Six numbers: the steps across and down, then the middle of the first cell.
+fn world_file(text: &str, crs: Option<Crs>) -> Option<Placement> {
+    let numbers: Vec<f64> =
+        text.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
+    let &[across, down, middle] = numbers.as_chunks::<2>().0 else { return None };
+    let [across, down, middle] = [across, down, middle].map(DVec2::from);
+    Some(Placement { corner: middle - (across + down) / 2.0, across, down, crs })
+}

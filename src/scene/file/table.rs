@@ -1,0 +1,178 @@
+//! Reads a TOML table key by key, through the parsers that the flags use, and names the line of any mistake.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+pub(super) type Value<'a> = &'a Spanned<DeValue<'a>>;
+
+/// A scene file's text and place.
+#[derive(Clone, Copy)]
+pub(super) struct Document<'a> {
+    pub path: &'a Path,
+    pub text: &'a str,
+}
+
+impl Document<'_> {
+    /// As in `scene.toml, line 3`.
+    pub fn place(&self, span: Range<usize>) -> String {
+        let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        format!("{}, line {line}", self.path.display())
+    }
+
+    /// A file that the scene names, relative to the scene, with either kind of slash.
+    pub fn file(&self, value: Value) -> Result<PathBuf> {
+        let name = value.get_ref().as_str().context("expected a path in quotes")?;
+        // In "maps\terrain.png", TOML sees a tab.
+        let name = if name.contains(char::is_control) { self.text[value.span()].trim_matches('"') } else { name };
+        let path = self.path.with_file_name("").join(name.replace('\\', "/"));
+        ensure!(!name.is_empty() && path.exists(), "there is no {}; paths are relative to the scene", path.display());
+        Ok(path)
+    }
+}
+
+/// A table that remembers which keys were asked for, so that any other can be reported.
+pub(super) struct Table<'a> {
+    pub document: Document<'a>,
+    name: &'static str,
+    entries: Option<&'a DeTable<'a>>,
+    span: Range<usize>,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Table<'a> {
+    pub fn root(document: Document<'a>, entries: &'a DeTable<'a>) -> Self {
+        Self { document, name: "", entries: Some(entries), span: 0..0, known: Vec::new() }
+    }
+
+    /// `cell-size` may be spelt `cell_size` too.
+    pub fn value(&mut self, key: &'static str) -> Option<Value<'a>> {
+        self.known.push(key);
+        self.entries?.iter().find(|(name, _)| name.get_ref().replace('_', "-") == key).map(|(_, value)| value)
+    }
+
+    /// Reads a value, and puts its line and key before any error.
+    pub fn read<T>(&mut self, key: &'static str, read: impl FnOnce(Value<'a>) -> Result<T>) -> Result<Option<T>> {
+        let document = self.document;
+        self.value(key)
+            .map(|value| read(value).with_context(|| format!("{}: {key}", document.place(value.span()))))
+            .transpose()
+    }
+
+    /// Reads a value as the flag of the same name would be read. An array stands for a list with commas.
+    pub fn parse<T>(&mut self, key: &'static str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        self.read(key, |value| parse(&flag_text(value)?))
+    }
+
+    pub fn choice<T: clap::ValueEnum>(&mut self, key: &'static str) -> Result<Option<T>> {
+        self.parse(key, |text| {
+            let names = T::value_variants()
+                .iter()
+                .filter_map(|variant| Some(variant.to_possible_value()?.get_name().to_owned()));
+            T::from_str(text, true).map_err(|_| anyhow!("expected one of: {}", names.collect::<Vec<_>>().join(", ")))
+        })
+    }
+
+    pub fn switch(&mut self, key: &'static str) -> Result<Option<bool>> {
+        self.read(key, |value| value.get_ref().as_bool().context("expected true or false"))
+    }
+
+    pub fn file(&mut self, key: &'static str) -> Result<Option<PathBuf>> {
+        let document = self.document;
+        self.read(key, |value| document.file(value))
+    }
+
+    /// Reads a table inside this one. A missing one reads as empty.
+    pub fn table<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let value = self.value(key);
+        self.child(key, value, read)
+    }
+
+    /// Reads each of `[[key]]`.
+    pub fn tables<T>(&mut self, key: &'static str, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        self.value(key).map_or(&[][..], items).iter().map(|value| self.child(key, Some(value), &mut read)).collect()
+    }
+
+    pub fn exists(&self) -> bool {
+        self.entries.is_some()
+    }
+
+    /// Fails if more than one of `keys` is given.
+    pub fn at_most_one(&mut self, keys: &[&'static str]) -> Result<()> {
+        let mut given: Vec<_> = keys.iter().filter_map(|key| Some((self.value(key)?.span(), key))).collect();
+        given.sort_by_key(|(span, _)| span.start);
+        match &given[..] {
+            [(_, first), (span, second), ..] => {
+                bail!("{}: {second} cannot go with {first}; keep one", self.document.place(span.clone()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An error about the table as a whole.
+    pub fn error(&self, message: &str) -> anyhow::Error {
+        anyhow!("{}: {message}", self.document.place(self.span.clone()))
+    }
+
+    /// Fails on the first key that was never asked for.
+    pub fn finish(&self) -> Result<()> {
+        let mut keys: Vec<_> = self.entries.into_iter().flat_map(|entries| entries.keys()).collect();
+        keys.sort_by_key(|key| key.span().start);
+        let mut seen = Vec::new();
+        for key in keys {
+            let (name, place) = (key.get_ref().replace('_', "-"), || self.document.place(key.span()));
+            ensure!(!seen.contains(&name), "{}: {name} is given twice", place());
+            if !self.known.contains(&name.as_str()) {
+                bail!("{}: there is no key {:?} {}", place(), key.get_ref(), self.advice(&name.to_lowercase()));
+            }
+            seen.push(name);
+        }
+        Ok(())
+    }
+
+    fn advice(&self, unknown: &str) -> String {
+        let here = if self.name.is_empty() { "at the top".into() } else { format!("in [{}]", self.name) };
+        if let Some(home) = super::home_of(unknown).filter(|home| *home != self.name) {
+            return format!("{here}; it belongs in [{home}]");
+        }
+        let nearest = self
+            .known
+            .iter()
+            .max_by(|a, b| strsim::jaro_winkler(unknown, a).total_cmp(&strsim::jaro_winkler(unknown, b)));
+        format!("{here}; the nearest is {:?}", nearest.unwrap_or(&""))
+    }
+
+    fn child<T>(
+        &self,
+        name: &'static str,
+        value: Option<Value<'a>>,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let span = value.map_or(0..0, |value| value.span());
+        let not_table = || format!("{}: {name} must be a table, as in [{name}]", self.document.place(span.clone()));
+        let entries = value.map(|value| value.get_ref().as_table().with_context(not_table)).transpose()?;
+        let mut child = Self { document: self.document, name, entries, span, known: Vec::new() };
+        let result = read(&mut child)?;
+        child.finish().map(|()| result)
+    }
+}
+
+/// An array's items, or the value alone.
+pub(super) fn items<'a>(value: Value<'a>) -> &'a [Spanned<DeValue<'a>>] {
+    value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array)
+}
+
+pub(super) fn flag_text(value: Value) -> Result<String> {
+    Ok(match value.get_ref() {
+        DeValue::String(text) => text.to_string(),
+        DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix())?.to_string(),
+        DeValue::Float(float) => float.as_str().to_owned(),
+        DeValue::Array(items) if !items.iter().any(|item| item.get_ref().is_array()) => {
+            items.iter().map(flag_text).collect::<Result<Vec<_>>>()?.join(",")
+        }
+        other => bail!("expected a number, a name or a list of numbers, not this {}", other.type_str()),
+    })
+}

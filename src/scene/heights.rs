@@ -1,0 +1,62 @@
+//! Where a scene's heights come from.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use glam::{DVec2, UVec2};
+
+use crate::formats::{self, ReadOptions};
+use crate::terrain::{Heightmap, check_size, generate};
+use crate::values;
+
+/// A source of heights, other than a flat grid.
+#[derive(Clone, Debug)]
+pub enum Heights {
+    /// A heightmap.
+    File(PathBuf),
+    /// So many samples across and down, in metres, row by row.
+    Listed(UVec2, Vec<f32>),
+}
+
+/// Which heights to take, and how to read them. With no source, they are the built-in scene's.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct TerrainOptions {
+    #[command(flatten)]
+    #[expect(missing_docs, reason = "clap would print a comment as help")]
+    pub read: ReadOptions,
+
+    /// A flat terrain of this many cells, instead of a file
+    #[arg(long, value_name = "COLSxROWS", value_parser = values::size, allow_hyphen_values = true)]
+    pub grid: Option<UVec2>,
+
+    /// Set from the input, not by a flag.
+    #[arg(skip)]
+    pub heights: Option<Heights>,
+}
+
+impl TerrainOptions {
+    pub(super) fn or(self, others: Self) -> Self {
+        let has_source = self.grid.is_some() || self.heights.is_some();
+        let (grid, heights) = if has_source { (self.grid, self.heights) } else { (others.grid, others.heights) };
+        Self { read: self.read.or(others.read), grid, heights }
+    }
+
+    /// Reads or makes the heights. What had to be assumed is added to `notes`.
+    pub fn load(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
+        let mut from_metres = |size, cell, heights| formats::from_metres(size, cell, heights, &self.read, notes);
+        match (&self.heights, self.grid) {
+            (Some(Heights::File(path)), _) => formats::read_heightmap(path, &self.read, notes),
+            (Some(Heights::Listed(size, heights)), _) => {
+                from_metres(*size, DVec2::ONE, heights.clone()).context("the scene's heights cannot be used")
+            }
+            (None, Some(cells)) => check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1)
+                .and_then(|size| from_metres(size, DVec2::ONE, formats::allocate_values(size)?))
+                .context("the grid cannot be made"),
+            (None, None) => {
+                let made = generate::mountains(513, 7)?;
+                from_metres(made.size(), made.cell(), made.heights().to_vec())
+                    .context("the built-in scene cannot be used")
+            }
+        }
+    }
+}

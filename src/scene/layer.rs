@@ -1,0 +1,115 @@
+//! What can be said about one layer, and the material that comes of it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use glam::Vec3;
+use image::{Rgb, RgbImage};
+
+use super::built_in;
+use super::material::Material;
+use super::material_files::{self, Kind};
+use super::rules::{Band, Rule};
+
+/// One layer. `--layer` gives only its `material`; a scene file can give the rest.
+#[derive(Clone, Debug, Default)]
+pub struct LayerOptions {
+    /// A folder of maps, or one albedo image.
+    pub material: Option<PathBuf>,
+    /// The name of a built-in material.
+    pub built_in: Option<String>,
+    /// This map and the next four replace the material's own.
+    pub albedo: Option<PathBuf>,
+    /// Green points up.
+    pub normal: Option<PathBuf>,
+    /// Green points down.
+    pub normal_directx: Option<PathBuf>,
+    /// White is rough.
+    pub roughness: Option<PathBuf>,
+    /// Mid-grey reflects 4%.
+    pub specular: Option<PathBuf>,
+    /// Metres that the material spans before it repeats.
+    pub tiling: Option<f64>,
+    /// A linear colour that multiplies the albedo.
+    pub tint: Option<Vec3>,
+    /// A grey map that lays it over the layers before it.
+    pub alpha: Option<PathBuf>,
+    /// Or a rule that does.
+    pub rule: Option<RuleOptions>,
+}
+
+/// A [`Rule`], in metres and degrees. An end that is left out is open.
+#[derive(Clone, Copy, Debug, Default)]
+#[expect(missing_docs, reason = "the fields of the two bands")]
+pub struct RuleOptions {
+    pub min_height: Option<f64>,
+    pub max_height: Option<f64>,
+    pub height_fade: Option<f64>,
+    pub min_slope: Option<f64>,
+    pub max_slope: Option<f64>,
+    pub slope_fade: Option<f64>,
+}
+
+impl From<PathBuf> for LayerOptions {
+    fn from(material: PathBuf) -> Self {
+        Self { material: Some(material), ..Self::default() }
+    }
+}
+
+impl LayerOptions {
+    pub(super) fn places_itself(&self) -> bool {
+        self.alpha.is_some() || self.rule.is_some()
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let in_material = self.material.iter().flat_map(|path| material_files::find_maps(path).unwrap_or_default());
+        self.maps()
+            .map(|(kind, path)| (kind, path.to_owned()))
+            .chain(in_material)
+            .map(|(_, path)| path)
+            .chain(self.alpha.clone())
+    }
+
+    pub(super) fn read_material(&self, notes: &mut Vec<String>) -> Result<Material> {
+        let name = self.material.as_deref().or(self.albedo.as_deref()).map(material_files::name_of).unwrap_or_default();
+        let mut material = match &self.built_in {
+            Some(name) => built_in::material(name)?,
+            None => Material::from_albedo(&name, RgbImage::from_pixel(1, 1, Rgb([255; 3]))),
+        };
+        let found = self.material.as_deref().map(material_files::find_maps).transpose()?.unwrap_or_default();
+        for (kind, path) in found.iter().map(|(kind, path)| (*kind, path.as_path())).chain(self.maps()) {
+            material_files::read_map(&mut material, kind, path, notes)?;
+        }
+        material.limit_size(notes);
+        Ok(material)
+    }
+
+    fn maps(&self) -> impl Iterator<Item = (Kind, &Path)> {
+        let maps = [
+            (Kind::Albedo, &self.albedo),
+            (Kind::Normal, &self.normal),
+            (Kind::NormalDirectX, &self.normal_directx),
+            (Kind::Roughness, &self.roughness),
+            (Kind::Specular, &self.specular),
+        ];
+        maps.into_iter().filter_map(|(kind, path)| Some((kind, path.as_deref()?)))
+    }
+}
+
+impl RuleOptions {
+    /// `relief` is the terrain's, which sets how softly heights fade.
+    pub(super) fn resolve(&self, relief: f32) -> Rule {
+        let band = |from: Option<f64>, to: Option<f64>, fade: Option<f64>, usual_fade: f32| Band {
+            from: from.map_or(Band::ALL.from, |from| from as f32),
+            to: to.map_or(Band::ALL.to, |to| to as f32),
+            fade: fade.map_or(usual_fade, |fade| fade as f32).max(1e-6),
+        };
+        // No ground lies beyond 0° or 90°, so a layer that reaches them must not fade there.
+        let (min_slope, max_slope) =
+            (self.min_slope.filter(|&slope| slope > 0.0), self.max_slope.filter(|&slope| slope < 90.0));
+        Rule {
+            height: band(self.min_height, self.max_height, self.height_fade, relief * super::rules::HEIGHT_FADE),
+            slope: band(min_slope, max_slope, self.slope_fade, 4.0),
+        }
+    }
+}
