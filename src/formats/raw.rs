@@ -108,7 +108,7 @@ fn no_square(bytes: u64, kind: RawType) -> String {
 fn advice(bytes: u64, kind: RawType) -> String {
     let each = sample_bytes(kind);
     let (count, side) = (bytes / each, (bytes / each).isqrt());
-    let oblongs = (2..=side).rev().filter(|rows| count % rows == 0 && bytes % each == 0).take(4);
+    let oblongs = (2..=side).rev().filter(|rows| count % rows == 0 && bytes.is_multiple_of(each)).take(4);
     let oblongs: Vec<_> = oblongs
         .flat_map(|rows| [(count / rows, rows), (rows, count / rows)])
         .filter(|(cols, rows)| cols != rows)
@@ -157,8 +157,9 @@ impl Layout {
     fn roughness(&self, bytes: &[u8], step: usize) -> f64 {
         let value = |index| Some(f64::from(self.value(bytes, index))).filter(|value| value.abs() < 1e30);
         // The end of a row is no neighbour to the start of the next.
-        let has_neighbour =
-            |index: &usize| index + step < self.count() && (step > 1 || (index + 1) % self.size.x as usize != 0);
+        let has_neighbour = |index: &usize| {
+            index + step < self.count() && (step > 1 || !(index + 1).is_multiple_of(self.size.x as usize))
+        };
         let pairs: Vec<_> =
             self.probes().filter(has_neighbour).filter_map(|index| value(index).zip(value(index + step))).collect();
         let mean = pairs.iter().map(|(first, second)| first + second).sum::<f64>() / (2 * pairs.len()) as f64;

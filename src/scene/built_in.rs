@@ -67,7 +67,7 @@ pub(super) fn material(name: &str) -> Result<Material> {
 fn find(name: &str) -> Result<usize> {
     RECIPES
         .iter()
-        .position(|recipe| recipe.name == name)
+        .position(|recipe| recipe.name.eq_ignore_ascii_case(name.trim()))
         .with_context(|| format!("expected one of: {}", NAMES.join(", ")))
 }
 

@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use super::ground::Cover;
 use super::material::Material;
-use crate::terrain::{Heightmap, SlopeLevel, grid};
+use crate::terrain::{Heightmap, SlopeLevel, Span, grid};
 
 /// The share of a map that lies below the snow line.
 const BELOW_SNOW: f32 = 0.9;
@@ -83,7 +83,8 @@ pub(super) fn fit(terrain: &Heightmap, materials: &[Material]) -> Vec<Cover> {
 
 /// From the lowest ground to the highest, in metres; never 0.
 pub(super) fn relief(terrain: &Heightmap) -> f32 {
-    (terrain.span().high - terrain.span().low).max(terrain.cell().min_element() as f32)
+    let Span { low, high } = terrain.span();
+    if low < high { high - low } else { 1.0_f32.max(high.abs()) }
 }
 
 /// By name; and where no name says so, the second layer is the steep one.
