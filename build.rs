@@ -54,6 +54,11 @@ fn compile_all() -> Result<()> {
 fn stage_of(path: &Path) -> Option<(ShaderKind, &'static str)> {
     match path.extension()?.to_str()? {
         "vert" => Some((ShaderKind::Vertex, "VERTEX")),
+        "tesc" => Some((ShaderKind::TessControl, "TESSELLATION_CONTROL")),
+        "tese" => Some((ShaderKind::TessEvaluation, "TESSELLATION_EVALUATION")),
+        "task" => Some((ShaderKind::Task, "TASK_EXT")),
+        "mesh" => Some((ShaderKind::Mesh, "MESH_EXT")),
+        "comp" => Some((ShaderKind::Compute, "COMPUTE")),
         "frag" => Some((ShaderKind::Fragment, "FRAGMENT")),
         _ => None,
     }

@@ -9,9 +9,10 @@
 //! | [`formats`] | Files to heights |
 //! | [`scene`] | What to draw: terrain, ground layers, camera and light |
 //! | [`render`] | A scene on the GPU, and the draw paths |
-//! | [`viewer`] | The window |
+//! | [`bench`](mod@bench), [`viewer`] | The benchmark, and the window |
 //! | [`cli`] | The commands |
 
+pub mod bench;
 pub mod cli;
 pub mod formats;
 pub mod gpu;

@@ -48,9 +48,25 @@ impl Output {
         check().with_context(|| cannot_write(path))
     }
 
-    /// Whether writing here would replace `other`.
-    pub fn replaces(&self, other: &Path) -> bool {
-        !self.is_stream() && resolve(other).is_ok_and(|other| other == self.target)
+    /// Several, none of which may replace another or one of the `inputs`.
+    pub fn all<const N: usize>(
+        paths: [Option<&Path>; N],
+        inputs: impl Iterator<Item = PathBuf>,
+    ) -> Result<[Option<Self>; N]> {
+        let mut taken: Vec<_> = inputs.filter_map(|input| resolve(&input).ok()).collect();
+        let mut outputs = [const { None }; N];
+        for (slot, path) in outputs.iter_mut().zip(paths) {
+            let Some(path) = path else { continue };
+            let output = slot.insert(Self::new(path)?);
+            let is_taken = !output.is_stream() && taken.contains(&output.target);
+            ensure!(!is_taken, "{} is also an input or another output; choose another name", path.display());
+            taken.push(output.target.clone());
+        }
+        Ok(outputs)
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        self.path == Path::new(STDOUT)
     }
 
     /// Writes beside the final place. Several outputs can be written first and committed together.
@@ -59,7 +75,7 @@ impl Output {
             let temporary = if self.is_stream() { None } else { Some(self.temporary()?) };
             let file: Box<dyn Write> = match &temporary {
                 Some(temporary) => Box::new(temporary.as_file().try_clone()?),
-                None if self.path == Path::new(STDOUT) => Box::new(io::stdout()),
+                None if self.is_stdout() => Box::new(io::stdout()),
                 None => Box::new(File::options().write(true).open(&self.path)?),
             };
             let mut writer = BufWriter::new(file);
@@ -75,7 +91,7 @@ impl Output {
     }
 
     fn is_stream(&self) -> bool {
-        self.path == Path::new(STDOUT) || fs::metadata(&self.path).is_ok_and(|metadata| !metadata.is_file())
+        self.is_stdout() || fs::metadata(&self.path).is_ok_and(|metadata| !metadata.is_file())
     }
 
     /// In the target's folder, because only a rename within one file system is atomic.
@@ -100,6 +116,11 @@ impl Written<'_> {
         };
         replace().with_context(|| cannot_write(&self.output.path))
     }
+}
+
+/// Puts the outputs in their places only if all were written.
+pub fn commit_all<const N: usize>(written: [Option<Result<Written>>; N]) -> Result<()> {
+    written.into_iter().flatten().collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Written::commit)
 }
 
 fn cannot_write(path: &Path) -> String {

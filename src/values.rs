@@ -1,5 +1,6 @@
 //! Parsers for the values of options. Each error says what was expected.
 
+use std::num::NonZeroU32;
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, ensure};
@@ -78,6 +79,19 @@ pub fn size(text: &str) -> Result<UVec2> {
     let side = |text: &str| text.trim().parse().ok().filter(|&side: &u32| side > 0);
     let sides = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| side(width).zip(side(height)));
     sides.map(UVec2::from).context("expected two whole numbers above 0, as in 1280x720")
+}
+
+pub fn rounds(text: &str) -> Result<NonZeroU32> {
+    count_up_to(text, 1000)
+}
+
+pub fn frames(text: &str) -> Result<NonZeroU32> {
+    count_up_to(text, 100_000)
+}
+
+fn count_up_to(text: &str, most: u32) -> Result<NonZeroU32> {
+    let count = text.trim().parse().ok().filter(|count: &NonZeroU32| count.get() <= most);
+    count.with_context(|| format!("expected a whole number from 1 to {most}"))
 }
 
 pub fn patch_size(text: &str) -> Result<PatchSize> {

@@ -24,4 +24,9 @@ vec3 sampleFromEye(uvec2 at, float height) {
     return fromEye;
 }
 
+vec4 toClip(vec3 fromEye) {
+    precise vec4 clip = frame.viewProjection * vec4(fromEye, 1.0);
+    return clip;
+}
+
 #endif

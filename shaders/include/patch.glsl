@@ -1,18 +1,13 @@
-// A patch of the level-of-detail surface: `Patch` in src/terrain/patch.rs, which explains the stitching.
+// Where a patch's vertices stand. `Patch::sample` in src/terrain/patch.rs explains the stitching.
 #ifndef PATCH_GLSL
 #define PATCH_GLSL
 #include "frame.glsl"
+#include "patch_struct.glsl"
 #include "tiles.glsl"
 
 layout(constant_id = 4) const uint PATCH_SIZE = 8;
 
 const uint NORTH = 1, WEST = 2, SOUTH = 4, EAST = 8;
-
-struct Patch {
-    uvec2 origin;
-    uint level;
-    uint stitch;
-};
 
 uvec2 patchSample(Patch part, uvec2 vertex) {
     bvec4 isStitched = notEqual(part.stitch & uvec4(NORTH, WEST, SOUTH, EAST), uvec4(0));

@@ -10,7 +10,7 @@ layout(location = 1) flat out uint outLevel;
 invariant gl_Position;
 
 void emitVertex(vec3 fromEye, uint level) {
-    gl_Position = frame.viewProjection * vec4(fromEye, 1.0);
+    gl_Position = toClip(fromEye);
     outFromEye = fromEye;
     outLevel = level;
 }

@@ -3,6 +3,8 @@
 //! Results go to standard output, and notes and errors to standard error. The exit status is 0 when done, 1 for bad
 //! input or a failed run, and 2 for bad usage.
 
+mod bench;
+mod compare;
 mod devices;
 mod info;
 mod paths;
@@ -36,6 +38,10 @@ struct Cli {
 enum Command {
     /// Draw one picture, with no display
     Render(Box<render::Args>),
+    /// Prove that the draw paths give one picture, and find the fastest
+    Bench(Box<bench::Args>),
+    /// Compare two saved benchmark runs
+    Compare(compare::Args),
     /// Say how a heightmap is read: its size, cells and heights in metres
     Info(info::Args),
     /// List the Vulkan devices, and why any is unusable
@@ -56,6 +62,8 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
         None => view::run(&cli.view, paths),
         Some(Command::Render(args)) => render::run(&args, paths),
         Some(Command::Info(args)) => info::run(&args),
+        Some(Command::Bench(args)) => bench::run(&args, paths),
+        Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Devices(args)) => devices::run(&args),
         Some(Command::Paths(args)) => paths::run(&args, paths),
     };

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::json;
 
 use super::bad_usage;
 use super::scene_args::{self, SceneArgs};
 use super::vulkan::VulkanArgs;
 use crate::formats::extension;
-use crate::output::Output;
+use crate::output::{Output, commit_all};
 use crate::render::Renderer;
 use crate::render::paths::PathInfo;
 
@@ -39,17 +39,9 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         return Err(bad_usage(format!("the picture is a PNG; give {} the extension .png", args.output.display())));
     }
     let options = args.scene.options(paths)?;
-    let mut taken: Vec<_> = options.files().chain(args.scene.input.clone()).collect();
+    let inputs = options.files().chain(args.scene.input.clone());
     let [picture_file, depth_file, stats_file] =
-        [Some(&args.output), args.depth.as_ref(), args.stats.as_ref()].map(|path| {
-            let Some(path) = path else { return Ok(None) };
-            let output = Output::new(path)?;
-            let is_taken = taken.iter().any(|other| output.replaces(other));
-            ensure!(!is_taken, "{} is also an input or another output; choose another name", path.display());
-            taken.push(path.clone());
-            Ok(Some(output))
-        });
-    let (picture_file, depth_file, stats_file) = (picture_file?, depth_file?, stats_file?);
+        Output::all([Some(&*args.output), args.depth.as_deref(), args.stats.as_deref()], inputs)?;
     let scene = scene_args::load(&options)?;
 
     let (picture, depth, stats) = args.vulkan.with_device(|device| {
@@ -59,7 +51,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         let stats = json!({
             "path": scene.path.name,
             "device": device.adapter().name,
-            "triangles": frame.triangles,
+            "triangles": renderer.read_triangle_count(&path)?.unwrap_or(frame.triangles),
             "draws": frame.draws,
             "pixel_error": frame.pixel_error,
         });
@@ -67,12 +59,11 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         Ok((renderer.read_color()?, depth, stats))
     })?;
 
-    let written = [
+    commit_all([
         picture_file.as_ref().map(|file| file.write_png(&picture)),
         depth_file
             .as_ref()
             .map(|file| file.write(|to| depth.iter().try_for_each(|z| Ok(to.write_all(&z.to_le_bytes())?)))),
         stats_file.as_ref().map(|file| file.write(|to| Ok(writeln!(to, "{stats:#}")?))),
-    ];
-    written.into_iter().flatten().collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|file| file.commit())
+    ])
 }

@@ -19,6 +19,10 @@ pub(super) struct SceneArgs {
 }
 
 impl SceneArgs {
+    pub fn path_flag(&self) -> Option<String> {
+        self.flags.drawing.path.clone()
+    }
+
     /// The flags over the scene file. Nothing large is read yet.
     pub fn options(&self, paths: &[PathInfo]) -> Result<SceneOptions> {
         let options = with_input(self.flags.clone(), self.input.as_deref())?;

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use anyhow::{Context, Result, bail, ensure};
 use glam::DVec2;
 
-use super::crs::{Crs, height_unit_in_wkt};
+use super::crs::{self, Crs};
 use super::placement::Placement;
 use super::raster::{Raster, Stored, allocate_values};
 use super::source::Source;
@@ -18,8 +18,8 @@ const KEYS: [&str; 10] =
 /// Enough for the largest `f64` written out in full, as some programs write their value for no data.
 const LONGEST_WORD: usize = 400;
 
-pub(super) fn read(source: &mut Source) -> Result<Raster> {
-    let (projection, bytes) = (source.sidecar("prj")?.unwrap_or_default(), source.bytes);
+pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raster> {
+    let (projection, bytes) = (source.sidecar("prj")?, source.bytes);
     let mut words = Words { reader: BufReader::new(source.text()), word: Vec::new(), line: 1 };
     let header = read_header(&mut words)?;
     let need = |key: &str| header.get(key).copied().with_context(|| format!("its header has no {key}"));
@@ -65,10 +65,12 @@ pub(super) fn read(source: &mut Source) -> Result<Raster> {
         size.y
     );
 
+    let (crs, unit) = (Crs::from_prj(&projection), crs::height_unit_in_prj(&projection));
+    notes.extend(crs::remark_on_heights(unit, crs));
     let north_west = DVec2::new(west, south + cell.y * f64::from(size.y));
     Ok(Raster {
-        to_metres: Some((height_unit_in_wkt(&projection).unwrap_or(1.0), 0.0)),
-        placement: Some(Placement::north_up(north_west, cell, Crs::from_wkt(&projection))),
+        to_metres: Some((unit.unwrap_or(1.0), 0.0)),
+        placement: Some(Placement::north_up(north_west, cell, crs)),
         ..Raster::new(size, values, Stored::Float)
     })
 }
@@ -77,8 +79,13 @@ pub(super) fn read(source: &mut Source) -> Result<Raster> {
 fn read_header(words: &mut Words<impl BufRead>) -> Result<HashMap<&'static str, f64>> {
     let mut header = HashMap::new();
     words.advance()?;
-    while !words.word.is_empty() && words.parse().is_none() {
+    while !words.word.is_empty() && words.parse().is_none() && !words.word[0].is_ascii_digit() {
         let word = words.text().to_lowercase().replace("centre", "center");
+        // It means something only for the binary kind of grid.
+        if word == "byteorder" {
+            words.advance().and_then(|()| words.advance())?;
+            continue;
+        }
         let Some(key) = KEYS.into_iter().find(|key| *key == word || (*key == "nodata_value" && word == "nodata"))
         else {
             bail!(

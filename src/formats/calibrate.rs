@@ -7,9 +7,14 @@ use super::options::{ReadOptions, Voids};
 use super::raster::{Raster, Stored};
 use crate::terrain::{Heightmap, Span};
 
-/// Values that programs write for "no data" and often fail to declare, each with how much lower than all real
+/// Values that programs write for "no data" and often fail to declare, each with how far from all real
 /// ground it must lie to be taken for that. The deepest sea floor is at -10,935 m.
-const SENTINELS: [(&[f32], f32); 2] = [(&[-32768.0, -32767.0], 1000.0), (&[-9999.0], 3000.0)];
+const SENTINELS: [(&[f32], f32); 4] = [
+    (&[-2_147_483_648.0, -999_999.0, -99_999.0], 1e4),
+    (&[-32768.0, -32767.0], 1e3),
+    (&[-9999.0], 3e3),
+    (&[32767.0, 65535.0], 2e4),
+];
 /// The other habit is the largest float, of either sign.
 const HUGE: f32 = 1e30;
 
@@ -49,7 +54,7 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
     if map.void_count() > 0 {
         let fate =
             if options.voids == Some(Voids::Cut) { "are cut out" } else { "are filled; --voids cut leaves them out" };
-        notes.push(format!("{} samples have no data, and {fate}", map.void_count()));
+        notes.push(format!("samples with no data ({}) {fate}", map.void_count()));
     }
     Ok(map)
 }
@@ -84,7 +89,12 @@ fn mark_undeclared_voids(raster: &mut Raster, notes: &mut Vec<String>) {
     if low < -HUGE || high > HUGE {
         values.iter_mut().filter(|value| value.abs() > HUGE).for_each(|value| *value = f32::NAN);
     }
-    for (sentinels, gap) in SENTINELS.into_iter().filter(|(sentinels, _)| low <= sentinels[0] + 1.0) {
+    // In an image, the type's greatest value is simply the peak.
+    let may_be_void = |sentinel: &f32| {
+        (low..=high).contains(sentinel)
+            && (*sentinel < 0.0 || raster.placement.is_some() && raster.to_metres == Some((1.0, 0.0)))
+    };
+    for (sentinels, gap) in SENTINELS.into_iter().filter(|(sentinels, _)| sentinels.iter().any(may_be_void)) {
         let Some(found) = values.iter().copied().find(|value| sentinels.contains(value)) else { continue };
         let is_among_others = values.iter().any(|value| (value - found).abs() < gap && !sentinels.contains(value));
         let is_impossible =

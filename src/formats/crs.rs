@@ -53,23 +53,31 @@ impl Crs {
         })
     }
 
-    /// From well-known text, as in a `.prj` file. Its last `UNIT` is that of its coordinates.
-    pub fn from_wkt(text: &str) -> Option<Self> {
+    /// From a `.prj` file: well-known text, whose last `UNIT` is that of its coordinates, or ArcInfo's older lines.
+    pub fn from_prj(text: &str) -> Option<Self> {
         let text = text.to_uppercase();
-        let horizontal = text.split("VERT_CS[").next()?.split("VERTCS[").next()?;
-        let number_after = |key: &str| wkt_number(horizontal, key);
-        if horizontal.contains("PROJCS[") {
-            let is_mercator = horizontal.contains("PROJECTION[\"MERCATOR");
+        let horizontal = &text[..vertical_part(&text).unwrap_or(text.len())];
+        let number_after = |keys: &[&str]| keys.iter().find_map(|key| wkt_number(horizontal, key));
+        if horizontal.contains("PROJCS[") || horizontal.contains("PROJCRS[") {
+            let is_mercator = ["PROJECTION[\"MERCATOR", "METHOD[\"MERCATOR", "PSEUDO MERCATOR"]
+                .iter()
+                .any(|name| horizontal.contains(name));
             let mercator = is_mercator.then(|| {
+                let parallel = number_after(&["\"STANDARD_PARALLEL_1", "\"LATITUDE OF 1ST"]);
                 Mercator::new(
-                    number_after("\"SCALE_FACTOR"),
-                    number_after("\"STANDARD_PARALLEL_1"),
-                    number_after("\"FALSE_NORTHING"),
+                    number_after(&["\"SCALE_FACTOR", "\"SCALE FACTOR"]),
+                    parallel,
+                    number_after(&["\"FALSE_NORTHING", "\"FALSE NORTHING"]),
                 )
             });
-            Some(Self::Projected { metres: number_after("UNIT[")?, mercator })
+            Some(Self::Projected { metres: number_after(&["UNIT["])?, mercator })
+        } else if let Some(radius) = number_after(&["SPHEROID[", "ELLIPSOID["]) {
+            Some(Self::Geographic { degrees: number_after(&["UNIT["])?.to_degrees(), radius })
         } else {
-            Some(Self::Geographic { degrees: number_after("UNIT[")?.to_degrees(), radius: number_after("SPHEROID[")? })
+            match word_after(&text, "UNITS")? {
+                "DD" => Some(Self::DEGREES),
+                unit => Some(Self::Projected { metres: unit_named(unit)?, mercator: None }),
+            }
         }
     }
 
@@ -97,10 +105,33 @@ impl Crs {
     }
 }
 
-/// The metres in the unit of heights that well-known text names.
-pub(super) fn height_unit_in_wkt(text: &str) -> Option<f64> {
+/// The metres in the unit of heights that a `.prj` file names.
+pub(super) fn height_unit_in_prj(text: &str) -> Option<f64> {
     let text = text.to_uppercase();
-    wkt_number(&text[text.find("VERT_CS[").or(text.find("VERTCS["))?..], "UNIT[")
+    vertical_part(&text)
+        .map_or_else(|| unit_named(word_after(&text, "ZUNITS")?), |start| wkt_number(&text[start..], "UNIT["))
+}
+
+/// What a user should know of the heights' unit.
+pub(super) fn remark_on_heights(unit: Option<f64>, crs: Option<Crs>) -> Option<String> {
+    match (unit, crs) {
+        (Some(unit), _) if unit != 1.0 => {
+            Some(format!("its heights are in {}, and are turned into metres", unit_name(unit)))
+        }
+        (None, Some(Crs::Projected { metres, .. })) if metres != 1.0 => Some(format!(
+            "it gives no unit for its heights, so they are taken as metres; if they too are in {}, give --height-scale {metres}",
+            unit_name(metres)
+        )),
+        _ => None,
+    }
+}
+
+fn vertical_part(text: &str) -> Option<usize> {
+    ["VERT_CS[", "VERTCS[", "VERTCRS["].iter().find_map(|key| text.find(key))
+}
+
+fn word_after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    text.split_whitespace().skip_while(|word| *word != key).nth(1)
 }
 
 /// The number in the last `KEY"name",number`.
@@ -131,6 +162,11 @@ pub(super) fn vertical_unit(code: u16) -> Option<f64> {
     }
 }
 
+/// Whether the vertical system with this EPSG code has its axis pointing down.
+pub(super) fn counts_depth(code: u16) -> bool {
+    matches!(code, 5336 | 5612 | 5614 | 5706 | 5715 | 5734 | 5739 | 5789 | 5831 | 5861..=5867 | 5873 | 6357..=6359 | 7976 | 8051 | 8053 | 8358)
+}
+
 pub(super) fn unit_named(name: &str) -> Option<f64> {
     let letters: String = name.to_lowercase().chars().filter(char::is_ascii_alphabetic).collect();
     match letters.trim_end_matches('s') {
@@ -145,6 +181,6 @@ pub(super) fn unit_named(name: &str) -> Option<f64> {
     }
 }
 
-pub(super) fn unit_name(metres: f64) -> String {
+fn unit_name(metres: f64) -> String {
     if (metres - FOOT).abs() < 1e-4 { "feet".into() } else { format!("units of {metres} m") }
 }

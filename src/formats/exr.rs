@@ -14,11 +14,11 @@ use super::raster::{Raster, Stored, allocate};
 use super::source::{Source, damaged};
 use crate::terrain::check_size;
 
-pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Raster> {
+pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let layer = Layer::find(source, |width, height| check_size(width.into(), height.into()))?;
     let pixels = PixelDecoder::new(options.encoding, Stored::Float)?;
     let values = layer.decode(source, move |[red, green, blue, _]| pixels.value(&[red, green, blue].map(f64::from)))?;
-    Ok(pixels.finish(layer.size, values, source.path))
+    pixels.finish(layer.size, values, source.path, notes)
 }
 
 pub(super) fn read_picture(source: &mut Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<DynamicImage> {

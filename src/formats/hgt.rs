@@ -66,7 +66,7 @@ fn size_of_tile(bytes: u64) -> Result<UVec2> {
         ((bytes / 2).isqrt(), (bytes / 2).isqrt())
     };
     ensure!(
-        2 * cols * rows == bytes,
+        2 * cols * rows == bytes && (rows < 100 || 3600_u64.is_multiple_of(rows - 1)),
         damaged(format!("{bytes} bytes are not an SRTM tile of 1201 or 3601 samples a side"))
     );
     check_size(cols, rows)

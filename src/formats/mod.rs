@@ -26,8 +26,8 @@ pub use options::{ByteOrder, Encoding, RawType, ReadOptions, Voids};
 pub use picture::{is_picture, read_picture};
 pub(crate) use raster::allocate_values;
 use raster::{Raster, Stored};
-pub use source::read_text;
 use source::{Source, cannot_read};
+pub use source::{read_text, read_text_up_to};
 
 /// Reads a heightmap, in the format that its extension names. What had to be assumed is added to `notes`.
 pub fn read_heightmap(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {
@@ -36,12 +36,11 @@ pub fn read_heightmap(path: &Path, options: &ReadOptions, notes: &mut Vec<String
         let extension = extension(path);
         let is_raw = matches!(extension.as_str(), "raw" | "r8" | "r16" | "r32");
         let raster = match extension.as_str() {
-            "png" | "bmp" | "tga" | "jpg" | "jpeg" | "webp" | "pgm" | "pnm" | "ppm" => {
-                picture::read(&mut source, options)?
+            "png" | "bmp" | "tga" | "jpg" | "jpeg" | "webp" | "pgm" | "pnm" | "ppm" | "tif" | "tiff" | "exr" => {
+                picture::read(&mut source, options, notes)?
             }
-            "tif" | "tiff" => tiff::read(&mut source, options, notes)?,
-            "exr" => exr::read(&mut source, options)?,
-            "asc" => asc::read(&mut source)?,
+
+            "asc" => asc::read(&mut source, notes)?,
             "hgt" => hgt::read(&mut source, notes)?,
             "zip" => hgt::read_zip(&mut source, notes)?,
             _ if is_raw || options.raw_type.is_some() => raw::read(&mut source, options, notes)?,

@@ -12,7 +12,7 @@ use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
 use super::raster::{Raster, Stored, allocate, allocate_values};
 use super::source::{Source, cannot_read, damaged};
-use super::{exr, png};
+use super::{exr, png, tiff};
 use crate::terrain::check_size;
 
 /// No GPU takes a larger texture.
@@ -20,7 +20,8 @@ const MAX_TEXTURE_SIDE: u32 = 32768;
 
 /// Whether [`read_picture`] knows a path's extension.
 pub fn is_picture(path: &Path) -> bool {
-    ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled() || format == ImageFormat::OpenExr)
+    ImageFormat::from_path(path)
+        .is_ok_and(|format| format.reading_enabled() || matches!(format, ImageFormat::OpenExr | ImageFormat::Tiff))
 }
 
 /// Decodes an image as it is stored: no gamma, colour profile or premultiplication is applied.
@@ -37,16 +38,20 @@ pub fn read_picture(path: &Path) -> Result<DynamicImage> {
         let mut source = Source::open(path)?;
         match format_of(&mut source)? {
             ImageFormat::OpenExr => exr::read_picture(&mut source, check),
+            ImageFormat::Tiff => tiff::read_picture(&mut source, check),
             format => decode(&mut source, format, check),
         }
     };
     read().with_context(|| cannot_read(path))
 }
 
-pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Raster> {
+pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let format = format_of(source)?;
-    if format == ImageFormat::Png {
-        return png::read(source, options);
+    match format {
+        ImageFormat::Png => return png::read(source, options, notes),
+        ImageFormat::Tiff => return tiff::read(source, options, notes),
+        ImageFormat::OpenExr => return exr::read(source, options, notes),
+        _ => {}
     }
     // The library stretches a PGM's range to fill its type, which is undone below.
     let declared_most = match format {
@@ -59,7 +64,6 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Raster>
     let size = UVec2::new(picture.width(), picture.height());
     let channel_count = usize::from(picture.color().channel_count());
     let bits = u32::from(picture.color().bits_per_pixel()) / channel_count as u32;
-    ensure!(bits <= 16, "it is not the kind of image that its extension says; rename it");
     let type_most = Stored::unsigned(bits).full_scale();
     let most = declared_most.unwrap_or(type_most);
 
@@ -75,13 +79,15 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Raster>
         }
         *value = pixels.value(&channels[..channel_count])?;
     }
-    Ok(pixels.finish(size, values, source.path))
+    pixels.finish(size, values, source.path, notes)
 }
 
 /// By its first bytes, since downloads often have the wrong extension. TGA has no such bytes.
 fn format_of(source: &mut Source) -> Result<ImageFormat> {
     let named = ImageFormat::from_path(source.path).ok();
-    let seen = image::guess_format(source.reader.fill_buf()?).ok().filter(|_| named != Some(ImageFormat::Tga));
+    let seen = image::guess_format(source.reader.fill_buf()?)
+        .ok()
+        .filter(|format| format.reading_enabled() || named != Some(ImageFormat::Tga));
     seen.or(named).context("it is not an image: PNG, JPEG, BMP, TGA, WebP, TIFF, PGM or EXR")
 }
 

@@ -47,7 +47,7 @@ impl Placement {
             let is_degrees = self.looks_like_degrees(far_corner, stored);
             let unit = if is_degrees { "degrees" } else { "metres" };
             notes.push(format!(
-                "the file names no coordinate system, so its cells are taken as {unit}; --cell-size sets them"
+                "the file names no known coordinate system, so its cells are taken as {unit}; --cell-size sets them"
             ));
             if is_degrees { Crs::DEGREES } else { Crs::METRES }
         });

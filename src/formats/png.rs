@@ -12,7 +12,7 @@ use crate::terrain::check_size;
 /// The most that deflate can shrink anything.
 pub(super) const DEFLATE_RATIO: u64 = 1032;
 
-pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Raster> {
+pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let header = Decoder::new(&mut source.reader).read_header_info().map_err(damaged)?.clone();
     let size = check_size(header.width.into(), header.height.into())?;
     source.check_holds(size.x, size.y, 8 * DEFLATE_RATIO / header.bits_per_pixel() as u64)?;
@@ -55,5 +55,5 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Raster>
             next_row += 1;
         }
     }
-    Ok(pixels.finish(size, values, source.path))
+    pixels.finish(size, values, source.path, notes)
 }

@@ -54,19 +54,24 @@ impl<'a> Source<'a> {
         (promised <= self.bytes.saturating_mul(most_samples_per_byte)).then_some(()).ok_or_else(too_short)
     }
 
-    /// The text of the file beside this one that has another extension, if there is one.
-    pub fn sidecar(&self, extension: &str) -> Result<Option<String>> {
+    /// The text of the file beside this one that has another extension. It is empty if there is none.
+    pub fn sidecar(&self, extension: &str) -> Result<String> {
         let paths = [extension, &extension.to_uppercase()].map(|extension| self.path.with_extension(extension));
         let has_text = |path: &&PathBuf| path.metadata().is_ok_and(|metadata| metadata.len() > 0);
-        paths.iter().find(has_text).map(|path| read_text(path)).transpose()
+        paths.iter().find(has_text).map_or(Ok(String::new()), |path| read_text(path))
     }
 }
 
 /// Reads a small text file.
 pub fn read_text(path: &Path) -> Result<String> {
+    read_text_up_to(path, MAX_TEXT_BYTES)
+}
+
+/// Reads a text file of at most so many bytes.
+pub fn read_text_up_to(path: &Path, most: u64) -> Result<String> {
     let read = || {
         let mut source = Source::open(path)?;
-        ensure!(source.bytes <= MAX_TEXT_BYTES, "it is over {} MiB, the limit for such a file", MAX_TEXT_BYTES >> 20);
+        ensure!(source.bytes <= most, "it is over {} MiB, the limit for such a file", most >> 20);
         std::io::read_to_string(source.text()).context("it is not text in UTF-8; save it as that")
     };
     read().with_context(|| cannot_read(path))
@@ -81,11 +86,11 @@ pub(super) fn damaged(error: impl Display) -> anyhow::Error {
     anyhow!("the file is cut off or damaged ({}); save or download it again", error.to_string().trim())
 }
 
-/// A sound file that no library here decodes.
-pub(super) fn unsupported(path: &Path, variant: impl Display) -> anyhow::Error {
+/// A sound file that no library here decodes. `option` is what GDAL needs to make it a kind that one does.
+pub(super) fn unsupported(path: &Path, variant: impl Display, option: &str) -> anyhow::Error {
     let quoted = path.display().to_string().replace('\'', r"'\''");
     anyhow!(
         "Oreum cannot decode {variant}; convert the file with: \
-         gdal_translate -ot Float32 -b 1 -colorinterp gray -co COMPRESS=DEFLATE '{quoted}' converted.tif"
+         gdal_translate {option} -co COMPRESS=DEFLATE '{quoted}' converted.tif"
     )
 }

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use ash::{khr, vk};
 
 use super::error::{During, Error, Result};
+use super::features::Features;
 use super::instance::{Instance, offers};
-use super::limits::{Features, Limits};
+use super::limits::Limits;
 use super::surface::Surface;
+use super::timestamps::Clock;
 
 /// A `VkPhysicalDevice`, with what was learned about it.
 #[derive(Clone)]
@@ -27,6 +29,8 @@ pub struct Adapter {
     pub unusable: Option<String>,
     /// Its optional features.
     pub features: Features,
+    /// How its queue counts time, if it can.
+    pub clock: Option<Clock>,
     pub(super) limits: Limits,
     pub(super) queue_family: u32,
     pub(super) extensions: Vec<&'static CStr>,
@@ -91,10 +95,10 @@ impl Adapter {
         surface: Option<&Surface>,
     ) -> Result<Self> {
         // SAFETY: Vulkan 1.0 queries on a device that this instance listed.
-        let (properties, features, offered) = unsafe {
+        let (properties, families, offered) = unsafe {
             (
                 instance.raw.get_physical_device_properties(raw),
-                instance.raw.get_physical_device_features(raw),
+                instance.raw.get_physical_device_queue_family_properties(raw),
                 instance.raw.enumerate_device_extension_properties(raw),
             )
         };
@@ -105,6 +109,7 @@ impl Adapter {
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut allocations = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default();
+        let mut features = Features::default();
         let queue_family = if version < vk::API_VERSION_1_3 {
             Err(format!("it has Vulkan {}.{}, and Oreum needs 1.3", api_version[0], api_version[1]))
         } else {
@@ -114,13 +119,14 @@ impl Adapter {
                 .push_next(&mut buffers);
             // SAFETY: the device has Vulkan 1.3, which knows every structure in the chain.
             unsafe { instance.raw.get_physical_device_properties2(raw, &mut chain) };
+            features = Features::of(instance, raw, &offered);
             // Vulkan 1.3 makes mandatory all the features that `Device::new` requires, so they need no check.
             if !has_float_depth(instance, raw) {
                 Err("it has no 32-bit float depth buffer".into())
             } else if surface.is_some() && !offers(&offered, khr::swapchain::NAME) {
                 Err("it has no swapchains".into())
             } else {
-                find_queue_family(instance, raw, surface)
+                find_queue_family(&families, raw, surface)
             }
         };
 
@@ -128,6 +134,8 @@ impl Adapter {
         // A device that offers this one requires it.
         extensions.extend(Some(khr::portability_subset::NAME).filter(|name| offers(&offered, name)));
         let text = |text: std::result::Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
+        let valid_bits = queue_family.as_ref().map_or(0, |&family| families[family as usize].timestamp_valid_bits);
+        let driver_id = driver.driver_id;
         let driver = [text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())].join(" ");
         Ok(Self {
             index,
@@ -135,13 +143,12 @@ impl Adapter {
             kind: properties.device_type,
             api_version,
             driver: driver.trim().to_owned(),
-            features: Features {
-                fill_mode_non_solid: features.fill_mode_non_solid == vk::TRUE,
-                full_draw_index_uint32: features.full_draw_index_uint32 == vk::TRUE,
-            },
+            features,
+            clock: (valid_bits > 0).then_some(Clock { period: properties.limits.timestamp_period.into(), valid_bits }),
             limits: Limits::new(
                 &properties.limits,
                 allocations.max_memory_allocation_size.min(buffers.max_buffer_size),
+                driver_id,
             ),
             queue_family: queue_family.clone().unwrap_or_default(),
             unusable: queue_family.err(),
@@ -170,12 +177,10 @@ fn has_float_depth(instance: &Instance, device: vk::PhysicalDevice) -> bool {
 
 /// One queue does everything, so that no resource ever changes owner.
 fn find_queue_family(
-    instance: &Instance,
+    families: &[vk::QueueFamilyProperties],
     device: vk::PhysicalDevice,
     surface: Option<&Surface>,
 ) -> std::result::Result<u32, String> {
-    // SAFETY: a query on a device that this instance listed.
-    let families = unsafe { instance.raw.get_physical_device_queue_family_properties(device) };
     let mut drawing = (0..)
         .zip(families)
         .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE))

@@ -21,12 +21,18 @@ pub enum Use {
     ShaderRead,
     /// Read by fragment shaders only.
     FragmentRead,
+    /// Read and written by a compute shader.
+    ComputeWrite,
+    /// Read as the arguments, or the count, of indirect draws.
+    Indirect,
     /// Drawn to.
     ColorAttachment,
     /// Tested against and written as the depth buffer.
     DepthAttachment,
     /// Read by the CPU, after it has waited for the submission.
     HostRead,
+    /// Written in place by the CPU, between submissions.
+    HostWrite,
     /// Just taken from a swapchain.
     Acquired,
     /// Handed back to a swapchain.
@@ -49,6 +55,8 @@ impl Use {
                 Layout::SHADER_READ_ONLY_OPTIMAL,
             ),
             Self::FragmentRead => (Stage::FRAGMENT_SHADER, Access::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
+            Self::ComputeWrite => (Stage::COMPUTE_SHADER, Access::SHADER_READ | Access::SHADER_WRITE, Layout::GENERAL),
+            Self::Indirect => (Stage::DRAW_INDIRECT, Access::INDIRECT_COMMAND_READ, Layout::UNDEFINED),
             Self::ColorAttachment => (
                 Stage::COLOR_ATTACHMENT_OUTPUT,
                 Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE,
@@ -60,6 +68,7 @@ impl Use {
                 Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
             ),
             Self::HostRead => (Stage::HOST, Access::HOST_READ, Layout::GENERAL),
+            Self::HostWrite => (Stage::HOST, Access::HOST_WRITE, Layout::GENERAL),
             // These two chain onto the stages at which the swapchain's semaphores are awaited and signalled.
             Self::Acquired => (Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE, Layout::UNDEFINED),
             Self::Present => (Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE, Layout::PRESENT_SRC_KHR),

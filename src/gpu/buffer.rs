@@ -14,18 +14,31 @@ use super::error::{During, Error, Result};
 use super::handle::Owned;
 use super::memory::{Memory, Placement};
 
-/// An array of `T` in device-local memory. [`Staging::lock`](super::Staging::lock) fills it.
+/// Where a buffer lives. On an integrated or software device, all three are the same memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Heap {
+    /// Video memory.
+    #[default]
+    Device,
+    /// System memory, which a discrete GPU reads across the bus every time.
+    Host,
+    /// Video memory that the CPU can map, where there is any.
+    Mapped,
+}
+
+/// An array of `T`, as a rule in device-local memory. [`Staging::lock`](super::Staging::lock) fills it.
 pub struct Buffer<T> {
     pub(super) raw: RawBuffer,
     /// The use that it is in between locks.
     pub(super) resting: Use,
+    pub(super) heap: Heap,
     name: String,
     count: usize,
     element: PhantomData<T>,
 }
 
 impl<T: Pod> Buffer<T> {
-    /// A buffer of `count` elements. Locks take it out of its `resting` use and put it back.
+    /// A device-local buffer of `count` elements. Locks take it out of its `resting` use and put it back.
     pub fn new(
         device: &Arc<Device>,
         name: &str,
@@ -33,23 +46,39 @@ impl<T: Pod> Buffer<T> {
         usage: vk::BufferUsageFlags,
         resting: Use,
     ) -> Result<Self> {
-        let bytes = (count as u64).saturating_mul(size_of::<T>() as u64);
-        let usage = usage | vk::BufferUsageFlags::TRANSFER_DST | vk::BufferUsageFlags::TRANSFER_SRC;
-        let raw = RawBuffer::new(device, name, bytes, usage, Placement::Device)?;
-        Ok(Self { raw, resting, name: name.to_owned(), count, element: PhantomData })
+        Self::in_heap(device, name, count, usage, resting, Heap::Device)
     }
 
     /// A vertex buffer.
-    pub fn vertices(device: &Arc<Device>, name: &str, count: usize) -> Result<Self> {
-        Self::new(device, name, count, vk::BufferUsageFlags::VERTEX_BUFFER, Use::VertexInput)
+    pub fn vertices(device: &Arc<Device>, name: &str, count: usize, heap: Heap) -> Result<Self> {
+        Self::in_heap(device, name, count, vk::BufferUsageFlags::VERTEX_BUFFER, Use::VertexInput, heap)
     }
 
     /// An index buffer.
-    pub fn indices(device: &Arc<Device>, name: &str, count: usize) -> Result<Self>
+    pub fn indices(device: &Arc<Device>, name: &str, count: usize, heap: Heap) -> Result<Self>
     where
         T: Index,
     {
-        Self::new(device, name, count, vk::BufferUsageFlags::INDEX_BUFFER, Use::VertexInput)
+        Self::in_heap(device, name, count, vk::BufferUsageFlags::INDEX_BUFFER, Use::VertexInput, heap)
+    }
+
+    fn in_heap(
+        device: &Arc<Device>,
+        name: &str,
+        count: usize,
+        usage: vk::BufferUsageFlags,
+        resting: Use,
+        heap: Heap,
+    ) -> Result<Self> {
+        let bytes = (count as u64).saturating_mul(size_of::<T>() as u64);
+        let usage = usage | vk::BufferUsageFlags::TRANSFER_DST | vk::BufferUsageFlags::TRANSFER_SRC;
+        let placement = match heap {
+            Heap::Device => Placement::Device,
+            Heap::Host => Placement::Staging,
+            Heap::Mapped => Placement::Dynamic,
+        };
+        let raw = RawBuffer::new(device, name, bytes, usage, placement)?;
+        Ok(Self { raw, resting, heap, name: name.to_owned(), count, element: PhantomData })
     }
 
     /// The number of elements.
@@ -83,6 +112,11 @@ pub struct BufferSlice<'a, T> {
 }
 
 impl<'a, T> BufferSlice<'a, T> {
+    /// The number of elements.
+    pub fn count(&self) -> usize {
+        self.bytes as usize / size_of::<T>()
+    }
+
     /// The same bytes, without their type.
     pub fn untyped(self) -> BufferSlice<'a, u8> {
         let Self { buffer, offset, bytes, only_in, .. } = self;

@@ -1,6 +1,6 @@
 //! The logical device: the root that every resource holds on to.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
@@ -11,8 +11,9 @@ use parking_lot::Mutex;
 use super::adapter::Adapter;
 use super::deletion::DeletionQueue;
 use super::error::{During, Error, Result};
+use super::features::Features;
 use super::handle::Garbage;
-use super::limits::{Features, Limits};
+use super::limits::Limits;
 use super::memory;
 use super::timeline::Ticket;
 
@@ -28,6 +29,7 @@ pub struct DeviceOptions {
 pub struct Device {
     pub(super) raw: ash::Device,
     pub(super) debug_utils: Option<ext::debug_utils::Device>,
+    pub(super) mesh_shader: Option<ext::mesh_shader::Device>,
     /// Vulkan leaves the locking of a queue to its user.
     pub(super) queue: Mutex<vk::Queue>,
     pub(super) timeline: vk::Semaphore,
@@ -56,6 +58,7 @@ impl Device {
         let instance = &adapter.instance;
         let mut device = Self {
             debug_utils: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            mesh_shader: adapter.features.mesh_shader.then(|| ext::mesh_shader::Device::new(&instance.raw, &raw)),
             // SAFETY: the device was created with one queue of this family.
             queue: Mutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) }),
             timeline: vk::Semaphore::null(),
@@ -89,6 +92,16 @@ impl Device {
     /// The names of the allocations that are alive or still waiting to be freed.
     pub fn allocations(&self) -> Vec<String> {
         self.allocator.lock().generate_report().allocations.into_iter().map(|allocation| allocation.name).collect()
+    }
+
+    /// The bytes in those allocations.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocator.lock().generate_report().total_allocated_bytes
+    }
+
+    /// Whether the validation layer is watching it.
+    pub fn is_validated(&self) -> bool {
+        self.adapter.instance.messenger.is_some()
     }
 
     /// Destroys the device, as dropping the last reference does, but fails on a leak or a validation message.
@@ -139,11 +152,13 @@ impl Drop for Device {
 fn create_device(adapter: &Adapter) -> Result<ash::Device> {
     let queues =
         [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
-    let extensions: Vec<_> = adapter.extensions.iter().map(|name| name.as_ptr()).collect();
-    let optional = vk::PhysicalDeviceFeatures::default()
-        .fill_mode_non_solid(adapter.features.fill_mode_non_solid)
-        .full_draw_index_uint32(adapter.features.full_draw_index_uint32);
-    let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
+    let features = adapter.features;
+    let extensions = adapter.extensions.iter().copied().chain(features.mesh_shader.then_some(ext::mesh_shader::NAME));
+    let (extensions, optional) = (extensions.map(CStr::as_ptr).collect::<Vec<_>>(), features.core());
+    let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().task_shader(true).mesh_shader(true);
+    let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default()
+        .timeline_semaphore(true)
+        .draw_indirect_count(features.draw_indirect_count);
     let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Features::default()
         .dynamic_rendering(true)
         .synchronization2(true)
@@ -156,6 +171,7 @@ fn create_device(adapter: &Adapter) -> Result<ash::Device> {
         .enabled_features(&optional)
         .push_next(&mut vulkan_1_2)
         .push_next(&mut vulkan_1_3);
+    let info = if features.mesh_shader { info.push_next(&mut mesh) } else { info };
     // SAFETY: the adapter offers these extensions and features, and the `Device` keeps its instance alive.
     unsafe { adapter.instance.raw.create_device(adapter.raw, &info, None) }.during("vkCreateDevice")
 }

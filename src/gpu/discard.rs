@@ -20,11 +20,13 @@ const FIRST_BYTES: u64 = 4 << 10;
 pub(super) struct DiscardArena {
     buffer: Option<RawBuffer>,
     used: u64,
+    /// Without the padding, and across every buffer of this recording.
+    pub(super) locked_bytes: u64,
 }
 
 impl DiscardArena {
     pub(super) fn reset(&mut self) {
-        self.used = 0;
+        (self.used, self.locked_bytes) = (0, 0);
     }
 }
 
@@ -68,12 +70,17 @@ impl Recorder {
             _ => {
                 offset = 0;
                 let size = end.saturating_mul(2).max(FIRST_BYTES);
-                let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
+                let usage = Usage::UNIFORM_BUFFER
+                    | Usage::STORAGE_BUFFER
+                    | Usage::VERTEX_BUFFER
+                    | Usage::INDEX_BUFFER
+                    | Usage::INDIRECT_BUFFER;
                 RawBuffer::new(&self.device, "per-frame data", size, usage, Placement::Dynamic)?
             }
         };
         let buffer = arena.buffer.insert(buffer);
         arena.used = offset + bytes;
+        arena.locked_bytes += bytes;
         let slice =
             BufferSlice { buffer: buffer.handle.raw, offset, bytes, only_in: self.recording, borrow: PhantomData };
         Ok(DiscardLock { elements: bytemuck::cast_slice_mut(buffer.mapped_mut(offset, bytes as usize)), slice })

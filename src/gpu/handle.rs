@@ -54,6 +54,7 @@ impl Garbage {
                     Type::IMAGE_VIEW => device.destroy_image_view(Handle::from_raw(raw), None),
                     Type::PIPELINE => device.destroy_pipeline(Handle::from_raw(raw), None),
                     Type::PIPELINE_LAYOUT => device.destroy_pipeline_layout(Handle::from_raw(raw), None),
+                    Type::QUERY_POOL => device.destroy_query_pool(Handle::from_raw(raw), None),
                     Type::SAMPLER => device.destroy_sampler(Handle::from_raw(raw), None),
                     Type::SEMAPHORE => device.destroy_semaphore(Handle::from_raw(raw), None),
                     Type::SHADER_MODULE => device.destroy_shader_module(Handle::from_raw(raw), None),

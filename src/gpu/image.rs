@@ -64,12 +64,17 @@ pub struct Image {
     format: vk::Format,
     size: UVec2,
     /// `None` for a swapchain's image, which is not ours to destroy.
-    _owned: Option<(Owned<vk::Image>, Memory)>,
+    owned: Option<(Owned<vk::Image>, Memory)>,
 }
 
 impl Image {
     /// Creates an image with undefined contents, and has `staging` put it in its resting use.
     pub fn new(staging: &mut Staging, desc: &ImageDesc) -> Result<Self> {
+        Self::with_tiling(staging, desc, vk::ImageTiling::OPTIMAL)
+    }
+
+    /// A linear image is mapped.
+    pub(super) fn with_tiling(staging: &mut Staging, desc: &ImageDesc, tiling: vk::ImageTiling) -> Result<Self> {
         let device = staging.device().clone();
         check_limits(&device, desc)?;
         let info = vk::ImageCreateInfo::default()
@@ -78,14 +83,18 @@ impl Image {
             .extent(vk::Extent3D { width: desc.size.x, height: desc.size.y, depth: 1 })
             .mip_levels(level_count(desc))
             .array_layers(desc.layers.unwrap_or(1))
+            .tiling(tiling)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
-        // SAFETY: the size and the number of layers are within the device's limits.
+        check_format(&device, desc, &info)?;
+        // SAFETY: the device takes this format, size and number of layers.
         let raw = unsafe { device.raw.create_image(&info, None) }.during("vkCreateImage")?;
         let handle = Owned::new(&device, raw, desc.name);
         // SAFETY: the image is alive.
         let requirements = unsafe { device.raw.get_image_memory_requirements(raw) };
-        let memory = Memory::new(&device, desc.name, requirements, Placement::Device, false)?;
+        let is_linear = tiling == vk::ImageTiling::LINEAR;
+        let placement = if is_linear { Placement::Dynamic } else { Placement::Device };
+        let memory = Memory::new(&device, desc.name, requirements, placement, is_linear)?;
         // SAFETY: the allocation meets the image's requirements, and is freed after it.
         unsafe { device.raw.bind_image_memory(raw, memory.allocation.memory(), memory.allocation.offset()) }
             .during("vkBindImageMemory")?;
@@ -115,7 +124,7 @@ impl Image {
         let view = unsafe { device.raw.create_image_view(&info, None) }.during("vkCreateImageView")?;
         let ImageDesc { name, format, size, resting, .. } = *desc;
         let view = Owned::new(device, view, name);
-        Ok(Self { view, raw, layers, levels, resting, name: name.to_owned(), format, size, _owned: owned })
+        Ok(Self { view, raw, layers, levels, resting, name: name.to_owned(), format, size, owned })
     }
 
     /// The format of its texels.
@@ -136,6 +145,10 @@ impl Image {
     /// The whole of one layer at one mip level.
     pub fn level_rect(&self, layer: u32, level: u32) -> Rect {
         Rect { origin: UVec2::ZERO, size: (self.size >> level.min(31)).max(UVec2::ONE), layer, level }
+    }
+
+    pub(super) fn mapping(&mut self) -> Option<&mut [u8]> {
+        self.owned.as_mut()?.1.allocation.mapped_slice_mut()
     }
 
     /// Checks that `rect` can be locked as texels of type `T`.
@@ -181,6 +194,26 @@ fn texel_bytes(format: vk::Format) -> Option<usize> {
 
 fn level_count(desc: &ImageDesc) -> u32 {
     if desc.mipmapped { desc.size.max_element().ilog2() + 1 } else { 1 }
+}
+
+fn check_format(device: &Device, desc: &ImageDesc, info: &vk::ImageCreateInfo) -> Result<()> {
+    let (adapter, instance) = (device.adapter().raw, &device.adapter().instance.raw);
+    // SAFETY: a query on a live instance.
+    let offered = unsafe {
+        instance.get_physical_device_image_format_properties(
+            adapter,
+            info.format,
+            info.image_type,
+            info.tiling,
+            info.usage,
+            info.flags,
+        )
+    };
+    let fits = offered
+        .is_ok_and(|offered| offered.max_extent.width >= desc.size.x && offered.max_extent.height >= desc.size.y);
+    let unsupported =
+        || format!("this device cannot make the {} as {:?} with {:?} tiling", desc.name, info.format, info.tiling);
+    fits.then_some(()).ok_or_else(|| Error::Unsupported(unsupported()))
 }
 
 fn check_limits(device: &Device, desc: &ImageDesc) -> Result<()> {

@@ -27,7 +27,7 @@ pub struct InstanceOptions {
 pub struct Instance {
     pub(super) raw: ash::Instance,
     pub(super) has_debug_utils: bool,
-    messenger: Option<vk::DebugUtilsMessengerEXT>,
+    pub(super) messenger: Option<vk::DebugUtilsMessengerEXT>,
     log: ValidationLog,
     pub(super) entry: ash::Entry,
 }

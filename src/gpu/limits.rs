@@ -1,15 +1,6 @@
-//! The limits and optional features that the rest of the program asks about.
+//! The limits that the rest of the program asks about.
 
 use ash::vk;
-
-/// Optional features that are enabled wherever the device has them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Features {
-    /// `fillModeNonSolid`: wireframe.
-    pub fill_mode_non_solid: bool,
-    /// `fullDrawIndexUint32`: indices above 2²⁴ − 1.
-    pub full_draw_index_uint32: bool,
-}
 
 /// The sizes and alignments that the backend keeps to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +11,10 @@ pub struct Limits {
     pub max_image_layers: u32,
     /// The largest value in an index buffer.
     pub max_index: u32,
+    /// The most draws in one indirect call.
+    pub max_indirect_draws: u32,
+    /// The most vertices that one draw may tessellate. Vulkan has no such limit, but lavapipe silently garbles more.
+    pub max_tessellated_vertices: u32,
     /// The largest single buffer or allocation, in bytes.
     pub max_allocation_bytes: u64,
     /// What a uniform or storage buffer's offset must be a multiple of.
@@ -33,7 +28,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub(super) fn new(limits: &vk::PhysicalDeviceLimits, max_allocation_bytes: u64) -> Self {
+    pub(super) fn new(limits: &vk::PhysicalDeviceLimits, max_allocation_bytes: u64, driver: vk::DriverId) -> Self {
         // 16 bytes suit every texel format and every element type.
         let alignment = |bytes: u64| bytes.max(16).next_power_of_two();
         Self {
@@ -42,6 +37,8 @@ impl Limits {
                 .min(limits.max_framebuffer_height),
             max_image_layers: limits.max_image_array_layers,
             max_index: limits.max_draw_indexed_index_value,
+            max_indirect_draws: limits.max_draw_indirect_count,
+            max_tessellated_vertices: if driver == vk::DriverId::MESA_LLVMPIPE { 60_000 } else { u32::MAX },
             max_allocation_bytes,
             descriptor_alignment: alignment(
                 limits.min_uniform_buffer_offset_alignment.max(limits.min_storage_buffer_offset_alignment),
@@ -58,6 +55,8 @@ impl Limits {
             max_image_side: 4096,
             max_image_layers: 256,
             max_index: (1 << 24) - 1,
+            max_indirect_draws: self.max_indirect_draws.min(65535),
+            max_tessellated_vertices: self.max_tessellated_vertices,
             max_allocation_bytes: 1 << 30,
             descriptor_alignment: 256,
             copy_alignment: self.copy_alignment.max(512),

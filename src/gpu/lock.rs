@@ -66,6 +66,17 @@ impl Staging {
         elements.next().map_or(Ok(()), |_| Err(Error::Misuse("more elements than the buffer holds".into())))
     }
 
+    /// Copies `elements` to the start of a buffer, in as many locks as the ring needs.
+    pub fn write<T: Pod>(&mut self, buffer: &Buffer<T>, elements: &[T]) -> Result<()> {
+        let band = (self.band_bytes() / size_of::<T>()).max(1);
+        for (index, part) in elements.chunks(band).enumerate() {
+            let mut lock = self.lock(buffer, index * band..index * band + part.len())?;
+            lock.copy_from_slice(part);
+            lock.unlock()?;
+        }
+        Ok(())
+    }
+
     /// Fills a rectangle from tightly packed rows, in as many bands as the ring needs.
     pub fn fill_rect<T: Pod>(&mut self, image: &Image, rect: Rect, texels: &[T]) -> Result<()> {
         image.check_lock::<T>(rect)?;
@@ -75,7 +86,7 @@ impl Staging {
         }
         let pitch = Pitch::of::<T>(rect.size, self.device().limits().pitch_alignment);
         let mut band = rect;
-        for rows in texels.chunks(width * (self.band_bytes() / pitch.bytes).max(1)) {
+        for rows in texels.chunks(width.saturating_mul((self.band_bytes() / pitch.bytes).max(1))) {
             band.size.y = (rows.len() / width) as u32;
             let mut lock = self.lock_rect(image, band)?;
             lock.rows_mut().zip(rows.chunks(width)).for_each(|(row, source)| row.copy_from_slice(source));

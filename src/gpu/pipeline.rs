@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::descriptors::SetLayout;
 use super::device::Device;
 use super::error::{During, Error, Result};
 use super::handle::Owned;
+use super::layout::{Constants, Layout};
 use super::shader::Shader;
 
 /// The layout of one vertex buffer: Direct3D's vertex declaration, for one stream.
@@ -43,10 +43,14 @@ pub struct GraphicsPipelineDesc<'a> {
     pub constants: &'a [u32],
     /// The kind of each binding of each descriptor set.
     pub sets: &'a [&'a [vk::DescriptorType]],
+    /// The size of its push constants; 128 bytes are always allowed.
+    pub push_constant_bytes: usize,
     /// Its vertex buffers, by binding.
     pub vertex_bindings: &'a [VertexBinding<'a>],
-    /// How indices make triangles.
+    /// How indices make triangles. A patch for tessellation is one vertex.
     pub topology: vk::PrimitiveTopology,
+    /// Whether an index of all ones starts a new strip.
+    pub primitive_restart: bool,
     /// Draw edges only.
     pub wireframe: bool,
     /// The format of the image that it draws to.
@@ -65,6 +69,8 @@ impl<'a> GraphicsPipelineDesc<'a> {
             sets: &[],
             vertex_bindings: &[],
             topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+            primitive_restart: false,
+            push_constant_bytes: 0,
             wireframe: false,
             color_format,
             depth: DepthTest::None,
@@ -75,8 +81,7 @@ impl<'a> GraphicsPipelineDesc<'a> {
 /// A `VkPipeline` with its layout.
 pub struct Pipeline {
     pub(super) handle: Owned<vk::Pipeline>,
-    pub(super) layout: Owned<vk::PipelineLayout>,
-    pub(super) sets: Vec<SetLayout>,
+    pub(super) layout: Layout,
 }
 
 impl Pipeline {
@@ -85,15 +90,9 @@ impl Pipeline {
         if desc.wireframe && !device.features().fill_mode_non_solid {
             return Err(Error::Unsupported("this device cannot draw wireframes: it lacks fillModeNonSolid".into()));
         }
-        let sets =
-            desc.sets.iter().map(|kinds| SetLayout::new(device, desc.name, kinds)).collect::<Result<Vec<_>>>()?;
-        let layout = create_layout(device, desc.name, &sets)?;
-
-        let constant_places: Vec<_> = (0..desc.constants.len() as u32)
-            .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
-            .collect();
-        let constants =
-            vk::SpecializationInfo::default().map_entries(&constant_places).data(bytemuck::cast_slice(desc.constants));
+        let layout = Layout::new(device, desc.name, desc.sets, desc.push_constant_bytes)?;
+        let constants = Constants::new(desc.constants);
+        let constants = constants.info();
         let modules = desc.shaders.iter().map(|shader| shader.create_module(device)).collect::<Result<Vec<_>>>()?;
         let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
         let stages: Vec<_> = desc
@@ -107,7 +106,10 @@ impl Pipeline {
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
-        let input_assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(desc.topology);
+        let input_assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(desc.topology)
+            .primitive_restart_enable(desc.primitive_restart);
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(1);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
             .polygon_mode(if desc.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
@@ -130,31 +132,25 @@ impl Pipeline {
             .color_attachment_formats(&color_formats)
             .depth_attachment_format(depth_format);
 
+        // State for stages that the pipeline lacks is ignored.
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&input_assembly)
+            .tessellation_state(&tessellation)
             .viewport_state(&viewport)
             .rasterization_state(&rasterization)
             .multisample_state(&multisample)
             .depth_stencil_state(&depth_stencil)
             .color_blend_state(&color_blend)
             .dynamic_state(&dynamic)
-            .layout(layout.raw)
+            .layout(layout.handle.raw)
             .push_next(&mut rendering);
         // SAFETY: all that `info` points to outlives the call.
         let pipelines = unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
         let raw = pipelines.map_err(|(_, result)| result).during("vkCreateGraphicsPipelines")?[0];
-        Ok(Self { handle: Owned::new(device, raw, desc.name), layout, sets })
+        Ok(Self { handle: Owned::new(device, raw, desc.name), layout })
     }
-}
-
-fn create_layout(device: &Arc<Device>, name: &str, sets: &[SetLayout]) -> Result<Owned<vk::PipelineLayout>> {
-    let sets: Vec<_> = sets.iter().map(|set| set.handle.raw).collect();
-    let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
-    // SAFETY: the set layouts are alive.
-    let raw = unsafe { device.raw.create_pipeline_layout(&info, None) }.during("vkCreatePipelineLayout")?;
-    Ok(Owned::new(device, raw, name))
 }
 
 fn describe_vertices(

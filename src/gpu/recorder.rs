@@ -1,6 +1,6 @@
 //! The recorder: a command buffer, and the scratch space that lives exactly as long as one use of it.
 //!
-//! Its commands stand beside their concepts, in `barrier`, `transfer`, `rendering` and `discard`.
+//! Its commands stand beside their concepts, in `barrier`, `transfer`, `rendering`, `draw`, `compute` and so on.
 
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use super::discard::DiscardArena;
 use super::error::{During, Result};
 use super::handle::Owned;
 use super::timeline::{PresentSemaphores, Ticket};
+use super::timestamps::Stopwatch;
 
 /// A command buffer that is being recorded. Get one from a [`RecorderRing`](super::RecorderRing).
 ///
@@ -28,19 +29,25 @@ pub struct Recorder {
     pub(super) descriptors: DescriptorArena,
     pub(super) discard: DiscardArena,
     pub(super) recording: Option<Recording>,
+    pub(super) stopwatch: Stopwatch,
+    pub(super) pushed_bytes: u64,
+    pub(super) last_submission: Ticket,
     pool: Owned<vk::CommandPool>,
-    last_submission: Ticket,
+    secondaries: Vec<Self>,
+    secondaries_used: usize,
+    /// For a secondary: its primary's recording.
+    part_of: Option<Recording>,
 }
 
 impl Recorder {
-    pub(super) fn new(device: &Arc<Device>, name: &str) -> Result<Self> {
+    pub(super) fn new(device: &Arc<Device>, name: &str, level: vk::CommandBufferLevel) -> Result<Self> {
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(device.adapter().queue_family);
         // SAFETY: the device has a queue of this family.
         let pool = unsafe { device.raw.create_command_pool(&info, None) }.during("vkCreateCommandPool")?;
         let pool = Owned::new(device, pool, name);
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).level(level).command_buffer_count(1);
         // SAFETY: nothing else has the pool yet. The command buffer is freed with it.
         let commands = unsafe { device.raw.allocate_command_buffers(&info) }.during("vkAllocateCommandBuffers")?[0];
         device.set_name(commands, name);
@@ -50,7 +57,12 @@ impl Recorder {
             descriptors: DescriptorArena::default(),
             discard: DiscardArena::default(),
             recording: None,
+            stopwatch: Stopwatch::default(),
+            pushed_bytes: 0,
             pool,
+            secondaries: Vec::new(),
+            secondaries_used: 0,
+            part_of: None,
             last_submission: Ticket::default(),
         })
     }
@@ -70,20 +82,46 @@ impl Recorder {
         result
     }
 
+    /// The bytes that this recording has handed to the GPU: discard locks and push constants.
+    pub fn uploaded_bytes(&self) -> u64 {
+        let secondaries = self.secondaries[..self.secondaries_used].iter().map(Self::uploaded_bytes);
+        self.discard.locked_bytes + self.pushed_bytes + secondaries.sum::<u64>()
+    }
+
     /// Waits for this recorder's previous submission, recycles all that it used, and starts anew.
     pub(super) fn begin(&mut self) -> Result<()> {
         self.device.wait(self.last_submission)?;
-        let device = &self.device.raw;
-        // SAFETY: the wait shows that the GPU has finished with the command buffer and its descriptor sets.
+        // SAFETY: the wait shows that the GPU has finished with it.
         unsafe {
-            device.reset_command_pool(self.pool.raw, Default::default()).during("vkResetCommandPool")?;
-            self.descriptors.reset()?;
-            let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-            device.begin_command_buffer(self.commands, &info).during("vkBeginCommandBuffer")?;
-        }
-        self.discard.reset();
+            self.restart(&vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT))?
+        };
         self.recording = Some(self.device.deletion.lock().begin_recording());
         Ok(())
+    }
+
+    /// # Safety
+    /// The GPU must have finished with the command buffer and its descriptor sets.
+    pub(super) unsafe fn restart(&mut self, info: &vk::CommandBufferBeginInfo) -> Result<()> {
+        (self.pushed_bytes, self.secondaries_used, self.stopwatch.spans) = (0, 0, None);
+        self.discard.reset();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.device.raw.reset_command_pool(self.pool.raw, Default::default()).during("vkResetCommandPool")?;
+            self.descriptors.reset()?;
+            self.device.raw.begin_command_buffer(self.commands, info).during("vkBeginCommandBuffer")
+        }
+    }
+
+    /// Secondary recorders that this recording has not used yet. Each has its own pools, which no two threads may share.
+    pub(super) fn take_secondaries(&mut self, count: usize) -> Result<&mut [Self]> {
+        let taken = self.secondaries_used..self.secondaries_used + count;
+        while self.secondaries.len() < taken.end {
+            let name = format!("secondary {}", self.secondaries.len());
+            self.secondaries.push(Self::new(&self.device, &name, vk::CommandBufferLevel::SECONDARY)?);
+        }
+        self.secondaries_used = taken.end;
+        self.secondaries[taken.clone()].iter_mut().for_each(|secondary| secondary.part_of = self.recording);
+        Ok(&mut self.secondaries[taken])
     }
 
     pub(super) fn submit(&mut self, present: Option<PresentSemaphores>) -> Result<Ticket> {
@@ -105,7 +143,7 @@ impl Recorder {
 
     /// The buffer behind a slice, for a command.
     pub(super) fn buffer_of<T>(&self, slice: &BufferSlice<T>) -> vk::Buffer {
-        let is_usable = slice.only_in.is_none() || slice.only_in == self.recording;
+        let is_usable = slice.only_in.is_none() || slice.only_in == self.recording.or(self.part_of);
         assert!(is_usable, "space from `lock_discard` was kept beyond its recording");
         slice.buffer
     }

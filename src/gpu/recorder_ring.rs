@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use ash::vk;
+
 use super::device::Device;
-use super::error::Result;
+use super::error::{Error, Result};
 use super::recorder::Recorder;
 use super::timeline::{PresentSemaphores, Ticket};
 
@@ -19,7 +21,8 @@ pub struct RecorderRing {
 impl RecorderRing {
     /// Creates the recorders, named `name 0`, `name 1` and so on.
     pub fn new(device: &Arc<Device>, name: &str) -> Result<Self> {
-        let recorders = (0..FRAMES_IN_FLIGHT).map(|turn| Recorder::new(device, &format!("{name} {turn}")));
+        let recorders = (0..FRAMES_IN_FLIGHT)
+            .map(|turn| Recorder::new(device, &format!("{name} {turn}"), vk::CommandBufferLevel::PRIMARY));
         Ok(Self { recorders: recorders.collect::<Result<_>>()?, turn: 0 })
     }
 
@@ -44,6 +47,16 @@ impl RecorderRing {
     /// Submits what was recorded, without waiting, and moves on to the next recorder.
     pub fn submit(&mut self) -> Result<Ticket> {
         self.submit_with(None)
+    }
+
+    /// Waits for a submission, and gives the name and milliseconds of each [span](Recorder::end_span) that it timed.
+    pub fn spans(&self, ticket: Ticket) -> Result<Vec<(&'static str, f64)>> {
+        let recorder =
+            self.recorders.iter().find(|recorder| recorder.last_submission == ticket && recorder.recording.is_none());
+        let recorder =
+            recorder.ok_or_else(|| Error::Misuse("that submission's recorder has been used again".into()))?;
+        recorder.device.wait(ticket)?;
+        recorder.read_spans()
     }
 
     pub(super) fn submit_with(&mut self, present: Option<PresentSemaphores>) -> Result<Ticket> {

@@ -1,13 +1,15 @@
-//! Dynamic rendering: a pass, and the commands that are legal only inside one.
+//! Dynamic rendering: a pass, and the state that is bound inside one. The draws are in `draw`.
 
 use std::ffi::CStr;
 
 use ash::vk;
+use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::barrier::Use;
 use super::buffer::{BufferSlice, Index};
 use super::descriptors::Descriptor;
-use super::error::{Error, Result};
+use super::error::{During, Error, Result};
 use super::image::Image;
 use super::pipeline::Pipeline;
 use super::recorder::Recorder;
@@ -35,33 +37,88 @@ pub struct RenderingDesc<'a> {
 }
 
 /// A recorder between `vkCmdBeginRendering` and `vkCmdEndRendering`.
-pub struct Rendering<'a>(&'a mut Recorder);
+pub struct Rendering<'a>(pub(super) &'a mut Recorder);
 
 impl Recorder {
     /// Records one pass, whose commands `draw` supplies.
     pub fn render<R>(&mut self, desc: &RenderingDesc, draw: impl FnOnce(&mut Rendering) -> R) -> R {
-        let size = desc.color.0.size();
-        let area = vk::Rect2D::from(vk::Extent2D { width: size.x, height: size.y });
-        let viewport = vk::Viewport::default().width(size.x as f32).height(size.y as f32).max_depth(1.0);
+        self.in_pass(desc, vk::RenderingFlags::empty(), |recorder| draw(&mut recorder.covering(desc)))
+    }
+
+    /// Records one pass as `parts` secondary command buffers, each on a thread of its own. They run in order.
+    ///
+    /// `draw` gets its part's number. A part inherits no state, so each binds all that it needs.
+    pub fn render_in_parallel<E: From<Error> + Send>(
+        &mut self,
+        desc: &RenderingDesc,
+        parts: usize,
+        draw: impl Fn(usize, &mut Rendering) -> std::result::Result<(), E> + Sync,
+    ) -> std::result::Result<(), E> {
+        let secondaries = self.take_secondaries(parts)?;
+        let record = |(part, secondary): (usize, &mut Self)| {
+            secondary.begin_secondary(desc)?;
+            let drawn = draw(part, &mut secondary.covering(desc));
+            // SAFETY: it was begun above.
+            unsafe { secondary.device.raw.end_command_buffer(secondary.commands) }.during("vkEndCommandBuffer")?;
+            drawn.map(|()| secondary.commands)
+        };
+        let recorded =
+            secondaries.par_iter_mut().enumerate().map(record).collect::<std::result::Result<Vec<_>, E>>()?;
+        self.in_pass(desc, vk::RenderingFlags::CONTENTS_SECONDARY_COMMAND_BUFFERS, |recorder| {
+            // SAFETY: see `Recorder`; all were recorded for these attachments, and live as long as this recording.
+            unsafe { recorder.device.raw.cmd_execute_commands(recorder.commands, &recorded) }
+        });
+        Ok(())
+    }
+
+    fn begin_secondary(&mut self, desc: &RenderingDesc) -> Result<()> {
+        let color_formats = [desc.color.0.format()];
+        let mut attachments = vk::CommandBufferInheritanceRenderingInfo::default()
+            .color_attachment_formats(&color_formats)
+            .depth_attachment_format(desc.depth.map_or(vk::Format::UNDEFINED, |(depth, _)| depth.format()))
+            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let inheritance = vk::CommandBufferInheritanceInfo::default().push_next(&mut attachments);
+        let flags = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT | vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE;
+        // SAFETY: its primary has waited for the submission that last ran it, and lends it once in each recording.
+        unsafe { self.restart(&vk::CommandBufferBeginInfo::default().flags(flags).inheritance_info(&inheritance)) }
+    }
+
+    fn in_pass<R>(
+        &mut self,
+        desc: &RenderingDesc,
+        flags: vk::RenderingFlags,
+        record: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let color = [attachment(desc.color, Use::ColorAttachment)];
         let depth = desc.depth.map(|depth| attachment(depth, Use::DepthAttachment));
-        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&color);
+        let mut info =
+            vk::RenderingInfo::default().flags(flags).render_area(area(desc)).layer_count(1).color_attachments(&color);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
-
         self.labelled(desc.label, |recorder| {
             // SAFETY: see `Recorder`. No pass is open, because `Rendering` does not offer this function.
-            unsafe {
-                recorder.device.raw.cmd_begin_rendering(recorder.commands, &info);
-                recorder.device.raw.cmd_set_viewport(recorder.commands, 0, &[viewport]);
-                recorder.device.raw.cmd_set_scissor(recorder.commands, 0, &[area]);
-            }
-            let result = draw(&mut Rendering(recorder));
+            unsafe { recorder.device.raw.cmd_begin_rendering(recorder.commands, &info) };
+            let result = record(recorder);
             // SAFETY: see `Recorder`; the pass was begun above.
             unsafe { recorder.device.raw.cmd_end_rendering(recorder.commands) };
             result
         })
+    }
+
+    /// Sets the viewport and scissor to the whole target.
+    fn covering(&mut self, desc: &RenderingDesc) -> Rendering<'_> {
+        let size = desc.color.0.size().as_vec2();
+        // SAFETY: see `Recorder`.
+        unsafe {
+            self.device.raw.cmd_set_viewport(
+                self.commands,
+                0,
+                &[vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0)],
+            );
+            self.device.raw.cmd_set_scissor(self.commands, 0, &[area(desc)]);
+        }
+        Rendering(self)
     }
 }
 
@@ -75,13 +132,23 @@ impl Rendering<'_> {
 
     /// Writes a descriptor set whose binding *i* is `descriptors[i]`, and binds it as set number `set`.
     pub fn bind_descriptors(&mut self, pipeline: &Pipeline, set: u32, descriptors: &[Descriptor]) -> Result<()> {
-        let layout = pipeline.sets.get(set as usize).ok_or_else(|| Error::Misuse(format!("there is no set {set}")))?;
-        let written = self.0.write_set(layout, descriptors)?;
+        self.0.bind_set(vk::PipelineBindPoint::GRAPHICS, &pipeline.layout, set, descriptors)
+    }
+
+    /// `vkCmdPushConstants`: Direct3D's `SetVertexShaderConstant`.
+    pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, value: &T) {
+        self.0.pushed_bytes += size_of::<T>() as u64;
         let (device, commands) = self.raw();
-        let point = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: see `Recorder`.
-        unsafe { device.cmd_bind_descriptor_sets(commands, point, pipeline.layout.raw, set, &[written], &[]) };
-        Ok(())
+        unsafe {
+            device.cmd_push_constants(
+                commands,
+                pipeline.layout.handle.raw,
+                vk::ShaderStageFlags::ALL,
+                0,
+                bytemuck::bytes_of(value),
+            )
+        };
     }
 
     /// `vkCmdBindVertexBuffers`, for one binding: Direct3D's `SetStreamSource`.
@@ -100,23 +167,14 @@ impl Rendering<'_> {
         unsafe { device.cmd_bind_index_buffer(commands, self.0.buffer_of(&indices), indices.offset, I::TYPE) };
     }
 
-    /// `vkCmdDraw`, from the first vertex.
-    pub fn draw(&mut self, vertices: u32) {
-        let (device, commands) = self.raw();
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_draw(commands, vertices, 1, 0, 0) };
-    }
-
-    /// `vkCmdDrawIndexed`, from the first index and instance: Direct3D's `DrawIndexedPrimitive`.
-    pub fn draw_indexed(&mut self, indices: u32, instances: u32) {
-        let (device, commands) = self.raw();
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_draw_indexed(commands, indices, instances, 0, 0, 0) };
-    }
-
-    fn raw(&self) -> (&ash::Device, vk::CommandBuffer) {
+    pub(super) fn raw(&self) -> (&ash::Device, vk::CommandBuffer) {
         (&self.0.device.raw, self.0.commands)
     }
+}
+
+fn area(desc: &RenderingDesc) -> vk::Rect2D {
+    let size = desc.color.0.size();
+    vk::Extent2D { width: size.x, height: size.y }.into()
 }
 
 fn attachment((image, load): (&Image, Load), usage: Use) -> vk::RenderingAttachmentInfo<'static> {

@@ -16,6 +16,9 @@ use super::recorder_ring::RecorderRing;
 use super::ring::Ring;
 use super::timeline::Ticket;
 
+/// The size of a ring that holds nothing.
+const NO_RING: u64 = 1;
+
 /// Uploads and readbacks, through locks. Copies gather until [`Staging::flush`].
 pub struct Staging {
     device: Arc<Device>,
@@ -36,7 +39,15 @@ pub(super) struct Space {
 impl Staging {
     /// Creates a ring of [`Limits::staging_bytes`](super::Limits::staging_bytes).
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let bytes = device.limits().staging_bytes;
+        Self::with_ring(device, device.limits().staging_bytes)
+    }
+
+    /// With next to no ring, so that every lock creates a staging buffer of its own, as a first tutorial does.
+    pub fn without_ring(device: &Arc<Device>) -> Result<Self> {
+        Self::with_ring(device, NO_RING)
+    }
+
+    fn with_ring(device: &Arc<Device>, bytes: u64) -> Result<Self> {
         Ok(Self {
             device: device.clone(),
             recorders: RecorderRing::new(device, "uploads")?,
@@ -65,7 +76,8 @@ impl Staging {
 
     /// The most that one band of a large upload takes.
     pub(super) fn band_bytes(&self) -> usize {
-        self.buffer.bytes as usize / 4
+        // With no ring there is nothing to stream through.
+        if self.buffer.bytes == NO_RING { usize::MAX } else { self.buffer.bytes as usize / 4 }
     }
 
     pub(super) fn reserve(&mut self, bytes: usize) -> Result<Space> {

@@ -43,6 +43,13 @@ impl Device {
         Ok(())
     }
 
+    /// Runs `work` once every submission has finished, and lets no other start meanwhile.
+    pub(super) fn while_idle(&self, work: impl FnOnce()) -> Result<()> {
+        let _queue = self.queue.lock();
+        let last = self.deletion.lock().last_submission();
+        self.wait(last).map(|()| work())
+    }
+
     pub(super) fn create_timeline(&self) -> Result<vk::Semaphore> {
         let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         // SAFETY: timeline semaphores are enabled.

@@ -1,4 +1,4 @@
-//! Copy commands, for the locks to record.
+//! Transfer commands, most of them for the locks to record.
 
 use std::ops::Range;
 
@@ -14,6 +14,12 @@ const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const TARGET: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 
 impl Recorder {
+    /// `vkCmdFillBuffer`, with zeros. The buffer must be in [`Use::CopyTarget`].
+    pub fn clear_buffer(&mut self, slice: &BufferSlice<u32>) {
+        // SAFETY: see `Recorder`.
+        unsafe { self.device.raw.cmd_fill_buffer(self.commands, self.buffer_of(slice), slice.offset, slice.bytes, 0) };
+    }
+
     pub(super) fn copy_buffer(&mut self, from: &BufferSlice<u8>, to: &BufferSlice<u8>) {
         let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.bytes };
         // SAFETY: see `Recorder`; locks make both slices the same length.

@@ -6,15 +6,19 @@ use anyhow::Result;
 
 use super::pipelines::{Geometry, Pipelines, SHARED_SET, Variant};
 use super::targets::Targets;
-use crate::gpu::{Descriptor, Load, Recorder, Rendering, RenderingDesc, Use};
-use crate::terrain::Patch;
+use crate::gpu::{Descriptor, Load, Pipeline, Recorder, Rendering, RenderingDesc, Use};
+use crate::terrain::{Frustum, Patch};
 
 /// One frame, as a draw path sees it.
 pub struct Frame<'a> {
     /// For work outside a pass, and for data that changes every frame.
     pub recorder: &'a mut Recorder,
-    /// The patches in sight, from front to back. Only a path that draws the level-of-detail surface gets any.
+    /// What the camera sees.
+    pub frustum: &'a Frustum,
+    /// The patches, from front to back. Only a path that draws the level-of-detail surface gets any.
     pub patches: &'a [Patch],
+    /// How many of them are in sight: all, unless the path [culls for itself](super::paths::DrawPath::culls_patches).
+    pub patches_in_sight: usize,
     pub(super) shared: [Descriptor<'a>; SHARED_SET.len()],
     pub(super) pipelines: &'a mut Pipelines,
     pub(super) variant: Variant,
@@ -22,19 +26,42 @@ pub struct Frame<'a> {
     pub(super) has_drawn: bool,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
     /// Records a pass that draws terrain. `draw` finds the pipeline for `geometry` and descriptor set 0 bound.
     ///
     /// A path may record any number of these: the first clears the depth buffer, and later ones add to it.
-    pub fn terrain_pass(&mut self, geometry: &Geometry, draw: impl FnOnce(&mut Rendering) -> Result<()>) -> Result<()> {
-        let targets = self.targets;
-        let desc = self.next_pass(targets, c"terrain");
+    pub fn terrain_pass<R>(
+        &mut self,
+        geometry: &Geometry,
+        draw: impl FnOnce(&mut Rendering, &Pipeline) -> Result<R>,
+    ) -> Result<R> {
+        let desc = self.next_pass(self.targets, c"terrain");
         let pipeline = self.pipelines.get(geometry, self.variant)?;
-        self.recorder.render(&desc, |pass| {
-            pass.bind_pipeline(pipeline);
-            pass.bind_descriptors(pipeline, 0, &self.shared)?;
-            draw(pass)
-        })
+        let result =
+            self.recorder.render(&desc, |pass| bind(pass, pipeline, &self.shared).and_then(|()| draw(pass, pipeline)));
+        self.recorder.end_span("terrain");
+        result
+    }
+
+    /// The same, as `parts` secondary command buffers that are recorded at once. `draw` gets its part's number.
+    pub fn terrain_pass_in_parallel(
+        &mut self,
+        geometry: &Geometry,
+        parts: usize,
+        draw: impl Fn(usize, &mut Rendering, &Pipeline) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let desc = self.next_pass(self.targets, c"terrain");
+        let (pipeline, shared) = (self.pipelines.get(geometry, self.variant)?, &self.shared);
+        self.recorder.render_in_parallel(&desc, parts, |part, pass| {
+            bind(pass, pipeline, shared).and_then(|()| draw(part, pass, pipeline))
+        })?;
+        self.recorder.end_span("terrain");
+        Ok(())
+    }
+
+    /// The block of `shaders/include/frame.glsl`, for a pipeline of the path's own.
+    pub fn uniforms(&self) -> Descriptor<'a> {
+        self.shared[0]
     }
 
     /// Makes the targets ready for another pass, after the previous frame's or this frame's own.
@@ -52,4 +79,9 @@ impl Frame<'_> {
         };
         RenderingDesc { label, color: (color, color_load), depth: Some((depth, depth_load)) }
     }
+}
+
+fn bind(pass: &mut Rendering, pipeline: &Pipeline, shared: &[Descriptor]) -> Result<()> {
+    pass.bind_pipeline(pipeline);
+    Ok(pass.bind_descriptors(pipeline, 0, shared)?)
 }

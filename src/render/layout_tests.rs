@@ -2,16 +2,42 @@
 
 use std::mem::offset_of;
 
-use rspirv::dr::{Instruction, Operand};
+use rspirv::binary::{Consumer, ParseAction, parse_words};
+use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use rspirv::spirv::{Decoration, Op};
 
 use super::frame_uniforms::FrameUniforms;
 use super::ground::{GroundUniforms, LayerUniforms};
+use super::paths::Candidate;
 use super::shaders;
 use super::tiles::{LevelUniforms, TileUniforms};
+use crate::gpu::IndexedDraw;
+use crate::terrain::Patch;
 
 /// Each member's name, without case or underscores, and its offset.
 type Layout = Vec<(String, usize)>;
+
+/// In a plain list, since rspirv's own loader stops at a compute shader's size.
+struct Instructions(Vec<Instruction>);
+
+impl Consumer for Instructions {
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_header(&mut self, _: ModuleHeader) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+        self.0.push(instruction);
+        ParseAction::Continue
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+}
 
 fn plain(name: &str) -> String {
     name.replace('_', "").to_lowercase()
@@ -21,12 +47,13 @@ fn plain(name: &str) -> String {
 fn glsl_layouts(name: &str) -> Vec<Layout> {
     let mut layouts = Vec::new();
     for shader in shaders::ALL {
-        let module = rspirv::dr::load_words(shader.words).unwrap();
-        let names = |op: Op| module.debug_names.iter().filter(move |named| named.class.opcode == op);
+        let mut module = Instructions(Vec::new());
+        parse_words(shader.words, &mut module).unwrap();
+        let names = |op: Op| module.0.iter().filter(move |named| named.class.opcode == op);
         for named in names(Op::Name).filter(|named| named.operands[1].unwrap_literal_string() == name) {
             let offset = |member: &Instruction| {
                 let key = [&member.operands[..2], &[Operand::Decoration(Decoration::Offset)]].concat();
-                let decoration = module.annotations.iter().find(|decoration| decoration.operands.starts_with(&key))?;
+                let decoration = module.0.iter().find(|decoration| decoration.operands.starts_with(&key))?;
                 Some((
                     plain(member.operands[2].unwrap_literal_string()),
                     decoration.operands[3].unwrap_literal_bit32() as usize,
@@ -59,6 +86,9 @@ fn rust_and_glsl_agree_on_every_shared_struct() {
         ray_forward, ray_right, ray_down, to_sun, sun_color, ambient);
     assert_layout!("Tiles", TileUniforms: levels, last_sample, top_level);
     assert_layout!("TileLevel", LevelUniforms: last_tile, first_slot, tiles_across);
+    assert_layout!("Candidate", Candidate: part, low, high);
+    assert_layout!("IndexedDraw", IndexedDraw: index_count, instance_count, first_index, vertex_offset, first_instance);
+    assert_layout!("Patch", Patch: origin, level, stitch);
     assert_layout!("Ground", GroundUniforms: layers, splat_uv_from_eye);
     assert_layout!("Layer", LayerUniforms: uv_from_eye, tint, cover, height_band, slope_band);
 }

@@ -33,6 +33,28 @@ pub struct Geometry {
     pub vertex_bindings: &'static [VertexBinding<'static>],
     /// How indices make triangles.
     pub topology: vk::PrimitiveTopology,
+    /// Whether an index of all ones starts a new strip.
+    pub primitive_restart: bool,
+    /// The bindings of descriptor set 1, which is the path's own.
+    pub own_set: &'static [Kind],
+    /// The size of its push constants.
+    pub push_constant_bytes: usize,
+}
+
+impl Geometry {
+    /// A triangle list with no inputs.
+    pub const fn new(name: &'static str, shaders: &'static [Shader<'static>]) -> Self {
+        let topology = vk::PrimitiveTopology::TRIANGLE_LIST;
+        Self {
+            name,
+            shaders,
+            vertex_bindings: &[],
+            topology,
+            primitive_restart: false,
+            own_set: &[],
+            push_constant_bytes: 0,
+        }
+    }
 }
 
 /// What the renderer's half depends on, from frame to frame.
@@ -64,6 +86,7 @@ impl Pipelines {
             Entry::Vacant(slot) => slot,
         };
         let stages = [geometry.shaders, &[shaders::TERRAIN_FRAG]].concat();
+        let sets = [&SHARED_SET, geometry.own_set];
         let desc = GraphicsPipelineDesc {
             // In the order of the shaders' `constant_id`s.
             constants: &[
@@ -74,7 +97,9 @@ impl Pipelines {
                 self.patch_size.get(),
                 self.cuts_voids.into(),
             ],
-            sets: &[&SHARED_SET],
+            sets: &sets[..if geometry.own_set.is_empty() { 1 } else { 2 }],
+            push_constant_bytes: geometry.push_constant_bytes,
+            primitive_restart: geometry.primitive_restart,
             vertex_bindings: geometry.vertex_bindings,
             topology: geometry.topology,
             wireframe: variant.wireframe,

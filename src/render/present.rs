@@ -44,7 +44,7 @@ impl Presenter {
             recorder.render(&RenderingDesc { label: c"present", color: (image, Load::DontCare), depth: None }, |pass| {
                 pass.bind_pipeline(&self.pipeline);
                 pass.bind_descriptors(&self.pipeline, 0, &[picture])?;
-                pass.draw(3);
+                pass.draw(0..3);
                 Ok(())
             })
         })?)

@@ -1,6 +1,7 @@
 //! The sequence of a frame.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
@@ -13,9 +14,9 @@ use super::pipelines::{Pipelines, Variant};
 use super::sky::Sky;
 use super::targets::Targets;
 use super::tiles::Tiles;
-use crate::gpu::{Descriptor, Device, RecorderRing, Staging, Ticket, Use};
+use crate::gpu::{Descriptor, Device, Heap, RecorderRing, Staging, Ticket, Use};
 use crate::progress::Progress;
-use crate::scene::{PathChoice, Scene, View};
+use crate::scene::{PathChoice, Scene, VertexMemory, View};
 use crate::terrain::{Heightmap, PatchSize, Quadtree, Selection};
 
 /// A terrain and its ground on one device.
@@ -30,6 +31,7 @@ pub struct Renderer {
     ground: GroundMaps,
     sky: Sky,
     targets: Option<Targets>,
+    is_timed: bool,
     identity: Arc<()>,
 }
 
@@ -39,11 +41,12 @@ pub struct PreparedPath {
     path: Box<dyn DrawPath>,
     pipelines: Pipelines,
     quadtree: Option<Arc<Quadtree>>,
+    memory_bytes: u64,
     /// Tells renderers apart.
     owner: Arc<()>,
 }
 
-/// What a frame held.
+/// What a frame held, and what it cost the CPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FrameStats {
     /// Terrain triangles submitted.
@@ -52,6 +55,14 @@ pub struct FrameStats {
     pub draws: u32,
     /// The bound that the frame met, in pixels.
     pub pixel_error: f64,
+    /// Uniforms, patches, indirect draws and push constants.
+    pub uploaded_bytes: u64,
+    /// Choosing the triangles.
+    pub select: Duration,
+    /// Recording the commands, not counting the wait for a free recorder.
+    pub record: Duration,
+    /// Ending the command buffer and submitting it.
+    pub submit: Duration,
     /// The frame's submission, to [wait](Device::wait) for.
     pub ticket: Ticket,
 }
@@ -60,6 +71,11 @@ impl PreparedPath {
     /// Which path it is.
     pub fn info(&self) -> &PathInfo {
         &self.info
+    }
+
+    /// The GPU memory of its own buffers.
+    pub fn memory_bytes(&self) -> u64 {
+        self.memory_bytes
     }
 }
 
@@ -77,6 +93,7 @@ impl Renderer {
             ground: GroundMaps::upload(&mut staging, &scene.ground, &scene.terrain)?,
             sky: Sky::new(device)?,
             targets: None,
+            is_timed: false,
             identity: Arc::default(),
             staging,
         })
@@ -87,18 +104,20 @@ impl Renderer {
         let (info, patch_size) = (*paths::find(paths, &choice.name)?, choice.patch_size);
         let _progress = Progress::start(format!("preparing the {} path", info.name), None);
         let device = self.staging.device().clone();
-        let path = (info.support)(device.adapter())
-            .map_err(|reason| anyhow!("{reason}; choose another with --path"))
-            .and_then(|()| (info.create)(&mut Setup { staging: &mut self.staging, terrain: &self.terrain, patch_size }))
-            .with_context(|| format!("the {} path cannot be used", info.name))?;
+        let cannot_use = || format!("the {} path cannot be used", info.name);
+        (info.support)(device.adapter())
+            .map_err(|reason| anyhow!("{reason}; choose another path"))
+            .with_context(cannot_use)?;
         let quadtree = (info.surface == SurfaceKind::Lod).then(|| self.quadtree(patch_size));
-        Ok(PreparedPath {
-            info,
-            path,
-            pipelines: Pipelines::new(&device, &self.tiles, &self.ground, patch_size),
-            quadtree,
-            owner: self.identity.clone(),
-        })
+        let heap = match choice.vertex_memory {
+            VertexMemory::Device => Heap::Device,
+            VertexMemory::Host => Heap::Host,
+        };
+        let mut setup = Setup::new(&mut self.staging, &self.terrain, quadtree.as_ref(), patch_size, heap);
+        let path = (info.create)(&mut setup).with_context(cannot_use)?;
+        let memory_bytes = setup.memory_bytes();
+        let pipelines = Pipelines::new(&device, &self.tiles, &self.ground, patch_size);
+        Ok(PreparedPath { info, path, pipelines, quadtree, memory_bytes, owner: self.identity.clone() })
     }
 
     /// Records and submits one frame. It waits only if the frame before the last is still being drawn.
@@ -111,22 +130,29 @@ impl Renderer {
         let targets = self.targets.insert(targets);
         self.staging.flush()?;
 
-        let (patches, pixel_error) = match &path.quadtree {
-            Some(quadtree) => {
-                self.selection.choose(quadtree, &view.camera.frustum(view.size), view.drawing.pixel_error);
-                (self.selection.visible(), self.selection.pixel_error())
-            }
-            None => (&[][..], 0.0),
-        };
-
         let recorder = self.recorders.begin()?;
+        let (start, frustum) = (Instant::now(), view.camera.frustum(view.size));
+        let asked = view.drawing.pixel_error;
+        let own_bound = path.path.select(&frustum, asked);
+        let selection = path.quadtree.as_ref().map(|quadtree| {
+            let choose = if path.path.culls_patches() { Selection::choose_unculled } else { Selection::choose };
+            choose(&mut self.selection, quadtree, &frustum, asked);
+            &self.selection
+        });
+        let selected = Instant::now();
+
+        if self.is_timed {
+            recorder.start_timing()?;
+        }
         let uniforms =
             Descriptor::Uniform(recorder.write_discard(&[FrameUniforms::new(&self.terrain, view)])?.untyped());
         let [tile_table, heights, slopes, voids] = self.tiles.descriptors();
         let [layers, albedo, finish, splat] = self.ground.descriptors(recorder, view.camera.eye)?;
         let mut frame = Frame {
             recorder,
-            patches,
+            frustum: &frustum,
+            patches: selection.map_or(&[], Selection::patches),
+            patches_in_sight: selection.map_or(0, Selection::in_sight),
             shared: [uniforms, tile_table, heights, slopes, voids, layers, albedo, finish, splat],
             pipelines: &mut path.pipelines,
             variant: Variant { shading: view.drawing.shading, wireframe: view.drawing.wireframe },
@@ -136,8 +162,40 @@ impl Renderer {
         let drawn = path.path.record(&mut frame)?;
         self.sky.record(&mut frame)?;
         recorder.image_barrier(&targets.color, Use::ColorAttachment, Use::FragmentRead);
+        recorder.end_span("sky");
 
-        Ok(FrameStats { triangles: drawn.triangles, draws: drawn.draws, pixel_error, ticket: self.recorders.submit()? })
+        let (uploaded_bytes, recorded) = (recorder.uploaded_bytes(), Instant::now());
+        let ticket = self.recorders.submit()?;
+        Ok(FrameStats {
+            triangles: drawn.triangles,
+            draws: drawn.draws,
+            pixel_error: selection.map_or(own_bound, Selection::pixel_error),
+            uploaded_bytes,
+            select: selected - start,
+            record: recorded - selected,
+            submit: recorded.elapsed(),
+            ticket,
+        })
+    }
+
+    /// The device that it draws on.
+    pub fn device(&self) -> &Arc<Device> {
+        self.staging.device()
+    }
+
+    /// Makes the frames from now on write timestamps between their passes.
+    pub fn time_passes(&mut self) {
+        self.is_timed = true;
+    }
+
+    /// Waits for one of the last two frames, and gives each of its passes' names and milliseconds on the GPU.
+    pub fn pass_times(&self, frame: &FrameStats) -> Result<Vec<(&'static str, f64)>> {
+        Ok(self.recorders.spans(frame.ticket)?)
+    }
+
+    /// The triangles in the path's last frame as the GPU counted them, if it decides that. This waits for the GPU.
+    pub fn read_triangle_count(&mut self, path: &PreparedPath) -> Result<Option<u64>> {
+        path.path.read_triangle_count(&mut self.staging)
     }
 
     /// The last frame, in sRGB.

@@ -24,10 +24,11 @@ impl Sky {
 
     pub fn record(&self, frame: &mut Frame) -> Result<()> {
         let desc = frame.next_pass(frame.targets, c"sky");
+        let uniforms = frame.uniforms();
         frame.recorder.render(&desc, |pass| {
             pass.bind_pipeline(&self.0);
-            pass.bind_descriptors(&self.0, 0, &frame.shared[..1])?;
-            pass.draw(3);
+            pass.bind_descriptors(&self.0, 0, &[uniforms])?;
+            pass.draw(0..3);
             Ok(())
         })
     }

@@ -26,6 +26,18 @@ pub struct PathChoice {
     pub name: String,
     /// The size of the level-of-detail patches.
     pub patch_size: PatchSize,
+    /// Where its vertex and index buffers live.
+    pub vertex_memory: VertexMemory,
+}
+
+/// Where a path's vertex and index buffers live.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum VertexMemory {
+    /// The GPU's own memory
+    #[default]
+    Device,
+    /// System memory, which a discrete GPU reads across the bus in every frame
+    Host,
 }
 
 /// How one frame is drawn, on whichever path.
@@ -59,6 +71,10 @@ pub struct DrawingOptions {
     #[arg(long, value_name = "N", value_parser = values::patch_size, allow_hyphen_values = true)]
     pub patch_size: Option<PatchSize>,
 
+    /// Where vertex and index buffers live [default: device]
+    #[arg(long, value_name = "WHERE", ignore_case = true)]
+    pub vertex_memory: Option<VertexMemory>,
+
     /// Draw the triangles' edges only
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub wireframe: Option<bool>,
@@ -75,6 +91,7 @@ impl DrawingOptions {
             path: self.path.or(others.path),
             pixel_error: self.pixel_error.or(others.pixel_error),
             patch_size: self.patch_size.or(others.patch_size),
+            vertex_memory: self.vertex_memory.or(others.vertex_memory),
             wireframe: self.wireframe.or(others.wireframe),
             shading: self.shading.or(others.shading),
         }
@@ -83,7 +100,11 @@ impl DrawingOptions {
     /// The path, with defaults filled in.
     pub fn path_choice(&self) -> PathChoice {
         let name = self.path.clone().unwrap_or("instanced".into());
-        PathChoice { name, patch_size: self.patch_size.unwrap_or_default() }
+        PathChoice {
+            name,
+            patch_size: self.patch_size.unwrap_or_default(),
+            vertex_memory: self.vertex_memory.unwrap_or_default(),
+        }
     }
 
     pub(super) fn resolve(&self) -> Drawing {

@@ -74,7 +74,7 @@ pub struct GroundOptions {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["layers", "splats", "tiling"])]
     pub texture: Option<PathBuf>,
 
-    /// A material folder or one albedo image. Repeat it for up to 16 layers, which replace the built-in ones
+    /// A material folder, one albedo image, or a built-in name. Repeat it for up to 16 layers, which replace the built-in ones
     #[arg(long = "layer", value_name = "PATH", value_parser = PathBufValueParser::new().map(LayerOptions::from))]
     pub layers: Vec<LayerOptions>,
 

@@ -50,9 +50,13 @@ pub struct RuleOptions {
     pub slope_fade: Option<f64>,
 }
 
+/// A material's path or, where nothing has that path, a built-in material's name.
 impl From<PathBuf> for LayerOptions {
     fn from(material: PathBuf) -> Self {
-        Self { material: Some(material), ..Self::default() }
+        match material.to_str().filter(|name| !material.exists() && built_in::check_name(name).is_ok()) {
+            Some(name) => Self { built_in: Some(name.to_owned()), ..Self::default() },
+            None => Self { material: Some(material), ..Self::default() },
+        }
     }
 }
 
@@ -62,7 +66,8 @@ impl LayerOptions {
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let in_material = self.material.iter().flat_map(|path| material_files::find_maps(path).unwrap_or_default());
+        let in_material =
+            self.material.iter().flat_map(|path| material_files::find_maps(path, &mut Vec::new()).unwrap_or_default());
         self.maps()
             .map(|(kind, path)| (kind, path.to_owned()))
             .chain(in_material)
@@ -76,7 +81,12 @@ impl LayerOptions {
             Some(name) => built_in::material(name)?,
             None => Material::from_albedo(&name, RgbImage::from_pixel(1, 1, Rgb([255; 3]))),
         };
-        let found = self.material.as_deref().map(material_files::find_maps).transpose()?.unwrap_or_default();
+        let found = self
+            .material
+            .as_deref()
+            .map(|path| material_files::find_maps(path, notes))
+            .transpose()?
+            .unwrap_or_default();
         for (kind, path) in found.iter().map(|(kind, path)| (*kind, path.as_path())).chain(self.maps()) {
             material_files::read_map(&mut material, kind, path, notes)?;
         }

@@ -44,7 +44,7 @@ pub(super) fn name_of(path: &Path) -> String {
 }
 
 /// The maps to read from a folder, or one image as an albedo.
-pub(super) fn find_maps(path: &Path) -> Result<Vec<(Kind, PathBuf)>> {
+pub(super) fn find_maps(path: &Path, notes: &mut Vec<String>) -> Result<Vec<(Kind, PathBuf)>> {
     if !path.is_dir() {
         return Ok(vec![(Kind::Albedo, path.to_owned())]);
     }
@@ -55,6 +55,14 @@ pub(super) fn find_maps(path: &Path) -> Result<Vec<(Kind, PathBuf)>> {
     }
     // By name too, so that the choice between two of a kind does not depend on the file system.
     maps.sort_by_key(|(kind, path)| (*kind, extension(path) == "exr", path.clone()));
+    if let [(Kind::Albedo, first), (Kind::Albedo, second), ..] = &maps[..]
+        && first.file_stem() != second.file_stem()
+    {
+        notes.push(format!(
+            "{} has more than one albedo map, and the first of each kind is taken; give each material a folder",
+            path.display()
+        ));
+    }
     maps.dedup_by_key(|(kind, _)| kind.gives());
     let has_albedo = maps.first().is_some_and(|(kind, _)| *kind == Kind::Albedo);
     ensure!(has_albedo, "{} has no albedo map: an image with color, albedo or diffuse in its name", path.display());
@@ -141,7 +149,14 @@ fn kind_of(name: &str) -> Option<Kind> {
             (before.is_lowercase() && letter.is_uppercase()).then_some(' ').into_iter().chain(letter.to_lowercase()),
         );
     }
-    spaced.rsplit(|letter: char| !letter.is_alphabetic()).find_map(|word| match word {
+    // Unreal's suffixes count only at the very end.
+    let by_suffix = match spaced.rsplit_once('_').map(|(_, suffix)| suffix) {
+        Some("d" | "bc") => Some(Kind::Albedo),
+        Some("n") => Some(Kind::Normal),
+        Some("r") => Some(Kind::Roughness),
+        _ => None,
+    };
+    let by_word = spaced.rsplit(|letter: char| !letter.is_alphabetic()).find_map(|word| match word {
         "color" | "colour" | "col" | "albedo" | "basecolor" | "diffuse" | "diff" => Some(Kind::Albedo),
         "normalgl" | "gl" | "ogl" | "opengl" => Some(Kind::NormalOpenGl),
         "normaldx" | "dx" | "directx" | "direct" => Some(Kind::NormalDirectX),
@@ -153,5 +168,6 @@ fn kind_of(name: &str) -> Option<Kind> {
         "displacement" | "disp" | "height" | "bump" | "ao" | "occlusion" | "metal" | "metalness" | "metallic"
         | "mask" | "opacity" | "preview" => Some(Kind::Other),
         _ => None,
-    })
+    });
+    by_word.or(by_suffix)
 }

@@ -22,7 +22,7 @@ use glam::UVec2;
 use crate::formats::{Voids, extension};
 use crate::terrain::Heightmap;
 pub use camera::{Camera, CameraOptions};
-pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading};
+pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
 pub use ground::{Cover, Ground, GroundOptions, Layer, MAX_LAYERS, Mapping, drape};
 pub use heights::{Heights, TerrainOptions};
 pub use layer::{LayerOptions, RuleOptions};

@@ -21,13 +21,23 @@ pub struct Splat {
 struct Map {
     channels: Vec<GrayImage>,
     is_grey: bool,
+    may_be_colour: bool,
 }
 
 /// Reads the maps for `layers` layers: how each covers the ground, and its weights. A bare base has none.
 pub(super) fn read_weights(paths: &[PathBuf], layers: usize) -> Result<Vec<(Cover, Option<GrayImage>)>> {
     let mut maps = paths.par_iter().map(|path| read_picture(path).map(Map::new)).collect::<Result<Vec<_>>>()?;
+    // Layers that nobody has painted give a colour map that is all black, and so looks grey.
+    let count_of =
+        |maps: &[Map]| usize::from(maps[0].is_grey) + maps.iter().map(|map| map.channels.len()).sum::<usize>();
+    for index in (0..maps.len()).rev() {
+        if count_of(&maps) < layers && maps[index].may_be_colour {
+            let black = maps[index].channels[0].clone();
+            maps[index] = Map { channels: vec![black; 3], is_grey: false, may_be_colour: true };
+        }
+    }
     let base = usize::from(maps.first().is_none_or(|map| map.is_grey));
-    let mut count = base + maps.iter().map(|map| map.channels.len()).sum::<usize>();
+    let mut count = count_of(&maps);
     for map in maps.iter_mut().rev().filter(|map| !map.is_grey) {
         while count > layers && map.channels.pop_if(|spare| spare.iter().all(|&weight| weight == 0)).is_some() {
             count -= 1;
@@ -101,10 +111,11 @@ impl Map {
         if !has_colour || (is_opaque && pixels.pixels().all(|pixel| pixel[0] == pixel[1] && pixel[1] == pixel[2])) {
             // A mask painted in white on a clear background has its shape in the alpha.
             let alpha = channel(&|[grey, _, _, alpha]| (u16::from(grey) * u16::from(alpha) / 255) as u8);
-            return Self { channels: vec![alpha], is_grey: true };
+            let may_be_colour = has_colour && alpha.iter().all(|&weight| weight == 0);
+            return Self { channels: vec![alpha], is_grey: true, may_be_colour };
         }
         let channels = (0..if is_opaque { 3 } else { 4 }).map(|index| channel(&|pixel| pixel[index])).collect();
-        Self { channels, is_grey: false }
+        Self { channels, is_grey: false, may_be_colour: false }
     }
 }
 

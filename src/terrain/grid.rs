@@ -30,6 +30,11 @@ pub fn interpolate([north_west, north_east, south_west, south_east]: [f64; 4], w
     }
 }
 
+/// The same for a cell that is split the other way, as a tessellator may split it.
+pub fn interpolate_flipped([north_west, north_east, south_west, south_east]: [f64; 4], within: DVec2) -> f64 {
+    interpolate([north_east, north_west, south_east, south_west], within.with_x(1.0 - within.x))
+}
+
 /// Every point of a grid, row by row: the order of a vertex buffer.
 pub fn points(size: UVec2) -> impl Iterator<Item = UVec2> {
     (0..size.y).flat_map(move |row| (0..size.x).map(move |col| UVec2::new(col, row)))

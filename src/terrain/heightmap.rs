@@ -153,15 +153,26 @@ impl Heightmap {
 
     /// The height of the full-resolution triangles at a point given in samples, which is clamped to the map.
     pub fn surface(&self, point: DVec2) -> f64 {
+        let (corners, within) = self.cell_at(point);
+        grid::interpolate(corners, within)
+    }
+
+    /// The heights of the corners of the cell that such a point is in, and where in the cell it is.
+    pub fn cell_at(&self, point: DVec2) -> ([f64; 4], DVec2) {
         let point = point.clamp(DVec2::ZERO, self.last().as_dvec2());
         let cell = point.as_uvec2().min(self.last() - 1);
-        grid::interpolate(grid::CORNERS.map(|corner| self.height(cell + corner).into()), point - cell.as_dvec2())
+        (grid::CORNERS.map(|corner| self.height(cell + corner).into()), point - cell.as_dvec2())
     }
 
     /// The height of the ground straight under or over a point, if the map reaches there.
     pub fn ground_under(&self, point: DVec3) -> Option<f64> {
         let is_over_map = point.xz().cmpge(DVec2::ZERO).all() && point.xz().cmple(self.extent()).all();
         is_over_map.then(|| self.surface(point.xz() / self.cell))
+    }
+
+    /// The box that holds the samples from `first` to `last`, inclusive.
+    pub fn bounds_of(&self, first: UVec2, last: UVec2) -> Aabb {
+        Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.span_in(first, last))
     }
 
     /// The span of the samples from `first` to `last`, inclusive.

@@ -3,6 +3,7 @@
 //! Coordinates are right-handed and in metres, with +Y up. Sample (col, row) stands at x = col × cell width and
 //! z = row × cell height, so +X is east and +Z is south.
 
+mod blocks;
 mod deviation;
 mod frustum;
 pub mod generate;
@@ -16,6 +17,7 @@ mod slopes;
 mod tiles;
 mod voids;
 
+pub use blocks::{BLOCK_CELLS, Block, Blocks};
 pub use frustum::{Aabb, Frustum};
 pub use heightmap::{Heightmap, MAX_SAMPLES, Span, check_size};
 pub use patch::{Patch, PatchSize, Side};

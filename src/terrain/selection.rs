@@ -13,7 +13,9 @@ pub struct Selection {
     /// By node index. Only the nodes listed in `split` are set.
     is_split: Vec<bool>,
     split: Vec<usize>,
-    visible: Vec<Patch>,
+    patches: Vec<Patch>,
+    in_sight: usize,
+    keeps_hidden: bool,
     pixel_error: f64,
 }
 
@@ -21,17 +23,33 @@ impl Selection {
     /// Chooses anew, so that no point in sight is drawn more than `pixel_error` pixels from where the full-resolution
     /// surface has it. An error of 0 takes every sample, even where fewer would lie in the same plane.
     pub fn choose(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
+        self.keeps_hidden = false;
+        self.run(tree, frustum, pixel_error);
+    }
+
+    /// The same surface, with the patches that are out of sight left in for the GPU to cull.
+    pub fn choose_unculled(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
+        self.keeps_hidden = true;
+        self.run(tree, frustum, pixel_error);
+    }
+
+    fn run(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
         self.split.drain(..).for_each(|index| self.is_split[index] = false);
         self.is_split.resize(tree.node_count(), false);
-        self.visible.clear();
-        self.pixel_error = 0.0;
+        self.patches.clear();
+        (self.in_sight, self.pixel_error) = (0, 0.0);
         self.refine(tree, frustum, pixel_error, tree.root());
         self.collect(tree, frustum, tree.root());
     }
 
-    /// The patches that may be in sight, from front to back.
-    pub fn visible(&self) -> &[Patch] {
-        &self.visible
+    /// The patches, from front to back.
+    pub fn patches(&self) -> &[Patch] {
+        &self.patches
+    }
+
+    /// How many of them may be in sight.
+    pub fn in_sight(&self) -> usize {
+        self.in_sight
     }
 
     /// The bound that these patches meet, which is at most the one asked for.
@@ -70,7 +88,8 @@ impl Selection {
 
     fn collect(&mut self, tree: &Quadtree, frustum: &Frustum, id: NodeId) {
         let bounds = tree.bounds(id);
-        if !frustum.may_see(&bounds) {
+        let is_in_sight = frustum.may_see(&bounds);
+        if !is_in_sight && !self.keeps_hidden {
             return;
         }
         if self.is_split[tree.index(id)] {
@@ -87,8 +106,11 @@ impl Selection {
                 tree.contains(neighbour) && !self.is_split[tree.index(neighbour.parent())]
             };
             let stitch = Side::ALL.into_iter().filter(is_coarser).map(|side| side as u32).sum();
-            self.visible.push(Patch { stitch, ..tree.patch(id) });
-            self.pixel_error = self.pixel_error.max(frustum.pixels_spanned(tree.error(id), &bounds));
+            self.patches.push(Patch { stitch, ..tree.patch(id) });
+            if is_in_sight {
+                self.in_sight += 1;
+                self.pixel_error = self.pixel_error.max(frustum.pixels_spanned(tree.error(id), &bounds));
+            }
         }
     }
 }

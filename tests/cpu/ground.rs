@@ -38,6 +38,7 @@ fn splat_maps_are_read_in_order() {
     assert_eq!(weights(4, &[[255, 0, 0, 0]]).unwrap().0, [255, 0, 0, 0]);
     assert_eq!(weights(2, &[[0, 9, 0, 255]]).unwrap().0, [0, 255]);
     assert_eq!(weights(6, &[[100, 0, 0, 100], [0, 50, 0, 0]]).unwrap().0, [102, 0, 0, 102, 0, 51]);
+    assert_eq!(weights(6, &[opaque, [0, 0, 0, 255]]).unwrap().0, [51, 102, 102, 0, 0, 0]);
     assert_eq!(weights(3, &[grey, grey]).unwrap(), (vec![0, 51, 51], vec![Base, Over, Over]));
     assert_eq!(weights(4, &[opaque, grey]).unwrap().1, [Base, Beside, Beside, Over]);
     assert_eq!(weights(5, &[grey, opaque]).unwrap(), (vec![0, 51, 10, 20, 20], vec![Base, Over, Over, Beside, Beside]));

@@ -28,7 +28,7 @@ fn cases() -> impl Iterator<Item = Case> {
         let frustum = terrains::camera(&mut random, &map).frustum(UVec2::new(random.u32(50..700), random.u32(50..400)));
         let asked = random.choice([0.5, 2.0, 4.0, 16.0]).unwrap();
         selection.choose(&Quadtree::new(&map, size), &frustum, asked);
-        Case { seed, map, size, frustum, asked, met: selection.pixel_error(), patches: selection.visible().to_vec() }
+        Case { seed, map, size, frustum, asked, met: selection.pixel_error(), patches: selection.patches().to_vec() }
     })
 }
 
@@ -171,7 +171,7 @@ fn a_plane_takes_one_patch_unless_every_sample_is_asked_for() {
             &Frustum::new(DVec3::new(32.0, 200.0, 16.0), direction, 45.0, UVec2::splat(100)),
             pixel_error,
         );
-        selection.visible().len()
+        selection.patches().len()
     };
     assert_eq!([count(DVec3::NEG_Y, 0.1), count(DVec3::NEG_Y, 0.0), count(DVec3::Y, 0.0)], [1, 32, 0]);
 }

@@ -3,7 +3,9 @@
 mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
+mod compare;
 mod formats;
 mod ground;
 mod level_of_detail;
 mod scenes;
+mod statistics;

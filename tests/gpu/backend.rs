@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use oreum::glam::UVec2;
-use oreum::gpu::{Buffer, Error, Image, ImageDesc, RecorderRing, Rect, Staging, Use, vk};
+use oreum::gpu::{Buffer, Error, Heap, Image, ImageDesc, RecorderRing, Rect, Staging, Use, vk};
 
 use crate::harness::{on_both_devices, open};
 
@@ -12,7 +12,7 @@ fn a_buffer_holds_what_random_locks_wrote() {
         let mut random = Rng::with_seed(1);
         let mut staging = Staging::new(device).unwrap();
         let mut model: Vec<u32> = (0..20_000).collect();
-        let buffer = Buffer::<u32>::indices(device, "test", model.len()).unwrap();
+        let buffer = Buffer::<u32>::indices(device, "test", model.len(), Heap::Device).unwrap();
         staging.fill(&buffer, model.iter().copied()).unwrap();
         for _ in 0..200 {
             // Some are larger than a harsh device's whole ring.
@@ -84,11 +84,14 @@ fn mipmaps_average_light_in_every_layer() {
 fn misuse_and_limits_are_errors() {
     on_both_devices(|device| {
         let mut staging = Staging::new(device).unwrap();
-        let buffer = Buffer::<u16>::indices(device, "test", 10).unwrap();
+        let buffer = Buffer::<u16>::indices(device, "test", 10, Heap::Device).unwrap();
         assert!(matches!(staging.lock(&buffer, 5..11).err(), Some(Error::Misuse(_))));
         assert!(matches!(staging.fill(&buffer, 0..9), Err(Error::Misuse(_))));
         assert!(matches!(staging.fill(&buffer, 0..11), Err(Error::Misuse(_))));
-        assert!(matches!(Buffer::<u32>::indices(device, "test", usize::MAX / 2).err(), Some(Error::Unsupported(_))));
+        assert!(matches!(
+            Buffer::<u32>::indices(device, "test", usize::MAX / 2, Heap::Device).err(),
+            Some(Error::Unsupported(_))
+        ));
 
         let desc = ImageDesc::texture("test", vk::Format::R32_SFLOAT, UVec2::splat(4));
         let image = Image::new(&mut staging, &desc).unwrap();
@@ -104,7 +107,7 @@ fn a_dropped_buffer_lives_until_its_upload_has_run() {
     on_both_devices(|device| {
         let is_alive = || device.allocations().contains(&"doomed".to_owned());
         let mut staging = Staging::new(device).unwrap();
-        staging.fill(&Buffer::<u32>::indices(device, "doomed", 100).unwrap(), 0..100).unwrap();
+        staging.fill(&Buffer::<u32>::indices(device, "doomed", 100, Heap::Device).unwrap(), 0..100).unwrap();
         device.wait_idle().unwrap();
         assert!(is_alive(), "its copy is recorded and not yet submitted");
         device.wait(staging.flush().unwrap()).unwrap();
@@ -115,7 +118,7 @@ fn a_dropped_buffer_lives_until_its_upload_has_run() {
 #[test]
 fn a_leak_fails_the_close() {
     let device = open(false);
-    let _kept = Buffer::<u32>::indices(&device, "kept", 1).unwrap();
+    let _kept = Buffer::<u32>::indices(&device, "kept", 1, Heap::Device).unwrap();
     assert!(matches!(device.close(), Err(Error::Leaked(names)) if names == ["kept"]));
 }
 

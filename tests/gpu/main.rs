@@ -2,6 +2,7 @@
 //! no driver. `OREUM_TEST_DEVICE` chooses the device, as `--device` does.
 
 mod backend;
+mod bench;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;

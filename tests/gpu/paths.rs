@@ -1,17 +1,19 @@
 //! Every draw path, held against the heightmap and against the others.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use oreum::bench::{BenchOptions, compare_paths};
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use oreum::gpu::{Device, Staging};
+use oreum::gpu::Device;
 use oreum::render::Renderer;
-use oreum::render::paths::{BUILT_IN, PathInfo, Setup, SurfaceKind};
-use oreum::scene::{Camera, Scene, Shading, View};
+use oreum::render::paths::{BUILT_IN, PathInfo, SurfaceKind};
+use oreum::scene::{Camera, Scene, Shading, VertexMemory, View};
 use oreum::terrain::{Heightmap, PatchSize, Quadtree, Selection, grid};
 
 use crate::common::terrains;
-use crate::harness::{Picture, on_both_devices, on_device, open};
+use crate::harness::{Picture, on_both_devices, on_device};
 
 fn scene_of(terrain: Heightmap) -> Scene {
     let mut scene = Scene::new(terrain, &Default::default(), &mut Vec::new()).unwrap();
@@ -80,15 +82,50 @@ fn every_path_draws_the_triangles_that_the_cpu_says_it_does() {
             let mut selection = Selection::default();
             selection.choose(&Quadtree::new(&scene.terrain, size), &scene.view.camera.frustum(scene.view.size), 8.0);
             let full = ray_cast(&scene, grid::triangles(last));
-            let lod = ray_cast(&scene, selection.visible().iter().flat_map(|patch| patch.triangles(size, last)));
+            let lod = ray_cast(&scene, selection.patches().iter().flat_map(|patch| patch.triangles(size, last)));
             for (path, picture) in on_each_path(device, &scene) {
                 let expected = match path.surface {
                     SurfaceKind::Full => &full,
                     SurfaceKind::Lod => &lod,
+                    // No CPU knows its triangles. The next test holds it against the heightmap.
+                    SurfaceKind::Driver => continue,
                 };
                 let share = disagreement(expected, picture.depth.iter().copied());
                 assert!(share < 0.005, "seed {seed}, {}: {share} of the pixels differ", path.name);
             }
+        }
+    });
+}
+
+#[test]
+fn tessellation_keeps_twice_the_bound_with_no_cracks_on_hostile_ground() {
+    let options = BenchOptions {
+        paths: vec!["tessellation".into()],
+        rounds: NonZeroU32::new(1),
+        frames: NonZeroU32::new(1),
+        ..Default::default()
+    };
+    on_device(|device| {
+        for seed in 0..16 {
+            let mut random = Rng::with_seed(seed);
+            // Creases on coarse grid lines cost no error inside a block, and are what a seam can cut across.
+            let creases =
+                |at: UVec2| (at.x % 32).abs_diff(16) as f32 + if at.y > 130 { (at.x * at.y % 7) as f32 } else { 0.0 };
+            let terrain = if seed % 4 == 0 {
+                Heightmap::from_fn(UVec2::splat(200), DVec2::ONE, creases).unwrap()
+            } else {
+                terrains::random(&mut random, 300)
+            };
+            let mut scene = scene_of(terrain);
+            scene.view.size = UVec2::new(400, 300);
+            scene.view.camera.eye.y += scene.terrain.extent().length() * random.f64();
+            let entry = compare_paths(device, &scene, BUILT_IN, &options).unwrap().results.remove(0);
+            assert_eq!(
+                entry.reason.is_none(),
+                device.features().tessellation_shader,
+                "seed {seed}: {:?}",
+                entry.reason
+            );
         }
     });
 }
@@ -104,7 +141,8 @@ fn with_no_pixel_error_all_paths_draw_one_picture_on_either_side_of_16_bit_indic
             let (_, list) = &pictures[0];
             assert!(list.coverage() > 0.005 && list.stats.triangles == 2 * u64::from((size - 1).element_product()));
             for (path, picture) in &pictures {
-                assert!(picture.depth == list.depth && picture.color == list.color, "{} at {size}", path.name);
+                let is_same = picture.depth == list.depth && picture.color == list.color;
+                assert!(is_same || path.surface == SurfaceKind::Driver, "{} at {size}", path.name);
                 assert_eq!(picture.stats.pixel_error, 0.0);
             }
             list.color.clone()
@@ -179,13 +217,40 @@ fn frames_in_flight_do_not_disturb_each_other_or_grow() {
 }
 
 #[test]
-fn a_mesh_beyond_the_limits_is_refused_with_the_cure() {
-    let device = open(true);
-    let terrain = Heightmap::from_fn(UVec2::new(4200, 4000), DVec2::ONE, |_| 0.0).unwrap();
-    let mut staging = Staging::new(&device).unwrap();
-    let mut setup = Setup { staging: &mut staging, terrain: &terrain, patch_size: PatchSize::default() };
-    let message = format!("{:#}", (BUILT_IN[0].create)(&mut setup).err().unwrap());
-    assert!(message.contains("16777215") && message.contains("--path instanced"), "{message}");
-    drop(staging);
-    device.close().unwrap();
+fn the_compute_pass_keeps_just_the_patches_that_the_cpu_finds_in_sight() {
+    let mut scene = scene_of(terrains::hills(UVec2::splat(300), DVec2::ONE, 1));
+    scene.view.camera =
+        Camera { eye: DVec3::new(150.0, 530.0, 150.0), target: DVec3::new(90.0, 500.0, 70.0), fov: 40.0 };
+    scene.path.name = "gpu-cull".into();
+    on_device(|device| {
+        let mut renderer = Renderer::new(device, &scene).unwrap();
+        match renderer.prepare(BUILT_IN, &scene.path) {
+            Ok(mut path) => {
+                let frames = [(); 3].map(|()| renderer.draw(&mut path, &scene.view).unwrap());
+                assert_eq!(renderer.read_triangle_count(&path).unwrap(), Some(frames[2].triangles));
+            }
+            Err(error) => assert!(!device.features().draw_indirect_count, "{error}"),
+        }
+    });
+}
+
+#[test]
+fn paths_agree_at_every_patch_size_and_in_either_memory() {
+    let mut scene = scene_of(terrains::hills(UVec2::new(270, 150), DVec2::ONE, 2));
+    scene.view.camera =
+        Camera { eye: DVec3::new(100.0, 540.0, 140.0), target: DVec3::new(150.0, 500.0, 70.0), fov: 50.0 };
+    on_device(|device| {
+        for (cells, memory) in [(2, VertexMemory::Device), (32, VertexMemory::Host), (128, VertexMemory::Device)] {
+            (scene.path.patch_size, scene.path.vertex_memory) = (PatchSize::new(cells).unwrap(), memory);
+            let pictures = on_each_path(device, &scene);
+            for (path, picture) in &pictures {
+                let (_, first) = pictures.iter().find(|(other, _)| other.surface == path.surface).unwrap();
+                assert!(
+                    picture.depth == first.depth && picture.color == first.color,
+                    "{} with {cells} cells",
+                    path.name
+                );
+            }
+        }
+    });
 }

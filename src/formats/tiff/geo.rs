@@ -6,6 +6,7 @@ use tiff::decoder::ifd::Value;
 use tiff::tags::Tag;
 
 use super::Tiff;
+use super::sidecars::Sidecars;
 use crate::formats::crs::{self, Crs, EARTH_RADIUS, Mercator};
 use crate::formats::placement::Placement;
 use crate::formats::raster::{Raster, Stored};
@@ -27,12 +28,6 @@ const SCALE_AT_ORIGIN: u16 = 3092;
 const VERTICAL_CRS: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
-/// The texts of the `.tfw` and `.prj` files that stand in for the tags in a plain TIFF.
-pub(super) struct Sidecars {
-    pub world: Option<String>,
-    pub projection: Option<String>,
-}
-
 pub(super) struct Tags {
     pub nodata: Option<f64>,
     pixel_scale: Vec<f64>,
@@ -42,10 +37,11 @@ pub(super) struct Tags {
     doubles: Vec<f64>,
     citations: String,
     metadata: String,
+    sidecars: Sidecars,
 }
 
 impl Tags {
-    pub fn read(tiff: &mut Tiff) -> TiffResult<Self> {
+    pub fn read(tiff: &mut Tiff, sidecars: Sidecars) -> TiffResult<Self> {
         let mut text = |tag| {
             Ok::<_, tiff::TiffError>(
                 tiff.find_tag(tag).or_else(not_utf8)?.and_then(|value| value.into_string().ok()).unwrap_or_default(),
@@ -55,7 +51,7 @@ impl Tags {
             (text(Tag::GdalNodata)?, text(Tag::GeoAsciiParamsTag)?, text(GDAL_METADATA)?);
         let mut doubles = |tag| tiff.find_tag(tag)?.map_or(Ok(Vec::new()), Value::into_f64_vec);
         Ok(Self {
-            nodata: nodata.trim().replace(',', ".").parse().ok(),
+            nodata: sidecars.element("NoDataValue").unwrap_or(nodata).trim().replace(',', ".").parse().ok(),
             pixel_scale: doubles(Tag::ModelPixelScaleTag)?,
             tie_points: doubles(Tag::ModelTiepointTag)?,
             transformation: doubles(Tag::ModelTransformationTag)?,
@@ -63,6 +59,7 @@ impl Tags {
             keys: tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default(),
             citations,
             metadata,
+            sidecars,
         })
     }
 
@@ -74,19 +71,15 @@ impl Tags {
     }
 
     /// Adds the raster's place and units.
-    pub fn describe(&self, mut raster: Raster, sidecars: &Sidecars, notes: &mut Vec<String>) -> Raster {
-        let projection = sidecars.projection.as_deref().unwrap_or_default();
-        let crs = self.crs().or(Crs::from_wkt(projection));
-        raster.placement = self.placement(crs).or(sidecars.world.as_deref().and_then(|world| world_file(world, crs)));
+    pub fn describe(&self, mut raster: Raster, notes: &mut Vec<String>) -> Raster {
+        let projection = &self.sidecars.element("SRS").unwrap_or(self.sidecars.projection.clone());
+        let crs = self.crs().or(Crs::from_prj(projection));
+        raster.placement = self.placement(crs).or(self.sidecars.placement(crs));
 
-        let unit = self.height_unit(notes).or(crs::height_unit_in_wkt(projection));
-        match (unit, crs) {
-            (Some(unit), _) if unit != 1.0 => notes.push(format!("its heights are in {}, and are turned into metres", crs::unit_name(unit))),
-            (None, Some(Crs::Projected { metres, .. })) if metres != 1.0 => notes.push(format!(
-                "it gives no unit for its heights, so they are taken as metres; if they too are in {}, give --height-scale {metres}",
-                crs::unit_name(metres)
-            )),
-            _ => {}
+        let unit = self.height_unit(notes).or(crs::height_unit_in_prj(projection));
+        notes.extend(crs::remark_on_heights(unit, crs));
+        if self.short(VERTICAL_CRS).is_some_and(crs::counts_depth) {
+            notes.push("its vertical system counts depth; if deep is positive, give a negative --height-scale".into());
         }
         let scaling = self.scale_and_offset();
         if raster.placement.is_some() || unit.is_some() || scaling.is_some() {
@@ -137,7 +130,7 @@ impl Tags {
     }
 
     fn height_unit(&self, notes: &mut Vec<String>) -> Option<f64> {
-        let named = self.band_item("unittype").and_then(|name| {
+        let named = self.band_item("UnitType").and_then(|name| {
             crs::unit_named(&name).or_else(|| {
                 notes.push(format!(
                     "the unit of its heights, {name:?}, is unknown; if it is not the metre, give --height-scale"
@@ -151,7 +144,7 @@ impl Tags {
 
     fn scale_and_offset(&self) -> Option<(f64, f64)> {
         let number = |role| self.band_item(role)?.trim().parse().ok();
-        if let (scale @ Some(_), offset) | (scale, offset @ Some(_)) = (number("scale"), number("offset")) {
+        if let (scale @ Some(_), offset) | (scale, offset @ Some(_)) = (number("Scale"), number("Offset")) {
             return Some((scale.unwrap_or(1.0), offset.unwrap_or(0.0)));
         }
         // With a vertical system, GDAL keeps them in the third dimension of the placement.
@@ -163,7 +156,11 @@ impl Tags {
     }
 
     /// From GDAL's metadata for the first band.
-    fn band_item(&self, role: &str) -> Option<String> {
+    fn band_item(&self, name: &str) -> Option<String> {
+        if let Some(text) = self.sidecars.element(name) {
+            return Some(text);
+        }
+        let role = &*name.to_lowercase();
         let document = roxmltree::Document::parse(&self.metadata).ok()?;
         let mut items = document.descendants();
         items
@@ -189,13 +186,4 @@ impl Tags {
 /// A name in some old code page is no reason to refuse the heights.
 fn not_utf8(error: tiff::TiffError) -> TiffResult<Option<Value>> {
     if matches!(error, tiff::TiffError::FormatError(_)) { Ok(None) } else { Err(error) }
-}
-
-/// Six numbers: the steps across and down, then the middle of the first cell.
-fn world_file(text: &str, crs: Option<Crs>) -> Option<Placement> {
-    let numbers: Vec<f64> =
-        text.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
-    let &[across, down, middle] = numbers.as_chunks::<2>().0 else { return None };
-    let [across, down, middle] = [across, down, middle].map(DVec2::from);
-    Some(Placement { corner: middle - (across + down) / 2.0, across, down, crs })
 }

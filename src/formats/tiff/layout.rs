@@ -8,30 +8,36 @@ use tiff::TiffResult;
 use tiff::decoder::{ChunkType, DecodingResult};
 use tiff::tags::Tag;
 
-use super::Tiff;
+use super::{Tiff, explain};
 use crate::formats::png::DEFLATE_RATIO;
 use crate::formats::raster::{Stored, allocate};
 use crate::formats::source::{damaged, unsupported};
-use crate::terrain::check_size;
+use crate::terrain::grid;
 
 pub(super) struct Layout {
     pub size: UVec2,
     pub stored: Stored,
-    /// Samples in each pixel of a chunk: 1 if each band has chunks of its own.
-    interleaved: usize,
-    /// The bands that are read, by index: one, or red, green and blue.
-    pub bands: Vec<usize>,
+    /// The bands that the library yields.
+    pub bands: usize,
+    /// How many of them, from the first, are a colour: 1 or 3.
+    pub colours: usize,
     pub alpha: Option<usize>,
-    /// The library turns white-is-zero samples over.
-    is_inverted: bool,
-    pub chunk: UVec2,
+    /// The size of one chunk, decoded.
+    pub unpacked_bytes: usize,
+    /// Each band has chunks of its own.
+    is_planar: bool,
+    sample_bytes: usize,
+    photometric: u64,
+    chunk: UVec2,
     chunk_bytes: Vec<u64>,
 }
 
+const WHITE_IS_ZERO: u64 = 0;
+const Y_CB_CR: u64 = 6;
+
 impl Layout {
-    pub fn read(tiff: &mut Tiff, path: &Path, file_bytes: u64, notes: &mut Vec<String>) -> Result<Self> {
-        let (width, height) = tiff.dimensions().map_err(damaged)?;
-        let size = check_size(width.into(), height.into())?;
+    pub fn read(tiff: &mut Tiff, size: UVec2, path: &Path, file_bytes: u64) -> Result<Self> {
+        let UVec2 { x: width, y: height } = size;
         let (offset_tag, length_tag) = match tiff.get_chunk_type() {
             ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
             ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
@@ -47,23 +53,25 @@ impl Layout {
             (1 | 4, 8 | 16 | 32 | 64) => Stored::unsigned(bits as u32),
             (2, 8 | 16 | 32 | 64) => Stored::signed(bits as u32),
             (3, 16 | 32 | 64) => Stored::Float,
-            (1..=4, _) => return Err(unsupported(path, format!("TIFF samples of {bits} bits"))),
-            _ => return Err(unsupported(path, "complex samples")),
+            (1..=4, _) => return Err(unsupported(path, format!("TIFF samples of {bits} bits"), "-ot Float32")),
+            _ => return Err(unsupported(path, "complex samples", "-ot Float32")),
         };
         ensure!(predictor != 3 || stored == Stored::Float, damaged("integers with a predictor for floats"));
-        let ratio =
-            best_ratio(first(Tag::Compression, 1)?).map_err(|name| unsupported(path, format!("{name} compression")))?;
+        let ratio = best_ratio(first(Tag::Compression, 1)?)
+            .map_err(|name| unsupported(path, format!("{name} compression"), ""))?;
         let colours = match photometric {
             0 | 1 => 1,
-            2 if band_count >= 3 => 3,
-            3 => return Err(unsupported(path, "a TIFF with a palette")),
-            _ => return Err(unsupported(path, "a TIFF that is neither grey nor RGB")),
+            2 | Y_CB_CR if band_count.saturating_sub(extras.len()) >= 3 => 3,
+            3 => return Err(unsupported(path, "a TIFF with a palette", "-expand rgb")),
+            _ => {
+                return Err(unsupported(
+                    path,
+                    "a TIFF that is neither grey nor RGB",
+                    "-b 1 -b 2 -b 3 -co PHOTOMETRIC=RGB",
+                ));
+            }
         };
         let alpha = Some(band_count.saturating_sub(extras.len())).filter(|_| matches!(extras.first(), Some(1 | 2)));
-        if band_count > colours + usize::from(alpha.is_some()) {
-            notes.push(format!("it has {band_count} bands, and the first is taken as the heights"));
-        }
-
         let chunk = UVec2::from(tiff.chunk_dimensions());
         let chunk = chunk.with_y(chunk.y.min(size.y));
         let kept =
@@ -96,48 +104,88 @@ impl Layout {
         Ok(Self {
             size,
             stored,
-            interleaved: if is_planar { 1 } else { kept },
-            bands: (0..colours).collect(),
-            alpha: alpha.filter(|&band| band >= colours && band < kept),
-            is_inverted: photometric == 0,
+            bands: kept,
+            colours,
+            alpha: alpha.filter(|&band| band >= colours && band < kept.min(4)),
+            unpacked_bytes: row_bytes as usize * chunk.y as usize,
+            is_planar,
+            sample_bytes: bits as usize / 8,
+            photometric,
             chunk,
             chunk_bytes,
         })
     }
 
-    /// One chunk of each band that is needed, or one of them all. A sparse file leaves out chunks with no data.
-    pub fn read_planes(
+    /// Gives each pixel's index and its first `count` bands, up to four. A chunk that a sparse file leaves out is `missing`.
+    pub fn for_each_pixel(
         &self,
         tiff: &mut Tiff,
-        index: u32,
-        chunks_per_band: u32,
-    ) -> TiffResult<Vec<Option<DecodingResult>>> {
-        let planes = if self.interleaved > 1 { 1 } else { self.bands.len().max(self.alpha.map_or(0, |band| band + 1)) };
-        let read = |plane: u32| {
-            let chunk = index + plane * chunks_per_band;
-            (self.chunk_bytes[chunk as usize] > 0).then(|| tiff.read_chunk(chunk)).transpose()
-        };
-        (0..planes as u32).map(read).collect()
+        path: &Path,
+        count: usize,
+        missing: f64,
+        mut visit: impl FnMut(usize, &[f64]) -> Result<()>,
+    ) -> Result<()> {
+        let chunks = UVec2::new(self.size.x.div_ceil(self.chunk.x), self.size.y.div_ceil(self.chunk.y));
+        let (plane_count, interleaved) = if self.is_planar { (count, 1) } else { (1, self.bands) };
+        for (index, at) in (0..).zip(grid::points(chunks)) {
+            let read = |plane: u32| self.read_chunk(tiff, index + plane * chunks.element_product(), interleaved);
+            let planes = (0..plane_count as u32)
+                .map(read)
+                .collect::<TiffResult<Vec<_>>>()
+                .map_err(|error| explain(path, error))?;
+            let first = at * self.chunk;
+            for offset in grid::points(self.chunk.min(self.size - first)) {
+                let pixel = offset.y as usize * self.chunk.x as usize + offset.x as usize;
+                let mut bands = [0.0; 4];
+                for (band, value) in bands[..count].iter_mut().enumerate() {
+                    let (plane, index) = if self.is_planar { (band, pixel) } else { (0, pixel * interleaved + band) };
+                    *value = planes[plane].as_ref().map_or(missing, |samples| sample(samples, index));
+                }
+                let at = first + offset;
+                visit(at.y as usize * self.size.x as usize + at.x as usize, &self.as_stored(bands)[..count])?;
+            }
+        }
+        Ok(())
     }
 
+    fn read_chunk(&self, tiff: &mut Tiff, index: u32, interleaved: usize) -> TiffResult<Option<DecodingResult>> {
+        if self.chunk_bytes[index as usize] == 0 {
+            return Ok(None);
+        }
+        // With its padding. Asked for less, the library reads row by row, and then loses the end of some LZW tiles.
+        let mut samples = DecodingResult::U8(Vec::new());
+        tiff.read_chunk_to_buffer(&mut samples, index, self.chunk.x as usize * interleaved * self.sample_bytes)?;
+        Ok(Some(samples))
+    }
+
+    /// The library turns white-is-zero samples over, and leaves a JPEG's colours as luma and chroma.
     #[inline]
-    pub fn sample(&self, planes: &[Option<DecodingResult>], band: usize, pixel: usize, nodata: Option<f64>) -> f64 {
-        let (plane, index) = if self.interleaved > 1 { (0, pixel * self.interleaved + band) } else { (band, pixel) };
-        let Some(samples) = &planes[plane] else { return nodata.unwrap_or(0.0) };
-        let value = match samples {
-            DecodingResult::U8(samples) => samples[index].into(),
-            DecodingResult::U16(samples) => samples[index].into(),
-            DecodingResult::U32(samples) => samples[index].into(),
-            DecodingResult::U64(samples) => samples[index] as f64,
-            DecodingResult::I8(samples) => samples[index].into(),
-            DecodingResult::I16(samples) => samples[index].into(),
-            DecodingResult::I32(samples) => samples[index].into(),
-            DecodingResult::I64(samples) => samples[index] as f64,
-            DecodingResult::F16(samples) => samples[index].into(),
-            DecodingResult::F32(samples) => samples[index].into(),
-            DecodingResult::F64(samples) => samples[index],
-        };
-        if self.is_inverted { self.stored.full_scale() - value } else { value }
+    fn as_stored(&self, [first, second, third, fourth]: [f64; 4]) -> [f64; 4] {
+        match self.photometric {
+            WHITE_IS_ZERO => [self.stored.full_scale() - first, second, third, fourth],
+            Y_CB_CR => {
+                let (blue, red) = (second - 128.0, third - 128.0);
+                [first + 1.402 * red, first - 0.344 * blue - 0.714 * red, first + 1.772 * blue, fourth]
+            }
+            _ => [first, second, third, fourth],
+        }
+    }
+}
+
+#[inline]
+fn sample(samples: &DecodingResult, index: usize) -> f64 {
+    match samples {
+        DecodingResult::U8(samples) => samples[index].into(),
+        DecodingResult::U16(samples) => samples[index].into(),
+        DecodingResult::U32(samples) => samples[index].into(),
+        DecodingResult::U64(samples) => samples[index] as f64,
+        DecodingResult::I8(samples) => samples[index].into(),
+        DecodingResult::I16(samples) => samples[index].into(),
+        DecodingResult::I32(samples) => samples[index].into(),
+        DecodingResult::I64(samples) => samples[index] as f64,
+        DecodingResult::F16(samples) => samples[index].into(),
+        DecodingResult::F32(samples) => samples[index].into(),
+        DecodingResult::F64(samples) => samples[index],
     }
 }
 

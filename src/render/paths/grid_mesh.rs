@@ -1,33 +1,44 @@
-//! The whole grid in a vertex and an index buffer, for the paths that draw every sample.
+//! The whole grid in one vertex and one index buffer, drawn with one call. Three paths differ only in its indices.
 
 use std::mem::offset_of;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
-use super::Setup;
-use crate::gpu::{Buffer, Device, Rendering, VertexBinding, vk};
+use super::{DrawPath, Drawn, Setup};
+use crate::gpu::{Buffer, VertexBinding, vk};
+use crate::render::{Frame, Geometry, shaders};
 use crate::terrain::grid;
 
 /// The position is integers, so that the shader can make it relative to the eye exactly. Normals and texture
 /// coordinates follow from it.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct GridVertex {
+pub(super) struct GridVertex {
     sample: UVec2,
     height: f32,
 }
 
-pub(super) const VERTEX_BINDING: VertexBinding = VertexBinding {
-    stride: size_of::<GridVertex>(),
-    rate: vk::VertexInputRate::VERTEX,
-    attributes: &[
-        (vk::Format::R32G32_UINT, offset_of!(GridVertex, sample)),
-        (vk::Format::R32_SFLOAT, offset_of!(GridVertex, height)),
-    ],
+/// A triangle list of [`GridVertex`].
+pub(super) static GEOMETRY: Geometry = Geometry {
+    vertex_bindings: &[VertexBinding {
+        stride: size_of::<GridVertex>(),
+        rate: vk::VertexInputRate::VERTEX,
+        attributes: &[
+            (vk::Format::R32G32_UINT, offset_of!(GridVertex, sample)),
+            (vk::Format::R32_SFLOAT, offset_of!(GridVertex, height)),
+        ],
+    }],
+    ..Geometry::new("grid", &[shaders::PATHS_GRID_VERT])
 };
+
+/// The samples of a rectangle of `cells`, row by row from `first`.
+pub(super) fn upload_vertices(setup: &mut Setup, first: UVec2, cells: UVec2) -> Result<Buffer<GridVertex>> {
+    let terrain = setup.terrain;
+    let vertex = |offset| GridVertex { sample: first + offset, height: terrain.height(first + offset) };
+    setup.vertices("grid's vertex buffer", (cells + 1).element_product() as usize, grid::points(cells + 1).map(vertex))
+}
 
 enum Indices {
     Short(Buffer<u16>),
@@ -35,48 +46,80 @@ enum Indices {
 }
 
 pub(super) struct GridMesh {
+    geometry: Geometry,
     vertices: Buffer<GridVertex>,
     indices: Indices,
-    pub index_count: u32,
-    pub triangles: u64,
+    index_count: u32,
+    triangles: u64,
 }
 
 impl GridMesh {
-    /// `indices` yields `index_count` indices into the samples, which are stored row by row.
-    pub fn new(setup: &mut Setup, index_count: u64, indices: impl Iterator<Item = u32>) -> Result<Self> {
-        let Setup { staging, terrain, .. } = setup;
-        let mesh = Self::allocate(staging.device(), terrain.size(), index_count).with_context(|| {
-            let UVec2 { x, y } = terrain.size();
-            format!("{x}x{y} samples are too many for one mesh; use --path instanced or a smaller map")
-        })?;
-        let vertices = grid::points(terrain.size()).map(|sample| GridVertex { sample, height: terrain.height(sample) });
-        staging.fill(&mesh.vertices, vertices)?;
-        match &mesh.indices {
-            Indices::Short(buffer) => staging.fill(buffer, indices.map(|index| index as u16))?,
-            Indices::Long(buffer) => staging.fill(buffer, indices)?,
-        }
-        Ok(mesh)
+    /// `indices` yields `index_count` indices into the samples.
+    pub fn create(
+        setup: &mut Setup,
+        geometry: Geometry,
+        index_count: u64,
+        indices: impl Iterator<Item = u32>,
+    ) -> Result<Box<dyn DrawPath>> {
+        let UVec2 { x, y } = setup.terrain.size();
+        let too_many = || format!("{x}x{y} samples are too many for one mesh; use --path instanced or a smaller map");
+        Ok(Box::new(Self::new(setup, geometry, index_count, indices).with_context(too_many)?))
     }
 
-    pub fn bind(&self, pass: &mut Rendering) {
-        pass.bind_vertex_buffer(0, self.vertices.slice());
-        match &self.indices {
-            Indices::Short(buffer) => pass.bind_index_buffer(buffer.slice()),
-            Indices::Long(buffer) => pass.bind_index_buffer(buffer.slice()),
-        }
-    }
-
-    fn allocate(device: &Arc<Device>, size: UVec2, index_count: u64) -> Result<Self> {
-        let (vertex_count, max_index) = (size.element_product(), device.limits().max_index);
+    fn new(
+        setup: &mut Setup,
+        geometry: Geometry,
+        index_count: u64,
+        indices: impl Iterator<Item = u32>,
+    ) -> Result<Self> {
+        let (cells, max_index) = (setup.terrain.last(), setup.device().limits().max_index);
+        let vertex_count = (cells + 1).element_product();
         ensure!(vertex_count - 1 <= max_index, "this device's indices end at {max_index}");
         let index_count = u32::try_from(index_count).ok().context("one draw call cannot take so many indices")?;
         // The index 0xFFFF is left free: it restarts a strip, and on some GPUs that cannot be switched off.
         let indices = if vertex_count <= u16::MAX.into() {
-            Indices::Short(Buffer::indices(device, "grid's index buffer", index_count as usize)?)
+            Indices::Short(setup.indices(
+                "grid's index buffer",
+                index_count as usize,
+                indices.map(|index| index as u16),
+            )?)
         } else {
-            Indices::Long(Buffer::indices(device, "grid's index buffer", index_count as usize)?)
+            Indices::Long(setup.indices("grid's index buffer", index_count as usize, indices)?)
         };
-        let vertices = Buffer::vertices(device, "grid's vertex buffer", vertex_count as usize)?;
-        Ok(Self { vertices, indices, index_count, triangles: grid::triangle_count(size - 1) })
+        let vertices = upload_vertices(setup, UVec2::ZERO, cells)?;
+        Ok(Self { geometry, vertices, indices, index_count, triangles: grid::triangle_count(cells) })
+    }
+}
+
+impl DrawPath for GridMesh {
+    fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
+        frame.terrain_pass(&self.geometry, |pass, _| {
+            pass.bind_vertex_buffer(0, self.vertices.slice());
+            match &self.indices {
+                Indices::Short(buffer) => pass.bind_index_buffer(buffer.slice()),
+                Indices::Long(buffer) => pass.bind_index_buffer(buffer.slice()),
+            }
+            pass.draw_indexed(self.index_count, 1);
+            Ok(Drawn { triangles: self.triangles, draws: 1 })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::{Heap, OpenOptions, Staging};
+    use crate::terrain::{Heightmap, PatchSize};
+
+    #[test]
+    fn a_mesh_beyond_the_limits_is_refused_with_the_cure() {
+        let device = OpenOptions { device: None, validate: true, harsh: true }.open().unwrap();
+        let terrain = Heightmap::from_fn(UVec2::new(4200, 4000), glam::DVec2::ONE, |_| 0.0).unwrap();
+        let mut staging = Staging::new(&device).unwrap();
+        let mut setup = Setup::new(&mut staging, &terrain, None, PatchSize::default(), Heap::Device);
+        let message = format!("{:#}", GridMesh::create(&mut setup, GEOMETRY, 3, 0..3).err().unwrap());
+        assert!(message.contains("16777215") && message.contains("--path instanced"), "{message}");
+        drop(staging);
+        device.close().unwrap();
     }
 }

@@ -8,7 +8,6 @@ use anyhow::Result;
 
 use super::patch_mesh::{self, PatchMesh};
 use super::{DrawPath, Drawn, PathInfo, SurfaceKind, everywhere};
-use crate::gpu::{VertexBinding, vk};
 use crate::render::{Frame, Geometry, shaders};
 use crate::terrain::Patch;
 
@@ -20,17 +19,9 @@ pub(super) const PATH: PathInfo = PathInfo {
     create: |setup| Ok(Box::new(Instanced(PatchMesh::new(setup)?))),
 };
 
-const INSTANCE_BINDING: VertexBinding = VertexBinding {
-    stride: size_of::<Patch>(),
-    rate: vk::VertexInputRate::INSTANCE,
-    attributes: &[(vk::Format::R32G32B32A32_UINT, 0)],
-};
-
-static GEOMETRY: Geometry = Geometry {
-    name: "instanced",
-    shaders: &[shaders::PATHS_INSTANCED_VERT],
-    vertex_bindings: &[patch_mesh::VERTEX_BINDING, INSTANCE_BINDING],
-    topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+pub(super) static GEOMETRY: Geometry = Geometry {
+    vertex_bindings: &[patch_mesh::VERTEX_BINDING, patch_mesh::instance_binding(size_of::<Patch>())],
+    ..Geometry::new("instanced", &[shaders::PATHS_INSTANCED_VERT])
 };
 
 struct Instanced(PatchMesh);
@@ -42,12 +33,11 @@ impl DrawPath for Instanced {
             return Ok(Drawn::default());
         }
         let instances = frame.recorder.write_discard(frame.patches)?;
-        frame.terrain_pass(&GEOMETRY, |pass| {
+        frame.terrain_pass(&GEOMETRY, |pass, _| {
             self.0.bind(pass);
             pass.bind_vertex_buffer(1, instances);
             pass.draw_indexed(self.0.index_count(), count as u32);
-            Ok(())
-        })?;
-        Ok(Drawn { triangles: self.0.triangles(count), draws: 1 })
+            Ok(Drawn { triangles: self.0.triangles(count), draws: 1 })
+        })
     }
 }

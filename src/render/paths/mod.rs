@@ -2,21 +2,46 @@
 //!
 //! A path is one file, its shaders, and one line in [`BUILT_IN`]. Whatever takes a list of paths takes yours too.
 
+mod candidates;
+mod chunks;
+mod direct;
+mod gpu_cull;
 mod grid_mesh;
+mod indirect;
 mod instanced;
 mod list;
+mod mesh;
 mod patch_mesh;
+mod setup;
 mod strip;
+mod strip_restart;
+mod tessellation;
+mod threaded;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
 use crate::gpu::{Adapter, Staging};
-use crate::terrain::{Heightmap, PatchSize};
+use crate::terrain::Frustum;
+#[cfg(test)]
+pub(super) use candidates::Candidate;
+pub use setup::Setup;
 
 /// The paths that Oreum comes with.
-pub const BUILT_IN: &[PathInfo] = &[list::PATH, strip::PATH, instanced::PATH];
+pub const BUILT_IN: &[PathInfo] = &[
+    list::PATH,
+    strip::PATH,
+    strip_restart::PATH,
+    chunks::PATH,
+    direct::PATH,
+    threaded::PATH,
+    instanced::PATH,
+    indirect::PATH,
+    gpu_cull::PATH,
+    mesh::PATH,
+    tessellation::PATH,
+];
 
 /// A draw path's entry in a list.
 #[derive(Clone, Copy, Debug)]
@@ -33,30 +58,48 @@ pub struct PathInfo {
     pub create: fn(&mut Setup) -> Result<Box<dyn DrawPath>>,
 }
 
-/// The triangles that a path draws. Paths of one kind draw the same picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// The triangles that a path draws. Paths that draw `Full` give one picture, and so do those that draw `Lod`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SurfaceKind {
     /// Every sample.
     Full,
     /// The patches that the renderer selects.
     Lod,
+    /// Triangles that the driver chooses, between samples that the path chooses.
+    Driver,
 }
 
-/// What a path is given to build itself from.
-pub struct Setup<'a> {
-    /// For uploads, and for the device.
-    pub staging: &'a mut Staging,
-    /// The heights.
-    pub terrain: &'a Heightmap,
-    /// The size of the patches that it will be given.
-    pub patch_size: PatchSize,
+impl SurfaceKind {
+    /// Its name in tables and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Lod => "lod",
+            Self::Driver => "driver",
+        }
+    }
 }
 
 /// A built path.
 pub trait DrawPath {
+    /// Chooses the triangles for a frame, if the path does that itself, and returns the pixel error that they meet.
+    fn select(&mut self, _frustum: &Frustum, _pixel_error: f64) -> f64 {
+        0.0
+    }
+
+    /// Whether it wants the patches that are out of sight too, to cull them on the GPU.
+    fn culls_patches(&self) -> bool {
+        false
+    }
+
     /// Records the terrain's draws for one frame.
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn>;
+
+    /// For a path that leaves a count on the GPU: the triangles in its last frame.
+    fn read_triangle_count(&self, _staging: &mut Staging) -> Result<Option<u64>> {
+        Ok(None)
+    }
 }
 
 /// What a path submitted.
@@ -64,7 +107,7 @@ pub trait DrawPath {
 pub struct Drawn {
     /// Triangles, not counting those that only join strips.
     pub triangles: u64,
-    /// Draw calls.
+    /// Draw calls recorded; an indirect call counts once.
     pub draws: u32,
 }
 
@@ -79,4 +122,10 @@ pub fn find<'a>(paths: &'a [PathInfo], name: &str) -> Result<&'a PathInfo> {
 /// The `support` of a path that needs nothing beyond Vulkan 1.3.
 pub fn everywhere(_: &Adapter) -> Result<(), String> {
     Ok(())
+}
+
+/// For a `support`: names those of the features that are missing.
+pub fn needs(features: &[(&str, bool)]) -> Result<(), String> {
+    let missing: Vec<_> = features.iter().filter(|(_, is_present)| !is_present).map(|(name, _)| *name).collect();
+    if missing.is_empty() { Ok(()) } else { Err(format!("the device lacks {}", missing.join(" and "))) }
 }

@@ -13,6 +13,11 @@ pub(super) const VERTEX_BINDING: VertexBinding = VertexBinding {
     attributes: &[(vk::Format::R16G16_UINT, 0)],
 };
 
+/// For instances that start with a `Patch` and are `stride` bytes apart.
+pub(super) const fn instance_binding(stride: usize) -> VertexBinding<'static> {
+    VertexBinding { stride, rate: vk::VertexInputRate::INSTANCE, attributes: &[(vk::Format::R32G32B32A32_UINT, 0)] }
+}
+
 pub(super) struct PatchMesh {
     vertices: Buffer<[u16; 2]>,
     indices: Buffer<u16>,
@@ -20,11 +25,11 @@ pub(super) struct PatchMesh {
 
 impl PatchMesh {
     pub fn new(setup: &mut Setup) -> Result<Self> {
-        let (staging, cells) = (&mut *setup.staging, setup.patch_size.cells());
-        let vertices = Buffer::vertices(staging.device(), "patch vertices", (cells + 1).element_product() as usize)?;
-        let indices = Buffer::indices(staging.device(), "patch indices", 3 * grid::triangle_count(cells) as usize)?;
-        staging.fill(&vertices, grid::points(cells + 1).map(|vertex| vertex.as_u16vec2().to_array()))?;
-        staging.fill(&indices, grid::list_indices(cells).map(|index| index as u16))?;
+        let cells = setup.patch_size.cells();
+        let vertices = grid::points(cells + 1).map(|vertex| vertex.as_u16vec2().to_array());
+        let vertices = setup.vertices("patch vertices", (cells + 1).element_product() as usize, vertices)?;
+        let indices = grid::list_indices(cells).map(|index| index as u16);
+        let indices = setup.indices("patch indices", 3 * grid::triangle_count(cells) as usize, indices)?;
         Ok(Self { vertices, indices })
     }
 

@@ -4,12 +4,10 @@
 //!
 //! Bottleneck: as for `list`. It reads a third of the indices, which seldom matters beside the triangles themselves.
 
-use anyhow::Result;
-
-use super::grid_mesh::{self, GridMesh};
-use super::{DrawPath, Drawn, PathInfo, SurfaceKind, everywhere};
+use super::grid_mesh::{GEOMETRY, GridMesh};
+use super::{PathInfo, SurfaceKind, everywhere};
 use crate::gpu::vk;
-use crate::render::{Frame, Geometry, shaders};
+use crate::render::Geometry;
 use crate::terrain::grid;
 
 pub(super) const PATH: PathInfo = PathInfo {
@@ -19,26 +17,7 @@ pub(super) const PATH: PathInfo = PathInfo {
     support: everywhere,
     create: |setup| {
         let cells = setup.terrain.last();
-        Ok(Box::new(Strip(GridMesh::new(setup, grid::strip_index_count(cells), grid::strip_indices(cells))?)))
+        let geometry = Geometry { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, ..GEOMETRY };
+        GridMesh::create(setup, geometry, grid::strip_index_count(cells), grid::strip_indices(cells))
     },
 };
-
-static GEOMETRY: Geometry = Geometry {
-    name: "strip",
-    shaders: &[shaders::PATHS_GRID_VERT],
-    vertex_bindings: &[grid_mesh::VERTEX_BINDING],
-    topology: vk::PrimitiveTopology::TRIANGLE_STRIP,
-};
-
-struct Strip(GridMesh);
-
-impl DrawPath for Strip {
-    fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
-        frame.terrain_pass(&GEOMETRY, |pass| {
-            self.0.bind(pass);
-            pass.draw_indexed(self.0.index_count, 1);
-            Ok(())
-        })?;
-        Ok(Drawn { triangles: self.0.triangles, draws: 1 })
-    }
-}

@@ -30,7 +30,7 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
     let mut root = Table::root(document, entries.get_ref());
     let version = root.parse("version", |version| {
         ensure!(
-            version == VERSION,
+            version.trim_end_matches(".0") == VERSION,
             "this Oreum reads version {VERSION}, not {version}; a later version needs a newer Oreum"
         );
         Ok(())
@@ -53,6 +53,10 @@ fn home_of(key: &str) -> Option<&'static str> {
         add_flags(clap::Command::new("")).get_arguments().any(|flag| flag.get_long() == Some(key))
     };
     let homes = [
+        (
+            "layer.rule",
+            ["min-height", "max-height", "height-fade", "min-slope", "max-slope", "slope-fade"].contains(&key),
+        ),
         ("terrain", has_key(TerrainOptions::augment_args) || matches!(key, "file" | "heights")),
         ("surface", has_key(GroundOptions::augment_args) && key != "layer"),
         ("camera", has_key(CameraOptions::augment_args)),
@@ -81,7 +85,10 @@ fn terrain(table: &mut Table) -> Result<TerrainOptions> {
     let listed = table.value("heights").map(|rows| listed_heights(table.document, rows)).transpose()?;
     Ok(TerrainOptions {
         read,
-        grid: table.parse("grid", values::size)?,
+        grid: table.parse("grid", |text| {
+            let cells = values::size(text)?;
+            check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1).map(|_| cells)
+        })?,
         heights: table.file("file")?.map(Heights::File).or(listed),
     })
 }
@@ -98,7 +105,10 @@ fn listed_heights(document: Document, rows: Value) -> Result<Heights> {
             items(row).len()
         );
         for height in items(row) {
-            let number = flag_text(height).ok().and_then(|text| text.parse().ok());
+            let number = flag_text(height)
+                .ok()
+                .and_then(|text| text.parse().ok())
+                .filter(|height: &f32| height.abs() < 1e12 || height.is_nan());
             heights.push(number.with_context(|| format!("{}: expected a number, or nan for a void", place(height)))?);
         }
     }
@@ -183,6 +193,7 @@ fn drawing(table: &mut Table) -> Result<DrawingOptions> {
         path_given_at: table.value("path").map(|name| table.document.place(name.span())),
         pixel_error: table.parse("pixel-error", values::not_negative)?,
         patch_size: table.parse("patch-size", values::patch_size)?,
+        vertex_memory: table.choice("vertex-memory")?,
         wireframe: table.switch("wireframe")?,
         shading: table.choice("shading")?,
     })

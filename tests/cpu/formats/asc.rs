@@ -59,6 +59,13 @@ fn the_unit_of_the_cells_comes_from_a_prj_file_or_from_their_size() {
     let geographic = r#"GEOGCS["x",DATUM["x",SPHEROID["x",6378137.0,298.25]],UNIT["Degree",0.0174532925199433]]"#;
     folder.write("a.prj", geographic);
     place("xllcorner 10\nyllcorner 59", "1").assert_cell([55_800.0, 111_412.0]);
+    for feet in [
+        "Projection STATEPLANE\nUnits FEET\nZunits NO",
+        r#"PROJCRS["x",ELLIPSOID["x",6378137,298],LENGTHUNIT["foot",0.3048]]"#,
+    ] {
+        folder.write("a.prj", feet);
+        place("xllcorner 10\nyllcorner 59", "10").assert_cell([3.048; 2]);
+    }
     let feet = r#"UNIT["Foot",0.3048]"#;
     folder.write(
         "a.prj",

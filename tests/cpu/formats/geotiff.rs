@@ -154,3 +154,45 @@ fn what_cannot_be_decoded_is_named_with_a_command_that_converts_it() {
         Info::of(&folder, "converted.tif").assert_heights(hill(SIZE, 120.0));
     }
 }
+
+#[test]
+fn lzw_tiles_that_hang_over_the_edge_end_well() {
+    let folder = Folder::new();
+    for margin in 1..25 {
+        let heights: Vec<_> = (0..)
+            .zip(hill(SIZE, 120.0))
+            .map(|(index, height)| if index % 37 + margin > 36 { 0.0 } else { height })
+            .collect();
+        translate(
+            &folder,
+            &heights,
+            &format!(
+                "{UTM} -ot Int16 -co COMPRESS=LZW -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16 -srcwin 0 0 37 16"
+            ),
+        );
+        Info::of(&folder, "a.tif").assert_heights(heights[..37 * 16].to_vec());
+    }
+}
+
+#[test]
+fn what_gdal_keeps_beside_the_file_counts() {
+    let info = read(&format!("{UTM} -co PROFILE=BASELINE -ot Int16 -a_scale 0.5 -a_offset 100 -a_nodata 120"));
+    info.assert_heights(
+        hill(SIZE, 120.0).into_iter().map(|stored| if stored == 120.0 { f32::NAN } else { stored * 0.5 + 100.0 }),
+    );
+    info.assert_cell([10.0, 20.0]);
+}
+
+#[test]
+fn a_tiff_of_any_type_serves_as_a_splat_map_or_texture() {
+    let folder = Folder::new();
+    for (options, expected) in [
+        ("-ot Float32 -scale 0 100 0 0.4", [102, 102, 102]),
+        ("-ot UInt16 -b 1 -b 1 -b 1 -scale_1 0 100 0 13107 -scale_2 0 100 0 65535 -scale_3 0 255 0 0", [51, 255, 0]),
+        ("-ot Byte -b 1 -b mask -b 1 -co COMPRESS=JPEG -co PHOTOMETRIC=YCBCR -co JPEG_QUALITY=100", [100, 255, 100]),
+    ] {
+        translate(&folder, &[100.0; 37 * 21], options);
+        let pixel = oreum::formats::read_picture(&folder.path("a.tif")).unwrap().into_rgb8()[(36, 20)];
+        assert!((0..3).all(|channel| pixel[channel].abs_diff(expected[channel]) <= 1), "{options}: {pixel:?}");
+    }
+}

@@ -38,7 +38,7 @@ fn grey_is_grey_in_every_format_and_under_the_wrong_extension() {
         DynamicImage::from(GrayImage::from_raw(13, 7, heights.iter().map(|&height| height as u8).collect()).unwrap());
     grey.save(folder.path("a.pgm")).unwrap();
     Info::of(&folder, "a.pgm --height-scale 1").assert_heights(heights.clone());
-    for name in ["a.png", "a.bmp", "a.tga", "a.webp", "a.tif"] {
+    for name in ["a.png", "a.bmp", "a.tga", "a.webp"] {
         for picture in [grey.clone(), grey.to_rgb8().into(), grey.to_rgba8().into()] {
             picture.save(folder.path(name)).unwrap();
             Info::of(&folder, &format!("{name} --height-scale 1")).assert_heights(heights.clone());

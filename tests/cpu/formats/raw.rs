@@ -73,3 +73,24 @@ fn sentinels_are_voids_and_the_sea_floor_is_not() {
     folder.write("a.r32", bytes(&[f32::NAN, -32768.0, f32::MIN, -32767.0], f32::to_le_bytes));
     folder.run("info a.r32").fails(1, &["a.r32", "every sample is a void"]);
 }
+
+#[test]
+fn voids_do_not_sway_the_byte_order_and_noise_is_not_taken_for_terrain() {
+    let folder = Folder::new();
+    let with = |void: f32| {
+        hill(UVec2::splat(40), 3000.0)
+            .into_iter()
+            .enumerate()
+            .map(move |(index, height)| if index % 23 == 0 { void } else { height })
+    };
+    for order in [i16::to_le_bytes, i16::to_be_bytes] {
+        folder.write("a.raw", bytes(&with(-32768.0).collect::<Vec<_>>(), |height| order(height as i16)));
+        Info::of(&folder, "a.raw --raw-type i16").assert_heights(with(f32::NAN));
+    }
+    folder.write("a.raw", bytes(&hill(UVec2::splat(40), 3000.0), |height| (height as i16 - 900).to_le_bytes()));
+    assert!(Info::of(&folder, "a.raw").notes().contains("--raw-type i16"));
+    folder.write("a.raw", bytes(&hill(UVec2::new(64, 32), 3000.0), f32::to_le_bytes));
+    folder.run("info a.raw").fails(1, &["noise", "--raw-type f32", "64x32"]);
+    folder.write("a.r16", bytes(&hill(UVec2::new(32, 128), 60_000.0), |height| (height as u16).to_le_bytes()));
+    assert!(Info::of(&folder, "a.r16").notes().contains("--raw-size 32x128"));
+}

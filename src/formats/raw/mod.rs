@@ -1,5 +1,7 @@
 //! RAW: bare samples with no header, so their size, type and byte order are told by the user or by the data itself.
 
+mod layout;
+
 use std::io::Read;
 
 use anyhow::{Result, bail, ensure};
@@ -10,19 +12,7 @@ use super::options::{ByteOrder, RawType, ReadOptions};
 use super::raster::{Raster, Stored, allocate, allocate_values};
 use super::source::{Source, damaged};
 use crate::terrain::{MAX_SAMPLES, check_size};
-
-/// Fewer samples than this can look like anything by chance.
-const FEWEST_TO_JUDGE: usize = 64;
-/// See [`Layout::roughness`].
-const NOISE: f64 = 0.25;
-
-/// One way to read the bytes.
-#[derive(Clone, Copy, Debug)]
-struct Layout {
-    size: UVec2,
-    kind: RawType,
-    order: ByteOrder,
-}
+use layout::{Layout, NOISE};
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let kinds: &[RawType] = match (&options.raw_type, extension(source.path).as_str()) {
@@ -52,6 +42,11 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
     if options.raw_size.is_none() && layout.is_too_narrow(&bytes) {
         bail!("as a square its rows do not line up, so {}", no_square(source.bytes, layout.kind));
     }
+    if let Some(kind) = layout.better_kind(&bytes).filter(|_| kinds.len() > 1) {
+        let name = format!("{kind:?}").to_lowercase();
+        bail!("as {} it is noise; give --raw-type {name}, and {}", layout.describe(), advice(source.bytes, kind));
+    }
+    notes.extend(layout.doubts(&bytes, options));
     ensure!(
         layout.is_plausible(&bytes),
         "its bytes are not heights as 32-bit floats; check --raw-type and --byte-order"
@@ -117,81 +112,4 @@ fn advice(bytes: u64, kind: RawType) -> String {
     let fits = if oblongs.is_empty() { "no oblong fits".into() } else { format!("these fit: {}", oblongs.join(", ")) };
     let square = |side: u64| format!("{side}x{side} takes {} bytes", side * side * each);
     format!("give its size with --raw-size ({fits}; {}, and {})", square(side), square(side + 1))
-}
-
-impl Layout {
-    fn value(&self, bytes: &[u8], index: usize) -> f32 {
-        let is_big = self.order == ByteOrder::Big;
-        let short = || if is_big { u16::from_be_bytes } else { u16::from_le_bytes }(bytes.as_chunks().0[index]);
-        match self.kind {
-            RawType::U8 => bytes[index].into(),
-            RawType::U16 => short().into(),
-            RawType::I16 => short().cast_signed().into(),
-            RawType::F32 => (if is_big { f32::from_be_bytes } else { f32::from_le_bytes })(bytes.as_chunks().0[index]),
-        }
-    }
-
-    fn count(&self) -> usize {
-        self.size.x as usize * self.size.y as usize
-    }
-
-    /// Some thousands of samples from all over the file. The step is a prime, so that it falls in every column.
-    fn probes(&self) -> impl Iterator<Item = usize> + use<> {
-        let count = self.count();
-        (0..count.min(50_000)).map(move |probe| if count <= 50_000 { probe } else { probe * 1_000_003 % count })
-    }
-
-    /// Whether its floats have the sizes of heights. Bytes in the wrong order have any exponent at all.
-    fn is_plausible(&self, bytes: &[u8]) -> bool {
-        self.kind != RawType::F32 || self.implausible_share(bytes) < 0.6
-    }
-
-    fn implausible_share(&self, bytes: &[u8]) -> f64 {
-        let sizes = self.probes().map(|index| self.value(bytes, index).abs());
-        let (odd, all) = (sizes.filter(|size| *size > 0.0 && *size < 3e38))
-            .fold((0_u32, 0_u32), |(odd, all), size| (odd + u32::from(!(1e-12..1e9).contains(&size)), all + 1));
-        f64::from(odd) / f64::from(all.max(1))
-    }
-
-    /// How much samples that are `step` apart differ, against how much any two do: near 0 for terrain, 1 for noise.
-    fn roughness(&self, bytes: &[u8], step: usize) -> f64 {
-        let value = |index| Some(f64::from(self.value(bytes, index))).filter(|value| value.abs() < 1e30);
-        // The end of a row is no neighbour to the start of the next.
-        let has_neighbour = |index: &usize| {
-            index + step < self.count() && (step > 1 || !(index + 1).is_multiple_of(self.size.x as usize))
-        };
-        let pairs: Vec<_> =
-            self.probes().filter(has_neighbour).filter_map(|index| value(index).zip(value(index + step))).collect();
-        let mean = pairs.iter().map(|(first, second)| first + second).sum::<f64>() / (2 * pairs.len()) as f64;
-        let spread: f64 = pairs.iter().map(|(first, second)| (first - mean).powi(2) + (second - mean).powi(2)).sum();
-        if spread > 0.0 {
-            pairs.iter().map(|(first, second)| (first - second).powi(2)).sum::<f64>() / spread
-        } else {
-            0.0
-        }
-    }
-
-    /// Little-endian, unless the other order is plainly better.
-    fn in_likelier_order(self, bytes: &[u8]) -> Self {
-        let big = Self { order: ByteOrder::Big, ..self };
-        let roughness = |layout: Self| layout.roughness(bytes, 1) + layout.roughness(bytes, self.size.x as usize);
-        let is_big = match self.kind {
-            RawType::U8 => false,
-            RawType::F32 => big.implausible_share(bytes) < self.implausible_share(bytes) / 4.0,
-            RawType::U16 | RawType::I16 => self.count() >= FEWEST_TO_JUDGE && roughness(big) < roughness(self) / 3.0,
-        };
-        if is_big { big } else { self }
-    }
-
-    /// A wide map that happens to have a square number of samples: its true rows are several of these.
-    fn is_too_narrow(&self, bytes: &[u8]) -> bool {
-        let down = |rows: usize| self.roughness(bytes, rows * self.size.x as usize);
-        self.size.x >= 32 && (2..=4).any(|rows| down(rows) < down(1) / 10.0 && down(rows) > 0.0)
-    }
-
-    fn describe(&self) -> String {
-        let Self { size: UVec2 { x, y }, kind, order } = self;
-        let order = if *kind == RawType::U8 { String::new() } else { format!(", {order:?}-endian") };
-        format!("{x}x{y} samples of {kind:?}{order}").to_lowercase()
-    }
 }

@@ -1,0 +1,257 @@
+//! The benchmark of draw paths.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::proof::{Picture, Proof};
+use super::report::{Entry, Kind, Pictures, Report, Sample, Status};
+use super::rounds::{BUDGET_SECONDS, Plan};
+use super::statistics::median;
+use super::{BenchOptions, Motion};
+use crate::gpu::Device;
+use crate::progress::Progress;
+use crate::render::paths::{self, BUILT_IN, PathInfo, SurfaceKind};
+use crate::render::{FrameStats, PreparedPath, Renderer};
+use crate::scene::{Drawing, PathChoice, Scene, View};
+
+/// The paths that the others must equal. Both run on every device, at any size that fits its memory.
+const FULL_REFERENCE: &str = "chunks";
+const LOD_REFERENCE: &str = "instanced";
+const WARM_UP: Duration = Duration::from_millis(100);
+/// With a moving camera, the pictures are also proved a quarter of a lap on.
+const SECOND_PROOF_FRAME: u32 = 450;
+
+/// Proves and times the paths that `options` chooses among `paths`.
+pub fn compare_paths(
+    device: &Arc<Device>,
+    scene: &Scene,
+    paths: &[PathInfo],
+    options: &BenchOptions,
+) -> Result<Report> {
+    let mut chosen =
+        options.paths.iter().map(|name| paths::find(paths, name.trim()).copied()).collect::<Result<Vec<_>>>()?;
+    if chosen.is_empty() {
+        chosen = paths.to_vec();
+    }
+    let mut seen = Vec::new();
+    chosen.retain(|path| {
+        !seen.contains(&path.name) && {
+            seen.push(path.name);
+            true
+        }
+    });
+
+    let deadline = Instant::now() + Duration::from_secs_f64(BUDGET_SECONDS);
+    let mut renderer = Renderer::new(device, scene)?;
+    renderer.time_passes();
+    let mut report = Report::new(Kind::Paths, device, settings(scene, options));
+    device.wait_idle()?;
+    report.shared_memory_bytes = Some(device.allocated_bytes());
+
+    let cases = options.sweep.as_ref().map_or(vec![None], |sweep| sweep.0.iter().map(Some).collect());
+    let mut scene = scene.clone();
+    for (index, case) in cases.iter().enumerate().take_while(|_| !options.is_stopped()) {
+        case.inspect(|(_, setting)| setting.apply(&mut scene));
+        let share = deadline.saturating_duration_since(Instant::now()) / (cases.len() - index) as u32;
+        let mut run =
+            Run { renderer: &mut renderer, scene: &scene, paths: &chosen, options, deadline: Instant::now() + share };
+        run.case(case.map(|(name, _)| name.clone()), &mut report)?;
+    }
+    report.finish(options)
+}
+
+/// All that a later run must share for its times to be comparable.
+fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_json::Value> {
+    let (View { camera, size, light, drawing }, terrain) = (scene.view, &scene.terrain);
+    let name = |value: &dyn std::fmt::Debug| json!(format!("{value:?}").to_lowercase());
+    let checksum =
+        terrain.heights().iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
+    let settings = [
+        ("samples", json!(format!("{}x{}", terrain.size().x, terrain.size().y))),
+        ("heights-checksum", json!(format!("{checksum:08x}"))),
+        ("cell-size", json!(terrain.cell().to_array())),
+        ("voids", name(&scene.voids)),
+        ("layers", json!(scene.ground.layers.iter().map(|layer| &layer.material.name).collect::<Vec<_>>())),
+        ("splat", json!(scene.ground.splat.is_some())),
+        ("size", json!(format!("{}x{}", size.x, size.y))),
+        ("eye", json!(camera.eye.to_array())),
+        ("target", json!(camera.target.to_array())),
+        ("fov", json!(camera.fov)),
+        ("camera", name(&options.motion)),
+        ("sun", json!([light.azimuth, light.elevation])),
+        ("shading", name(&drawing.shading)),
+        ("wireframe", json!(drawing.wireframe)),
+        ("pixel-error", json!(drawing.pixel_error)),
+        ("patch-size", json!(scene.path.patch_size.get())),
+        ("vertex-memory", name(&scene.path.vertex_memory)),
+    ];
+    settings.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+struct Run<'a> {
+    renderer: &'a mut Renderer,
+    scene: &'a Scene,
+    paths: &'a [PathInfo],
+    options: &'a BenchOptions,
+    deadline: Instant,
+}
+
+/// What every path is held against, in one view.
+struct References {
+    view: View,
+    full: (Picture, Proof),
+    lod: (Picture, Proof),
+}
+
+/// A path that passed.
+struct Contender {
+    path: PreparedPath,
+    /// Its place among the entries.
+    entry: usize,
+    seconds_per_frame: f64,
+    /// Whether frames before and after the timed ones must keep the queue full.
+    overlaps: bool,
+}
+
+impl Run<'_> {
+    fn case(&mut self, name: Option<String>, report: &mut Report) -> Result<()> {
+        let label = name.as_deref().unwrap_or("the paths");
+        let progress = Progress::start(format!("proving {label}"), Some(self.paths.len() as u64));
+        let references = self.references()?;
+        let (mut entries, mut contenders) = (Vec::new(), Vec::new());
+        for info in self.paths.iter().take_while(|_| !self.options.is_stopped()) {
+            let mut entry = Entry { surface: Some(info.surface), ..Entry::new(info.name, name.clone()) };
+            match self.prepare(self.paths, info.name) {
+                Ok(mut path) => {
+                    self.prove(&mut path, &references, &mut entry)?;
+                    if entry.status == Status::Ok {
+                        contenders.push(self.warm_up(path, entries.len())?);
+                    }
+                }
+                Err(error) => entry.fail(
+                    Status::Unsupported,
+                    (info.support)(self.renderer.device().adapter()).err().unwrap_or(format!("{error:#}")),
+                ),
+            }
+            entries.push(entry);
+            progress.bar().inc(1);
+        }
+        drop((progress, references));
+
+        // The control is the default path if that runs, and otherwise the cheapest.
+        let cost = |contender: &&Contender| {
+            if contender.path.info().name == LOD_REFERENCE { 0.0 } else { contender.seconds_per_frame }
+        };
+        if let Some(original) = contenders.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))) {
+            let twin = self.prepare(self.paths, original.path.info().name)?;
+            contenders.push(self.warm_up(twin, original.entry)?);
+        }
+        let seconds = |counts: fn(&&Contender) -> bool| {
+            contenders.iter().filter(counts).map(|one| one.seconds_per_frame).sum::<f64>()
+        };
+        let left = self.deadline.saturating_duration_since(Instant::now()).as_secs_f64();
+        let plan = Plan::fitting(self.options, left, seconds(|_| true), 2.0 * seconds(|one| one.overlaps));
+        let rounds = plan.run(label, contenders.len(), self.options, |index| {
+            let Contender { path, overlaps, .. } = &mut contenders[index];
+            self.time(path, plan.frames, *overlaps)
+        })?;
+        report.add_case(name, entries, contenders.iter().map(|contender| contender.entry).zip(rounds).collect());
+        Ok(())
+    }
+
+    fn prepare(&mut self, among: &[PathInfo], name: &str) -> Result<PreparedPath> {
+        self.renderer.prepare(among, &PathChoice { name: name.to_owned(), ..self.scene.path })
+    }
+
+    fn view(&self, frame: u32) -> View {
+        View {
+            camera: self.options.motion.camera(self.scene.view.camera, &self.scene.terrain, frame),
+            ..self.scene.view
+        }
+    }
+
+    fn references(&mut self) -> Result<Vec<References>> {
+        let cannot = "the pictures cannot be proved";
+        let mut full_path = self.prepare(BUILT_IN, FULL_REFERENCE).context(cannot)?;
+        let mut lod_path = self.prepare(BUILT_IN, LOD_REFERENCE).context(cannot)?;
+        let frames: &[u32] = if self.options.motion == Motion::Still { &[0] } else { &[0, SECOND_PROOF_FRAME] };
+        let references = frames.iter().map(|&frame| {
+            // Lines would say nothing of the surface between them.
+            let view = View { drawing: Drawing { wireframe: false, ..self.scene.view.drawing }, ..self.view(frame) };
+            let full = Picture::draw(self.renderer, &mut full_path, &view)?;
+            ensure!(
+                frame > 0 || full.shows_terrain(),
+                "the camera sees no terrain, so there is nothing to compare; move it"
+            );
+            let lod = Picture::draw(self.renderer, &mut lod_path, &view)?;
+            let [full_proof, lod_proof] = [(&full, 0.0), (&lod, view.drawing.pixel_error)]
+                .map(|(picture, bound)| Proof::of_surface(picture, &full, &self.scene.terrain, bound, false));
+            Ok(References { view, full: (full, full_proof), lod: (lod, lod_proof) })
+        });
+        references.collect()
+    }
+
+    fn prove(&mut self, path: &mut PreparedPath, references: &[References], entry: &mut Entry) -> Result<()> {
+        let mut worst = Proof::default();
+        for References { view, full, lod } in references {
+            let picture = Picture::draw(self.renderer, path, view)?;
+            let (proof, (mut other, mut other_name)) = match path.info().surface {
+                SurfaceKind::Full => (full.1.of_copy(&picture, &full.0, FULL_REFERENCE), (&full.0, FULL_REFERENCE)),
+                SurfaceKind::Lod => (lod.1.of_copy(&picture, &lod.0, LOD_REFERENCE), (&lod.0, LOD_REFERENCE)),
+                SurfaceKind::Driver => {
+                    let bound = 2.0 * view.drawing.pixel_error;
+                    (Proof::of_surface(&picture, &full.0, &self.scene.terrain, bound, true), (&full.0, FULL_REFERENCE))
+                }
+            };
+            if entry.path == LOD_REFERENCE {
+                (other, other_name) = (&full.0, FULL_REFERENCE);
+            }
+            // The page shows the first view, or the first that fails.
+            if entry.pictures.is_none() || (proof.fault(view.size).is_some() && worst.fault(view.size).is_none()) {
+                entry.pictures = Some(Pictures::new(&picture, other, other_name));
+            }
+            worst = worst.worst(proof);
+        }
+        if let Some(fault) = worst.fault(self.scene.view.size) {
+            entry.fail(Status::Mismatch, fault);
+        }
+        (entry.proof, entry.memory_bytes) = (Some(worst), Some(path.memory_bytes()));
+        Ok(())
+    }
+
+    fn warm_up(&mut self, mut path: PreparedPath, entry: usize) -> Result<Contender> {
+        let (start, mut samples) = (Instant::now(), Vec::new());
+        while samples.is_empty() || start.elapsed() < WARM_UP {
+            samples.extend(self.time(&mut path, 1, false)?);
+        }
+        let typical = |of: fn(&Sample) -> f64| median(&samples.iter().map(of).collect::<Vec<_>>());
+        let (frame_ms, cpu_ms) = (typical(|sample| sample.frame_ms.into()), typical(Sample::cpu_ms));
+        // Where frames are long and nearly all the GPU's, overlap changes nothing, and two more would be dear.
+        Ok(Contender {
+            path,
+            entry,
+            seconds_per_frame: frame_ms / 1e3,
+            overlaps: frame_ms < 30.0 || cpu_ms > frame_ms / 50.0,
+        })
+    }
+
+    /// Draws with two frames in flight. A frame's time runs from the end of the frame before it to its own end.
+    fn time(&mut self, path: &mut PreparedPath, frames: u32, overlaps: bool) -> Result<Vec<Sample>> {
+        let extra = usize::from(overlaps);
+        let numbers = std::iter::repeat_n(0, extra).chain(0..frames + extra as u32);
+        let (mut samples, mut running, mut last_end) = (Vec::new(), None::<FrameStats>, Instant::now());
+        for number in numbers.take_while(|_| !self.options.is_stopped()).map(Some).chain([None]) {
+            let next = number.map(|number| self.renderer.draw(path, &self.view(number))).transpose()?;
+            if let Some(frame) = std::mem::replace(&mut running, next) {
+                let passes = self.renderer.pass_times(&frame)?;
+                let end = Instant::now();
+                samples.push(Sample::of_frame(&frame, end - std::mem::replace(&mut last_end, end), &passes));
+            }
+        }
+        Ok(samples.into_iter().skip(extra).take(frames as usize).collect())
+    }
+}

@@ -1,0 +1,183 @@
+//! Holds a path's picture against another path's, and its depth against the heightmap itself.
+
+use anyhow::Result;
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
+use image::{GrayImage, Luma, RgbImage};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::render::{PreparedPath, Renderer};
+use crate::scene::View;
+use crate::terrain::{Frustum, Heightmap, grid};
+
+/// Two pixels are the same within this many steps of sRGB, and this share of their depth.
+const COLOR_TOLERANCE: u8 = 2;
+const DEPTH_TOLERANCE: f32 = 1e-4;
+/// The share of pixels that may differ all the same. Where two triangles tie in depth, the later wins, and paths
+/// need not draw in one order.
+const TIED_SHARE: f64 = 2e-5;
+/// In pixels. Vertices snap to a sub-pixel grid, and depth is a float.
+const SLACK: f64 = 0.15;
+/// The share of pixels left out of the deviation. Rasterisers extrapolate depth on triangles that they see edge-on.
+const STRAY_SHARE: f64 = 1e-4;
+
+/// What was measured of one path's pictures: the worst over the views.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    /// The path whose picture it must equal. A `driver` surface has none.
+    pub reference: Option<String>,
+    /// Pixels whose colour or depth is not the reference's.
+    pub differing_pixels: usize,
+    /// How far its points lie from the heightmap's, on screen.
+    pub deviation_px: f64,
+    /// How far they may.
+    pub allowed_px: f64,
+    /// Pixels of sky where the full surface has terrain all around.
+    pub holes: usize,
+}
+
+pub(super) struct Picture {
+    pub color: RgbImage,
+    depth: Vec<f32>,
+    frustum: Frustum,
+}
+
+impl Proof {
+    /// Measures a surface that may stray `bound` pixels. `full` is a picture of every sample.
+    pub(super) fn of_surface(
+        picture: &Picture,
+        full: &Picture,
+        terrain: &Heightmap,
+        bound: f64,
+        any_diagonal: bool,
+    ) -> Self {
+        let (deviation_px, allowed_px) = (picture.deviation(terrain, any_diagonal), bound + SLACK);
+        Self { deviation_px, allowed_px, holes: picture.holes(full, allowed_px), ..Self::default() }
+    }
+
+    /// For a picture that should equal the one that `self` measured.
+    pub(super) fn of_copy(&self, picture: &Picture, reference: &Picture, name: &str) -> Self {
+        let differs = |index: &usize| {
+            let (a, b) = (picture.depth[*index], reference.depth[*index]);
+            picture.color_difference(reference, *index) > COLOR_TOLERANCE
+                || (a != b && (a - b).abs() > DEPTH_TOLERANCE * a.min(b))
+        };
+        Self {
+            reference: Some(name.to_owned()),
+            differing_pixels: (0..picture.depth.len()).filter(differs).count(),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn worst(self, other: Self) -> Self {
+        Self {
+            differing_pixels: self.differing_pixels.max(other.differing_pixels),
+            deviation_px: self.deviation_px.max(other.deviation_px),
+            holes: self.holes.max(other.holes),
+            ..other
+        }
+    }
+
+    /// Why a path fails, in pictures of this size.
+    pub(super) fn fault(&self, size: UVec2) -> Option<String> {
+        let allowed = allowance(size, TIED_SHARE, 2);
+        if self.differing_pixels > allowed {
+            let reference = self.reference.as_deref().unwrap_or_default();
+            Some(format!("{} pixels differ from those of {reference}, and {allowed} may", self.differing_pixels))
+        } else if self.deviation_px > self.allowed_px {
+            Some(format!("its surface strays {:.2} px, and may stray {:.2}", self.deviation_px, self.allowed_px))
+        } else {
+            (self.holes > allowed).then(|| format!("{} pixels show sky through the terrain", self.holes))
+        }
+    }
+}
+
+fn allowance(size: UVec2, share: f64, least: usize) -> usize {
+    ((size.as_dvec2().element_product() * share) as usize).max(least)
+}
+
+impl Picture {
+    pub fn draw(renderer: &mut Renderer, path: &mut PreparedPath, view: &View) -> Result<Self> {
+        renderer.draw(path, view)?;
+        Ok(Self {
+            color: renderer.read_color()?,
+            depth: renderer.read_depth()?,
+            frustum: view.camera.frustum(view.size),
+        })
+    }
+
+    pub fn shows_terrain(&self) -> bool {
+        self.depth.iter().any(|depth| depth.is_finite())
+    }
+
+    /// Bright where the colours differ, at no more than `width` pixels across. Shrinking keeps a lone pixel.
+    pub fn difference(&self, other: &Self, width: u32) -> GrayImage {
+        let step = self.size().x.div_ceil(width);
+        let mut difference = GrayImage::new(self.size().x.div_ceil(step), self.size().y.div_ceil(step));
+        for (index, pixel) in grid::points(self.size()).enumerate() {
+            let Luma([brightest]) = &mut difference[(pixel / step).into()];
+            *brightest = self.color_difference(other, index).saturating_mul(8).max(*brightest);
+        }
+        difference
+    }
+
+    fn size(&self) -> UVec2 {
+        self.color.dimensions().into()
+    }
+
+    fn color_difference(&self, other: &Self, index: usize) -> u8 {
+        let [mine, theirs] = [self, other].map(|picture| &picture.color.as_raw()[3 * index..][..3]);
+        mine.iter().zip(theirs).map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0)
+    }
+
+    /// Takes each pixel back to its point, and measures on screen from there to the true surface above or below.
+    fn deviation(&self, terrain: &Heightmap, any_diagonal: bool) -> f64 {
+        let (frustum, size) = (&self.frustum, self.size());
+        let error = |(index, &depth): (usize, &f32)| {
+            let pixel = UVec2::new(index as u32 % size.x, index as u32 / size.x).as_dvec2() + 0.5;
+            let seen = (pixel - size.as_dvec2() / 2.0) * DVec2::new(1.0, -1.0) / frustum.focal;
+            let point =
+                frustum.eye + (frustum.forward + frustum.right * seen.x + frustum.up * seen.y) * f64::from(depth);
+            // On a cliff, a sliver of a pixel sideways is many pixels of height, so any height close by will do.
+            let reach = SLACK * f64::from(depth) * seen.extend(1.0).length() / frustum.focal;
+            let (low, high) = heights_near(terrain, point.xz(), reach, any_diagonal);
+            let on_map = point.xz().clamp(DVec2::splat(-reach), terrain.extent() + reach);
+            let truth = frustum.to_view(DVec3::new(on_map.x, point.y.clamp(low, high), on_map.y));
+            (frustum.focal * (truth.xy() / truth.z.max(1e-9)).distance(seen)).min(1e6)
+        };
+        let mut errors: Vec<_> =
+            self.depth.par_iter().enumerate().filter(|(_, depth)| depth.is_finite()).map(error).collect();
+        match errors.len().checked_sub(allowance(size, STRAY_SHARE, 12) + 1) {
+            Some(place) => *errors.select_nth_unstable_by(place, f64::total_cmp).1,
+            None => 0.0,
+        }
+    }
+
+    /// A skyline may be off by `bound` pixels, so only sky that is further than that from the true sky counts.
+    fn holes(&self, full: &Self, bound: f64) -> usize {
+        let (size, radius) =
+            (self.size().as_ivec2(), (bound.ceil() as i32).saturating_add(1).min(self.size().max_element() as i32));
+        let is_sky = |picture: &Self, at: IVec2| {
+            at.cmplt(IVec2::ZERO).any()
+                || at.cmpge(size).any()
+                || picture.depth[(at.y * size.x + at.x) as usize].is_infinite()
+        };
+        let around = |at: IVec2| {
+            grid::points(UVec2::splat(2 * radius as u32 + 1)).map(move |offset| at + offset.as_ivec2() - radius)
+        };
+        let pixels = grid::points(self.size()).map(|at| at.as_ivec2());
+        pixels.filter(|&at| is_sky(self, at) && !is_sky(full, at) && !around(at).any(|near| is_sky(full, near))).count()
+    }
+}
+
+/// The lowest and highest of the full-resolution surface within `reach` metres of a point.
+fn heights_near(terrain: &Heightmap, point: DVec2, reach: f64, any_diagonal: bool) -> (f64, f64) {
+    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+    for offset in grid::points(UVec2::splat(3)) {
+        let (corners, within) = terrain.cell_at((point + (offset.as_dvec2() - 1.0) * reach) / terrain.cell());
+        let other = if any_diagonal { grid::interpolate_flipped } else { grid::interpolate };
+        let (first, second) = (grid::interpolate(corners, within), other(corners, within));
+        (low, high) = (low.min(first).min(second), high.max(first).max(second));
+    }
+    (low, high)
+}

@@ -1,0 +1,87 @@
+//! `oreum bench`.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use anyhow::{Result, ensure};
+
+use super::scene_args::{self, SceneArgs};
+use super::vulkan::VulkanArgs;
+use super::{bad_usage, print};
+use crate::bench::{self, BenchOptions, Report, Status};
+use crate::output::{Output, commit_all, note};
+use crate::render::paths::{self, PathInfo};
+
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub(super) struct Args {
+    /// Write the results, with every sample, for `oreum compare`
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+
+    /// Write a row for each frame
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+
+    /// Write a page with charts and pictures
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
+    /// Compare ways to fill buffers and images, instead of draw paths
+    #[arg(long, conflicts_with_all = ["input", "paths", "path", "sweep", "motion"])]
+    uploads: bool,
+
+    #[command(flatten)]
+    bench: BenchOptions,
+    #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
+    vulkan: VulkanArgs,
+}
+
+pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
+    let mut bench = args.bench.clone();
+    bench.paths.extend(args.scene.path_flag());
+    bench.paths.iter().try_for_each(|name| paths::find(paths, name.trim()).map(drop)).map_err(bad_usage)?;
+    let options = args.scene.options(paths)?;
+    let inputs = options.files().chain(args.scene.input.clone());
+    let [json, csv, html] = Output::all([&args.json, &args.csv, &args.html].map(Option::as_deref), inputs)?;
+    let scene = (!args.uploads).then(|| scene_args::load(&options)).transpose()?;
+
+    let stop = bench.stop.clone();
+    ctrlc::set_handler(move || {
+        if stop.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+        note("stopping, with the rounds that have finished; a second Ctrl-C drops them");
+    })?;
+    let mut report = args.vulkan.with_device(|device| match &scene {
+        Some(scene) => bench::compare_paths(device, scene, paths, &bench),
+        None => bench::compare_uploads(device, &bench),
+    })?;
+    if scene.is_some() {
+        let name = args.scene.input.as_ref().and_then(|input| input.file_name()).map(|name| name.to_string_lossy());
+        report.settings.insert("input".into(), name.unwrap_or("none".into()).into());
+    }
+
+    // The table would spoil a result that is piped.
+    if [&json, &csv, &html].into_iter().flatten().any(Output::is_stdout) {
+        note(report.to_text());
+    } else {
+        print(&report.to_text())?;
+    }
+    commit_all([
+        json.as_ref().map(|file| file.write(|to| Ok(serde_json::to_writer(to, &report)?))),
+        csv.as_ref().map(|file| file.write(|to| report.write_csv(to))),
+        html.as_ref().map(|file| file.write(|to| Ok(to.write_all(report.to_html()?.as_bytes())?))),
+    ])?;
+    check(&report)
+}
+
+fn check(report: &Report) -> Result<()> {
+    let wrong = report.results.iter().filter(|entry| entry.status == Status::Mismatch);
+    let wrong: Vec<_> = wrong.map(|entry| entry.path.as_str()).collect();
+    ensure!(wrong.is_empty(), "these did not give the right result: {}", wrong.join(", "));
+    ensure!(report.results.iter().any(|entry| entry.status == Status::Ok), "this device can run none of those paths");
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! One way to read bare bytes as samples, and how much like a terrain it makes them look.
+
+use glam::UVec2;
+
+use super::sample_bytes;
+use crate::formats::options::{ByteOrder, RawType, ReadOptions};
+
+/// Fewer samples than this can look like anything by chance.
+const FEWEST_TO_JUDGE: usize = 16;
+/// See [`Layout::roughness`].
+pub(super) const NOISE: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub size: UVec2,
+    pub kind: RawType,
+    pub order: ByteOrder,
+}
+
+impl Layout {
+    pub fn value(&self, bytes: &[u8], index: usize) -> f32 {
+        let is_big = self.order == ByteOrder::Big;
+        let short = || if is_big { u16::from_be_bytes } else { u16::from_le_bytes }(bytes.as_chunks().0[index]);
+        match self.kind {
+            RawType::U8 => bytes[index].into(),
+            RawType::U16 => short().into(),
+            RawType::I16 => short().cast_signed().into(),
+            RawType::F32 => (if is_big { f32::from_be_bytes } else { f32::from_le_bytes })(bytes.as_chunks().0[index]),
+        }
+    }
+
+    fn count(&self) -> usize {
+        self.size.x as usize * self.size.y as usize
+    }
+
+    /// Some thousands of samples from all over the file. The step is a prime, so that it falls in every column.
+    fn probes(&self) -> impl Iterator<Item = usize> + use<> {
+        let count = self.count();
+        (0..count.min(50_000)).map(move |probe| if count <= 50_000 { probe } else { probe * 1_000_003 % count })
+    }
+
+    /// Whether its floats have the sizes of heights. Bytes in the wrong order have any exponent at all.
+    pub fn is_plausible(&self, bytes: &[u8]) -> bool {
+        self.kind != RawType::F32 || self.implausible_share(bytes) < 0.6
+    }
+
+    fn implausible_share(&self, bytes: &[u8]) -> f64 {
+        let sizes = self.probes().map(|index| self.value(bytes, index).abs());
+        let (odd, all) = (sizes.filter(|size| *size > 0.0 && *size < 3e38))
+            .fold((0_u32, 0_u32), |(odd, all), size| (odd + u32::from(!(1e-12..1e9).contains(&size)), all + 1));
+        f64::from(odd) / f64::from(all.max(1))
+    }
+
+    /// How much samples that are `step` apart differ, against how much any two do: near 0 for terrain, 1 for noise.
+    pub fn roughness(&self, bytes: &[u8], step: usize) -> f64 {
+        let value = |index| {
+            Some(f64::from(self.value(bytes, index)))
+                .filter(|value| value.abs() < 1e30 && !self.may_be_void(bytes, index))
+        };
+        // The end of a row is no neighbour to the start of the next.
+        let has_neighbour = |index: &usize| {
+            index + step < self.count() && (step > 1 || !(index + 1).is_multiple_of(self.size.x as usize))
+        };
+        let pairs: Vec<_> =
+            self.probes().filter(has_neighbour).filter_map(|index| value(index).zip(value(index + step))).collect();
+        let mean = pairs.iter().map(|(first, second)| first + second).sum::<f64>() / (2 * pairs.len()) as f64;
+        let spread: f64 = pairs.iter().map(|(first, second)| (first - mean).powi(2) + (second - mean).powi(2)).sum();
+        if spread > 0.0 {
+            pairs.iter().map(|(first, second)| (first - second).powi(2)).sum::<f64>() / spread
+        } else {
+            0.0
+        }
+    }
+
+    /// A few voids would outweigh all the terrain, so their bytes are passed over in either order.
+    fn may_be_void(&self, bytes: &[u8], index: usize) -> bool {
+        let is_marker = |order| {
+            [-32768.0, -32767.0, -9999.0].contains(&Self { kind: RawType::I16, order, ..*self }.value(bytes, index))
+        };
+        sample_bytes(self.kind) == 2 && (is_marker(ByteOrder::Little) || is_marker(ByteOrder::Big))
+    }
+
+    /// Another type that makes terrain of bytes that this one makes noise of.
+    pub fn better_kind(&self, bytes: &[u8]) -> Option<RawType> {
+        let is_terrain_as = |&kind: &RawType| {
+            let count = bytes.len() as u64 / sample_bytes(kind);
+            let row = Self { size: UVec2::new(count.min(u32::MAX.into()) as u32, 1), kind, order: ByteOrder::Little };
+            kind != self.kind
+                && row.is_plausible(bytes)
+                && (f64::MIN_POSITIVE..NOISE / 5.0).contains(&row.roughness(bytes, 1))
+        };
+        let is_noise = self.count() >= 64 && self.roughness(bytes, 1) > NOISE;
+        [RawType::F32, RawType::U16, RawType::U8].iter().filter(|_| is_noise).copied().find(is_terrain_as)
+    }
+
+    /// Readings that are likelier than this one, though not so surely that it should be refused.
+    pub fn doubts(&self, bytes: &[u8], options: &ReadOptions) -> Vec<String> {
+        let mut doubts = Vec::new();
+        if self.kind == RawType::U16 && options.raw_type.is_none() {
+            if (Self { kind: RawType::I16, ..*self }).roughness(bytes, 1) < self.roughness(bytes, 1) / 4.0 {
+                doubts.push(
+                    "it is smoother as signed numbers; if low ground shows as a plateau, give --raw-type i16".into(),
+                );
+            }
+            let narrow = Self { size: self.size * UVec2::new(2, 1), kind: RawType::U8, ..*self };
+            if narrow.roughness(bytes, 1) < NOISE / 5.0
+                && self.probes().any(|index| bytes[2 * index] != bytes[2 * index + 1])
+            {
+                doubts.push(
+                    "it is smooth as bytes too; if it is an 8-bit oblong, give --raw-type u8 and --raw-size".into(),
+                );
+            }
+        }
+        let (side, down) = (self.size.x, |width: u32| self.roughness(bytes, width as usize));
+        let is_narrower = |&parts: &u32| {
+            side % parts == 0 && down(side / parts) < (down(side) / 2.0).min(4.0 * self.roughness(bytes, 1))
+        };
+        if let Some(parts) = (2..=4).rev().filter(|_| options.raw_size.is_none() && side >= 32).find(is_narrower) {
+            doubts.push(format!(
+                "if the terrain repeats from west to east, try --raw-size {}x{}",
+                side / parts,
+                side * parts
+            ));
+        }
+        doubts
+    }
+
+    /// Little-endian, unless the other order is plainly better.
+    pub fn in_likelier_order(self, bytes: &[u8]) -> Self {
+        let big = Self { order: ByteOrder::Big, ..self };
+        let roughness = |layout: Self| layout.roughness(bytes, 1) + layout.roughness(bytes, self.size.x as usize);
+        let is_big = match self.kind {
+            RawType::U8 => false,
+            RawType::F32 => big.implausible_share(bytes) < self.implausible_share(bytes) / 4.0,
+            RawType::U16 | RawType::I16 => {
+                self.count() >= FEWEST_TO_JUDGE
+                    && roughness(big) < roughness(self) / if self.count() < 64 { 8.0 } else { 3.0 }
+            }
+        };
+        if is_big { big } else { self }
+    }
+
+    /// A wide map that happens to have a square number of samples: its true rows are several of these.
+    pub fn is_too_narrow(&self, bytes: &[u8]) -> bool {
+        let down = |rows: usize| self.roughness(bytes, rows * self.size.x as usize);
+        self.size.x >= 32 && (2..=4).any(|rows| down(rows) < down(1) / 10.0 && down(rows) > 0.0)
+    }
+
+    pub fn describe(&self) -> String {
+        let Self { size: UVec2 { x, y }, kind, order } = self;
+        let order = if *kind == RawType::U8 { String::new() } else { format!(", {order:?}-endian") };
+        format!("{x}x{y} samples of {kind:?}{order}").to_lowercase()
+    }
+}

@@ -1,0 +1,92 @@
+//! The draw commands.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::buffer::BufferSlice;
+use super::error::{Error, Result};
+use super::rendering::Rendering;
+
+/// The arguments of one indexed draw: `VkDrawIndexedIndirectCommand`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct IndexedDraw {
+    /// Indices to read.
+    pub index_count: u32,
+    /// Times to draw them.
+    pub instance_count: u32,
+    /// Where in the index buffer to start.
+    pub first_index: u32,
+    /// Added to every index.
+    pub vertex_offset: i32,
+    /// Where per-instance vertex buffers start.
+    pub first_instance: u32,
+}
+
+const STRIDE: u32 = size_of::<IndexedDraw>() as u32;
+
+impl Rendering<'_> {
+    /// `vkCmdDraw`, for a range of vertices: Direct3D's `DrawPrimitive`.
+    pub fn draw(&mut self, vertices: Range<u32>) {
+        let (device, commands) = self.raw();
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_draw(commands, vertices.len() as u32, 1, vertices.start, 0) };
+    }
+
+    /// `vkCmdDrawIndexed`, from the first index and instance: Direct3D's `DrawIndexedPrimitive`.
+    pub fn draw_indexed(&mut self, indices: u32, instances: u32) {
+        let (device, commands) = self.raw();
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_draw_indexed(commands, indices, instances, 0, 0, 0) };
+    }
+
+    /// `vkCmdDrawIndexedIndirect`, as many times as the device's limit on draws takes. Returns how many that was.
+    pub fn draw_indexed_indirect(&mut self, draws: BufferSlice<IndexedDraw>) -> u32 {
+        let (device, commands) = self.raw();
+        let (buffer, count, most) =
+            (self.0.buffer_of(&draws), draws.count() as u32, self.0.device.limits().max_indirect_draws);
+        for first in (0..count).step_by(most as usize) {
+            let offset = draws.offset + u64::from(first) * u64::from(STRIDE);
+            // SAFETY: see `Recorder`; these draws lie in the slice.
+            unsafe { device.cmd_draw_indexed_indirect(commands, buffer, offset, most.min(count - first), STRIDE) };
+        }
+        count.div_ceil(most)
+    }
+
+    /// `vkCmdDrawIndexedIndirectCount`: the GPU reads from `count` how many of `draws` to run.
+    pub fn draw_indexed_indirect_count(
+        &mut self,
+        draws: BufferSlice<IndexedDraw>,
+        count: BufferSlice<u32>,
+    ) -> Result<()> {
+        let (most, limit) = (draws.count() as u32, self.0.device.limits().max_indirect_draws);
+        if !self.0.device.features().draw_indirect_count || most > limit {
+            return Err(Error::Unsupported(format!("this device cannot count {most} indirect draws")));
+        }
+        let (device, commands) = self.raw();
+        let (buffer, count_buffer) = (self.0.buffer_of(&draws), self.0.buffer_of(&count));
+        // SAFETY: see `Recorder`; the feature is enabled.
+        unsafe {
+            device.cmd_draw_indexed_indirect_count(
+                commands,
+                buffer,
+                draws.offset,
+                count_buffer,
+                count.offset,
+                most,
+                STRIDE,
+            )
+        };
+        Ok(())
+    }
+
+    /// `vkCmdDrawMeshTasksEXT`, for up to [`MAX_WORKGROUPS`](super::MAX_WORKGROUPS) task workgroups.
+    pub fn draw_mesh_tasks(&mut self, groups: u32) -> Result<()> {
+        let mesh_shader = self.0.device.mesh_shader.as_ref();
+        let functions = mesh_shader.ok_or_else(|| Error::Unsupported("this device has no mesh shaders".into()))?;
+        // SAFETY: see `Recorder`; the extension is enabled.
+        unsafe { functions.cmd_draw_mesh_tasks(self.0.commands, groups, 1, 1) };
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! What every kind of pipeline has: a layout of descriptor sets and push constants, and specialization constants.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::descriptors::{Descriptor, SetLayout};
+use super::device::Device;
+use super::error::{During, Error, Result};
+use super::handle::Owned;
+use super::recorder::Recorder;
+
+/// A `VkPipelineLayout`. Everything in it is visible to every stage.
+pub(super) struct Layout {
+    pub(super) handle: Owned<vk::PipelineLayout>,
+    sets: Vec<SetLayout>,
+}
+
+impl Layout {
+    pub(super) fn new(
+        device: &Arc<Device>,
+        name: &str,
+        sets: &[&[vk::DescriptorType]],
+        push_bytes: usize,
+    ) -> Result<Self> {
+        let sets = sets.iter().map(|kinds| SetLayout::new(device, name, kinds)).collect::<Result<Vec<_>>>()?;
+        let handles: Vec<_> = sets.iter().map(|set| set.handle.raw).collect();
+        let range =
+            vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: push_bytes as u32 };
+        let range = (push_bytes > 0).then_some(range);
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(range.as_slice());
+        // SAFETY: the set layouts are alive.
+        let raw = unsafe { device.raw.create_pipeline_layout(&info, None) }.during("vkCreatePipelineLayout")?;
+        Ok(Self { handle: Owned::new(device, raw, name), sets })
+    }
+}
+
+impl Recorder {
+    pub(super) fn bind_set(
+        &mut self,
+        point: vk::PipelineBindPoint,
+        layout: &Layout,
+        set: u32,
+        descriptors: &[Descriptor],
+    ) -> Result<()> {
+        let set_layout =
+            layout.sets.get(set as usize).ok_or_else(|| Error::Misuse(format!("there is no set {set}")))?;
+        let written = self.write_set(set_layout, descriptors)?;
+        // SAFETY: see `Recorder`.
+        unsafe {
+            self.device.raw.cmd_bind_descriptor_sets(self.commands, point, layout.handle.raw, set, &[written], &[])
+        };
+        Ok(())
+    }
+}
+
+/// Specialization constants of 32 bits, whose ids count up from 0.
+pub(super) struct Constants<'a> {
+    values: &'a [u32],
+    places: Vec<vk::SpecializationMapEntry>,
+}
+
+impl<'a> Constants<'a> {
+    pub(super) fn new(values: &'a [u32]) -> Self {
+        let place = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
+        Self { values, places: (0..values.len() as u32).map(place).collect() }
+    }
+
+    pub(super) fn info(&self) -> vk::SpecializationInfo<'_> {
+        vk::SpecializationInfo::default().map_entries(&self.places).data(bytemuck::cast_slice(self.values))
+    }
+}

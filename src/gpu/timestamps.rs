@@ -1,0 +1,108 @@
+//! GPU time, from timestamps written between the passes of a recording.
+
+use ash::vk;
+
+use super::error::{During, Result};
+use super::handle::Owned;
+use super::recorder::Recorder;
+
+/// Later spans are merged into the last.
+const MAX_STAMPS: u32 = 32;
+
+/// How a queue counts time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clock {
+    /// Nanoseconds in a tick.
+    pub period: f64,
+    /// The counter wraps round after this many bits, from 36 to 64.
+    pub valid_bits: u32,
+}
+
+impl Clock {
+    fn milliseconds(&self, from: u64, to: u64) -> f64 {
+        let ticks = to.wrapping_sub(from) & (u64::MAX >> (64 - self.valid_bits));
+        // A step of more than half the counter is a small one backward, which stamps with nothing between can take.
+        if ticks >> (self.valid_bits - 1) == 1 { 0.0 } else { ticks as f64 * self.period / 1e6 }
+    }
+}
+
+/// A recorder's query pool, and the names of the spans in this recording.
+#[derive(Default)]
+pub(super) struct Stopwatch {
+    pool: Option<Owned<vk::QueryPool>>,
+    /// `None` unless this recording is timed.
+    pub(super) spans: Option<Vec<&'static str>>,
+}
+
+impl Recorder {
+    /// Starts the first span, once all earlier work has finished. On a device with no clock, nothing is timed.
+    pub fn start_timing(&mut self) -> Result<()> {
+        if self.device.adapter().clock.is_none() {
+            return Ok(());
+        }
+        let pool = match self.stopwatch.pool.take() {
+            Some(pool) => pool,
+            None => {
+                let info =
+                    vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MAX_STAMPS);
+                // SAFETY: `info` points to nothing.
+                let raw = unsafe { self.device.raw.create_query_pool(&info, None) }.during("vkCreateQueryPool")?;
+                Owned::new(&self.device, raw, "timestamps")
+            }
+        };
+        // SAFETY: see `Recorder`; no pass is open.
+        unsafe { self.device.raw.cmd_reset_query_pool(self.commands, pool.raw, 0, MAX_STAMPS) };
+        self.stopwatch = Stopwatch { pool: Some(pool), spans: Some(Vec::new()) };
+        self.stamp();
+        Ok(())
+    }
+
+    /// Names the work since the last span, and starts the next. It does nothing unless timing has started.
+    pub fn end_span(&mut self, name: &'static str) {
+        if let Some(spans) = self.stopwatch.spans.as_mut().filter(|spans| spans.len() + 1 < MAX_STAMPS as usize) {
+            spans.push(name);
+            self.stamp();
+        }
+    }
+
+    /// Each span's name and milliseconds. The last recording must have finished.
+    pub(super) fn read_spans(&self) -> Result<Vec<(&'static str, f64)>> {
+        let (Some(clock), Stopwatch { pool: Some(pool), spans: Some(spans) }) =
+            (self.device.adapter().clock, &self.stopwatch)
+        else {
+            return Ok(Vec::new());
+        };
+        let mut stamps = vec![0_u64; spans.len() + 1];
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: the recording wrote these queries, and was submitted.
+        unsafe { self.device.raw.get_query_pool_results(pool.raw, 0, &mut stamps, flags) }
+            .during("vkGetQueryPoolResults")?;
+        Ok(spans
+            .iter()
+            .zip(stamps.windows(2))
+            .map(|(&name, ends)| (name, clock.milliseconds(ends[0], ends[1])))
+            .collect())
+    }
+
+    fn stamp(&mut self) {
+        if let Stopwatch { pool: Some(pool), spans: Some(spans) } = &self.stopwatch {
+            let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
+            // SAFETY: see `Recorder`; this query was reset and is written once.
+            unsafe { self.device.raw.cmd_write_timestamp2(self.commands, stage, pool.raw, spans.len() as u32) };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ticks_are_scaled_by_the_period_and_survive_the_counter_wrapping() {
+        let narrow = Clock { period: 52.5, valid_bits: 36 };
+        assert_eq!(narrow.milliseconds(1000, 21_000), 1.05);
+        assert_eq!(narrow.milliseconds((1 << 36) - 5000, 15_000), 1.05);
+        assert_eq!(narrow.milliseconds(1000, 999), 0.0);
+        assert_eq!(Clock { period: 1.0, valid_bits: 64 }.milliseconds(u64::MAX, 1_999_999), 2.0);
+    }
+}

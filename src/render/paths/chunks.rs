@@ -1,0 +1,77 @@
+//! `chunks`: every sample, in squares small enough for 16-bit indices, each with a vertex buffer of its own.
+//!
+//! Calls: `vkCmdBindVertexBuffers` and `vkCmdDrawIndexed` for each chunk that the CPU finds in sight.
+//!
+//! Bottleneck: as for `list`, less whatever is out of sight. Its short rows also suit the vertex cache better.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use anyhow::Result;
+use glam::UVec2;
+
+use super::grid_mesh::{GEOMETRY, GridVertex, upload_vertices};
+use super::{DrawPath, Drawn, PathInfo, Setup, SurfaceKind, everywhere};
+use crate::gpu::Buffer;
+use crate::render::Frame;
+use crate::terrain::{Aabb, Frustum, grid};
+
+pub(super) const PATH: PathInfo = PathInfo {
+    name: "chunks",
+    summary: "Every sample, in culled chunks with 16-bit indices and one draw each",
+    surface: SurfaceKind::Full,
+    support: everywhere,
+    create,
+};
+
+const CHUNK_CELLS: u32 = 128;
+
+struct Chunk {
+    vertices: Buffer<GridVertex>,
+    cells: UVec2,
+    bounds: Aabb,
+    is_in_sight: bool,
+}
+
+struct Chunks {
+    chunks: Vec<Chunk>,
+    /// By a chunk's cells. Those on the map's east and south borders may be smaller.
+    indices: HashMap<UVec2, Buffer<u16>>,
+}
+
+fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
+    let (mut chunks, mut indices, last) = (Vec::new(), HashMap::new(), setup.terrain.last());
+    for first in grid::points(last.map(|cells| cells.div_ceil(CHUNK_CELLS))).map(|chunk| chunk * CHUNK_CELLS) {
+        let cells = (first + CHUNK_CELLS).min(last) - first;
+        if let Entry::Vacant(slot) = indices.entry(cells) {
+            let count = 3 * grid::triangle_count(cells) as usize;
+            slot.insert(setup.indices("chunk indices", count, grid::list_indices(cells).map(|index| index as u16))?);
+        }
+        let bounds = setup.terrain.bounds_of(first, first + cells);
+        chunks.push(Chunk { vertices: upload_vertices(setup, first, cells)?, cells, bounds, is_in_sight: true });
+    }
+    Ok(Box::new(Chunks { chunks, indices }))
+}
+
+impl DrawPath for Chunks {
+    fn select(&mut self, frustum: &Frustum, _: f64) -> f64 {
+        self.chunks.iter_mut().for_each(|chunk| chunk.is_in_sight = frustum.may_see(&chunk.bounds));
+        0.0
+    }
+
+    fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
+        frame.terrain_pass(&GEOMETRY, |pass, _| {
+            let (mut drawn, mut bound) = (Drawn::default(), None);
+            for chunk in self.chunks.iter().filter(|chunk| chunk.is_in_sight) {
+                if bound.replace(chunk.cells) != Some(chunk.cells) {
+                    pass.bind_index_buffer(self.indices[&chunk.cells].slice());
+                }
+                let triangles = grid::triangle_count(chunk.cells);
+                pass.bind_vertex_buffer(0, chunk.vertices.slice());
+                pass.draw_indexed(3 * triangles as u32, 1);
+                drawn = Drawn { triangles: drawn.triangles + triangles, draws: drawn.draws + 1 };
+            }
+            Ok(drawn)
+        })
+    }
+}

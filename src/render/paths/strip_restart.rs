@@ -1,0 +1,25 @@
+//! `strip-restart`: a strip for each row of cells, with an index of all ones between the rows.
+//!
+//! Calls: one `vkCmdDrawIndexed`, in a pipeline with `primitiveRestartEnable`.
+//!
+//! Bottleneck: as for `strip`. It saves four empty triangles a row, and makes the GPU look at every index.
+
+use super::grid_mesh::{GEOMETRY, GridMesh};
+use super::{PathInfo, SurfaceKind, everywhere};
+use crate::gpu::vk;
+use crate::render::Geometry;
+use crate::terrain::grid;
+
+pub(super) const PATH: PathInfo = PathInfo {
+    name: "strip-restart",
+    summary: "The whole grid as a strip for each row, with primitive restart between them",
+    surface: SurfaceKind::Full,
+    support: everywhere,
+    create: |setup| {
+        let cells = setup.terrain.last();
+        let geometry =
+            Geometry { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, primitive_restart: true, ..GEOMETRY };
+        let indices = (0..cells.y).flat_map(|row| grid::row_strip_indices(cells, row).chain([u32::MAX]));
+        GridMesh::create(setup, geometry, (2 * u64::from(cells.x + 1) + 1) * u64::from(cells.y), indices)
+    },
+};
