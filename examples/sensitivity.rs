@@ -19,13 +19,13 @@ struct Flags {
     scene: SceneOptions,
 }
 
-/// Draws the first quarter of the patches a second time, which leaves the picture as it was.
+/// Draws the middle quarter of the patches a second time, which leaves the picture as it was.
 struct Heavier(Box<dyn DrawPath>);
 
 impl DrawPath for Heavier {
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
         let all = self.0.record(frame)?;
-        frame.patches = &frame.patches[..frame.patches.len() / 4];
+        frame.patches = &frame.patches[frame.patches.len() * 3 / 8..frame.patches.len() * 5 / 8];
         let again = self.0.record(frame)?;
         Ok(Drawn { triangles: all.triangles + again.triangles, draws: all.draws + again.draws })
     }

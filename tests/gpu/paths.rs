@@ -31,10 +31,23 @@ fn on_each_path(device: &Arc<Device>, scene: &Scene) -> Vec<(&'static PathInfo, 
     BUILT_IN.iter().filter(|path| (path.support)(device.adapter()).is_ok()).map(draw).collect()
 }
 
-/// The share of pixels whose depths differ by more than rounding and sub-pixel snapping explain.
-fn disagreement(depths: &[f32], others: impl Iterator<Item = f32>) -> f64 {
-    let differ = |&(&a, b): &(&f32, f32)| a != b && (a.is_infinite() || (a - b).abs() > 2e-3 * a);
-    depths.iter().zip(others).filter(differ).count() as f64 / depths.len() as f64
+/// The share of pixels whose depths differ by more than rounding explains, and snapping by a tenth of a pixel.
+fn disagreement(expected: &[f32], picture: &Picture) -> f64 {
+    let width = picture.color.width() as usize;
+    let differs = |&index: &usize| {
+        let (depth, found) = (expected[index], picture.depth[index]);
+        let steps = [index.wrapping_sub(1), index + 1, index.wrapping_sub(width), index + width]
+            .map(|near| expected.get(near).map_or(0.0, |near| (near - depth).abs()));
+        let gradient = steps[0].min(steps[1]) + steps[2].min(steps[3]);
+        depth != found && (depth.is_infinite() || (depth - found).abs() > 1e-3 * depth + 0.1 * gradient)
+    };
+    (0..expected.len()).filter(differs).count() as f64 / expected.len() as f64
+}
+
+/// To within what a driver's different routes for vertex and mesh shaders round to.
+fn is_same(a: &Picture, b: &Picture) -> bool {
+    a.color.iter().zip(b.color.iter()).all(|(a, b)| a.abs_diff(*b) <= 2)
+        && a.depth.iter().zip(&b.depth).all(|(a, b)| a == b || (a - b).abs() < 1e-4 * a.min(*b))
 }
 
 /// A z-buffer in `f64`: each pixel's ray against each front face.
@@ -90,7 +103,7 @@ fn every_path_draws_the_triangles_that_the_cpu_says_it_does() {
                     // No CPU knows its triangles. The next test holds it against the heightmap.
                     SurfaceKind::Driver => continue,
                 };
-                let share = disagreement(expected, picture.depth.iter().copied());
+                let share = disagreement(expected, &picture);
                 assert!(share < 0.005, "seed {seed}, {}: {share} of the pixels differ", path.name);
             }
         }
@@ -141,8 +154,7 @@ fn with_no_pixel_error_all_paths_draw_one_picture_on_either_side_of_16_bit_indic
             let (_, list) = &pictures[0];
             assert!(list.coverage() > 0.005 && list.stats.triangles == 2 * u64::from((size - 1).element_product()));
             for (path, picture) in &pictures {
-                let is_same = picture.depth == list.depth && picture.color == list.color;
-                assert!(is_same || path.surface == SurfaceKind::Driver, "{} at {size}", path.name);
+                assert!(is_same(picture, list) || path.surface == SurfaceKind::Driver, "{} at {size}", path.name);
                 assert_eq!(picture.stats.pixel_error, 0.0);
             }
             list.color.clone()
@@ -245,11 +257,7 @@ fn paths_agree_at_every_patch_size_and_in_either_memory() {
             let pictures = on_each_path(device, &scene);
             for (path, picture) in &pictures {
                 let (_, first) = pictures.iter().find(|(other, _)| other.surface == path.surface).unwrap();
-                assert!(
-                    picture.depth == first.depth && picture.color == first.color,
-                    "{} with {cells} cells",
-                    path.name
-                );
+                assert!(is_same(picture, first), "{} with {cells} cells", path.name);
             }
         }
     });
