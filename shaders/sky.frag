@@ -1,13 +1,21 @@
-// A plain sky: pale at the horizon, deep overhead, and grey below.
+// The sky and the sun. Below the horizon there is only haze, which darkens downward.
 #version 460
-#include "frame.glsl"
+#include "air.glsl"
+#include "film.glsl"
 
 layout(location = 0) in vec2 inPosition;
 layout(location = 0) out vec4 outColor;
 
-const vec3 ZENITH = vec3(0.13, 0.29, 0.65), HORIZON = vec3(0.6, 0.72, 0.86), NADIR = vec3(0.26, 0.33, 0.42);
+// In radians: somewhat more than the real one, as it seems.
+const float SUN_RADIUS = 0.007;
 
 void main() {
-    float rise = normalize(frame.rayForward + inPosition.x * frame.rayRight + inPosition.y * frame.rayDown).y;
-    outColor = vec4(mix(rise > 0.0 ? ZENITH : NADIR, HORIZON, exp(-3.5 * abs(rise))), 1.0);
+    vec3 direction = normalize(frame.rayForward + inPosition.x * frame.rayRight + inPosition.y * frame.rayDown);
+    vec3 haze = hazeColor(direction);
+    vec3 color = haze * mix(vec3(0.25, 0.25, 0.27), vec3(1.0), exp(5.0 * min(direction.y, 0.0)));
+    if (SHADING != FLAT) {
+        color = mix(color, skyColor(direction), smoothstep(-0.02, 0.05, direction.y));
+    }
+    float disc = 1.0 - smoothstep(0.8 * SUN_RADIUS, 1.2 * SUN_RADIUS, distance(direction, frame.toSun));
+    outColor = develop(color + 40.0 * disc * smoothstep(-0.004, 0.004, direction.y) * frame.sunColor);
 }

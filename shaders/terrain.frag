@@ -1,16 +1,10 @@
-// Shades the terrain, for every draw path.
+// Shades the terrain, for every draw path, and the water over it.
 #version 460
 #include "color.glsl"
-#include "frame.glsl"
-#include "ground.glsl"
-#include "lighting.glsl"
+#include "film.glsl"
+#include "material.glsl"
 #include "tiles.glsl"
-
-// `Shading` in src/scene/drawing.rs. A pipeline holds the code of its own mode only.
-const uint FULL = 0, FLAT = 1, NORMALS = 2, LOD = 3, WEIGHTS = 4;
-layout(constant_id = 0) const uint SHADING = FULL;
-layout(constant_id = 1) const bool WIREFRAME = false;
-layout(constant_id = 5) const bool CUT_VOIDS = false;
+#include "water.glsl"
 
 layout(location = 0) in vec3 inFromEye;
 layout(location = 1) flat in uint inLevel;
@@ -34,46 +28,69 @@ vec2 inSamples() {
     return vec2(frame.originSample) + (inFromEye.xz - frame.originFromEye.xz) / frame.cellSize;
 }
 
-GroundPoint groundPoint() {
-    vec2 stepX = dFdx(inFromEye.xz), stepY = dFdy(inFromEye.xz);
-    float footprint = sqrt(length(stepX / frame.cellSize) * length(stepY / frame.cellSize));
-    float height = frame.originHeight + (inFromEye.y - frame.originFromEye.y);
-    return GroundPoint(inFromEye.xz, stepX, stepY, height, slopeAt(inSamples(), footprint));
+// Noise at two scales, from a fraction of a cell to some tens. Height shears each its own way, so that on no cliff
+// do both run in streaks.
+vec4 groundNoise(GroundPoint point) {
+    float cell = max(frame.cellSize.x, frame.cellSize.y), height = point.position.y;
+    vec4 broad = noiseAt(point.position.xz + vec2(0.8, 0.5) * height, point.stepX.xz, point.stepY.xz, 211.0 * cell);
+    vec4 fine = noiseAt(point.position.xz + vec2(-0.7, 0.9) * height + 2.0 * cell * broad.zw, point.stepX.xz, point.stepY.xz, 23.0 * cell);
+    return broad * vec4(0.6, 0.6, 1.0, 1.0) + fine * vec4(1.0, 1.0, 0.8, 0.7);
 }
 
-vec3 litGround(GroundPoint point, vec3 normal) {
+vec3 litGround(GroundPoint point, float sun, float sky) {
     Material material = materialAt(point);
-    vec3 east = normalize(vec3(1.0, point.slope.x, 0.0)), north = cross(normal, east);
-    float upright = sqrt(max(1.0 - dot(material.bump, material.bump), 0.01));
-    normal = normalize(east * material.bump.x + north * material.bump.y + normal * upright);
-    return material.albedo * diffuseLight(normal)
-        + highlight(normal, -normalize(inFromEye), material.roughness, material.specular);
+    // A bump cannot catch a sun that its slope has turned away from.
+    sun *= NORMAL_MAPS ? smoothstep(-0.12, 0.0, dot(point.normal, frame.toSun)) : 1.0;
+    vec3 color = material.albedo * diffuseLight(material.normal, sun, sky * (1.0 + 0.5 * (material.normal.y - point.normal.y)));
+    return SPECULAR ? color + sun * highlight(material.normal, -normalize(inFromEye), material.roughness, material.specular) : color;
 }
 
-vec3 shade() {
+vec3 groundAndWater(GroundPoint point, float sun, float sky) {
+    // From the samples, not from this triangle, so that the shore does not move with the level of detail.
+    float depth = HAS_WATER ? frame.waterLevel - surfaceAt(inSamples()) : -1.0;
+    float wet = HAS_WATER ? clamp(0.5 + depth / max(fwidth(depth), 1e-9), 0.0, 1.0) : 0.0;
+    vec3 color = throughWater(max(depth, 0.0)).b > 0.03 || wet < 1.0 ? litGround(point, sun, sky) : vec3(0.0);
+    return wet > 0.0 ? mix(color, waterOver(color, max(depth, 0.0), point, sun), wet) : color;
+}
+
+vec4 shade() {
     if (SHADING == FLAT) {
-        return (WIREFRAME ? 0.05 : 0.5) * diffuseLight(faceNormal());
+        return develop((WIREFRAME ? 0.03 : 0.25) * diffuseLight(faceNormal(), 1.0, 1.0));
     }
-    GroundPoint point = groundPoint();
-    vec3 normal = normalize(vec3(-point.slope.x, 1.0, -point.slope.y));
+    GroundPoint point;
+    point.fromEye = inFromEye;
+    point.stepX = dFdx(inFromEye);
+    point.stepY = dFdy(inFromEye);
+    point.position = vec3(inSamples() * frame.cellSize, frame.originHeight + (inFromEye.y - frame.originFromEye.y)).xzy;
+
+    float footprint = sqrt(length(point.stepX.xz / frame.cellSize) * length(point.stepY.xz / frame.cellSize));
+    TileLookup lookup = lookUp(inSamples(), footprint);
+    vec2 slope = filtered(slopeTiles, lookup).rg;
+    point.normal = normalize(vec3(-slope.x, 1.0, -slope.y));
     if (SHADING == NORMALS) {
         // The target encodes what it is given, so this leaves the plain values in the picture.
-        return fromSrgb(normal * 0.5 + 0.5);
+        return vec4(fromSrgb(point.normal * 0.5 + 0.5), 1.0);
     } else if (SHADING == LOD) {
-        return mix(falseColor(inLevel), vec3(0.5), 0.25) * 0.8 * diffuseLight(normal);
-    } else if (SHADING == WEIGHTS) {
+        return develop(mix(falseColor(inLevel), vec3(0.5), 0.25) * 0.5 * diffuseLight(point.normal, 1.0, 1.0));
+    }
+
+    vec4 light = filtered(lightTiles, lookup);
+    point.curvature = SIGNED(light.b);
+    point.noise = HAS_NOISE ? groundNoise(point) : vec4(0.0);
+    if (SHADING == WEIGHTS) {
         float weights[MAX_LAYERS] = layerWeights(point);
         vec3 color = vec3(0.0);
         for (uint i = 0; i < LAYER_COUNT; i++) {
             color += weights[i] * falseColor(i);
         }
-        return fromSrgb(color);
+        return vec4(fromSrgb(color), 1.0);
     }
-    return litGround(point, normal);
+    float sun = SHADOWS ? smoothstep(0.0, 1.0, light.r) : 1.0, sky = SKY_OCCLUSION ? light.g : 1.0;
+    return develop(throughHaze(groundAndWater(point, sun, sky), inFromEye));
 }
 
 void main() {
-    outColor = vec4(shade(), 1.0);
+    outColor = shade();
     // Last, so that this pixel still helps its neighbours to their derivatives.
     if (CUT_VOIDS && isVoid(inSamples())) {
         discard;

@@ -1,6 +1,6 @@
 //! Oreum: a terrain renderer on raw Vulkan.
 //!
-//! Data runs one way, and each module uses only those before it:
+//! Data runs one way, from file to pixel:
 //!
 //! | Module | Holds |
 //! |---|---|
@@ -8,6 +8,7 @@
 //! | [`terrain`] | Heights, triangles and level of detail. It knows nothing of Vulkan |
 //! | [`formats`] | Files to heights |
 //! | [`scene`] | What to draw: terrain, ground layers, camera and light |
+//! | [`generate`] | Terrain and materials from a seed |
 //! | [`render`] | A scene on the GPU, and the draw paths |
 //! | [`bench`](mod@bench), [`viewer`] | The benchmark, and the window |
 //! | [`cli`] | The commands |
@@ -15,6 +16,7 @@
 pub mod bench;
 pub mod cli;
 pub mod formats;
+pub mod generate;
 pub mod gpu;
 mod output;
 mod progress;

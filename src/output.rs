@@ -66,7 +66,7 @@ impl Output {
     }
 
     pub fn is_stdout(&self) -> bool {
-        self.path == Path::new(STDOUT)
+        self.path == Path::new(STDOUT) || self.path == Path::new("-")
     }
 
     /// Writes beside the final place. Several outputs can be written first and committed together.

@@ -40,6 +40,22 @@ pub fn light_level(text: &str) -> Result<f64> {
     within(text, 0.0..=10.0)
 }
 
+pub fn exposure(text: &str) -> Result<f64> {
+    within(text, -10.0..=10.0)
+}
+
+pub fn msaa(text: &str) -> Result<u32> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&count: &u32| count.is_power_of_two() && count <= 64)
+        .context("expected 1, 2, 4, 8, 16, 32 or 64")
+}
+
+pub fn anisotropy(text: &str) -> Result<u32> {
+    count_up_to(text, 64).map(NonZeroU32::get)
+}
+
 pub fn point(text: &str) -> Result<DVec3> {
     numbers(text, "three numbers, as in 100,50,-20").map(DVec3::from)
 }

@@ -1,4 +1,4 @@
-// The camera and the light: `FrameUniforms` in src/render/frame_uniforms.rs.
+// The camera, the light and the air: `FrameUniforms` in src/render/frame_uniforms.rs.
 #ifndef FRAME_GLSL
 #define FRAME_GLSL
 
@@ -13,7 +13,17 @@ layout(set = 0, binding = 0) uniform Frame {
     vec3 rayDown;
     vec3 toSun;
     vec3 sunColor;
-    vec3 ambient;
+    vec3 ambient; // these four are `Sky` in src/scene/sky.rs
+    vec3 ambientLean;
+    vec3 bounce;
+    vec3 hazeColors[3];
+    vec2 sunBearing;
+    float hazeDensity;  // per metre, on the lowest ground
+    float hazeThinning; // per metre of height
+    float eyeAboveHaze;
+    float waterLevel;
+    float waterClarity; // metres
+    float blockBase;
 } frame;
 
 // Large coordinates cancel exactly, as integers, before anything is rounded. So a point near the eye is placed to a

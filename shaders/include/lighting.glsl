@@ -3,8 +3,10 @@
 #define LIGHTING_GLSL
 #include "frame.glsl"
 
-vec3 diffuseLight(vec3 normal) {
-    return frame.sunColor * max(dot(normal, frame.toSun), 0.0) + frame.ambient;
+// `sun` and `sky` are the shares of each that nothing hides.
+vec3 diffuseLight(vec3 normal, float sun, float sky) {
+    vec3 ambient = frame.ambient + frame.ambientLean * dot(normal.xz, frame.sunBearing);
+    return frame.sunColor * (sun * max(dot(normal, frame.toSun), 0.0)) + mix(frame.bounce, ambient, sky);
 }
 
 // `specular` is 0.5 for the 4% that most materials reflect head-on. The sun's colour already holds a factor of pi.

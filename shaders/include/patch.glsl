@@ -1,11 +1,10 @@
 // Where a patch's vertices stand. `Patch::sample` in src/terrain/patch.rs explains the stitching.
 #ifndef PATCH_GLSL
 #define PATCH_GLSL
+#include "effects.glsl"
 #include "frame.glsl"
 #include "patch_struct.glsl"
-#include "tiles.glsl"
-
-layout(constant_id = 4) const uint PATCH_SIZE = 8;
+#include "tile_table.glsl"
 
 const uint NORTH = 1, WEST = 2, SOUTH = 4, EAST = 8;
 

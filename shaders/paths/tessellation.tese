@@ -1,6 +1,6 @@
 // Stands each generated vertex on its sample. The factors are powers of two, so there always is one.
 #version 460
-#include "tiles.glsl"
+#include "tile_table.glsl"
 #include "vertex.glsl"
 
 // Vulkan's domain has v running down, as rows do.

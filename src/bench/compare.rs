@@ -57,10 +57,19 @@ impl Report {
     }
 
     fn conditions(&self) -> BTreeMap<String, Value> {
-        let frames: Vec<_> = self.cases.iter().map(|case| case.frames).collect();
-        // A moving camera gets further in a longer round.
-        let views = self.settings.get("camera").filter(|camera| *camera != "still").map(|_| ("frames", json!(frames)));
-        let own = [("device", json!(self.device)), ("driver", json!(self.driver)), ("oreum", json!(self.oreum))];
+        let frames: Vec<_> = self.cases.iter().map(|case| [case.rounds, case.frames]).collect();
+        // They decide which views a moving camera is timed in.
+        let views = self
+            .settings
+            .get("camera")
+            .filter(|camera| *camera != "still")
+            .map(|_| ("rounds and frames", json!(frames)));
+        let own = [
+            ("device", json!(self.device)),
+            ("driver", json!(self.driver)),
+            ("oreum", json!(self.oreum)),
+            ("interrupted", json!(self.interrupted)),
+        ];
         own.into_iter().chain(views).map(|(key, value)| (key.to_owned(), value)).chain(self.settings.clone()).collect()
     }
 }
@@ -102,7 +111,7 @@ impl Comparison {
     pub fn regressions(&self, percent: f64) -> Vec<&str> {
         let is_worse = |change: &&Change| match change.ratio {
             Some(Ratio { ratio, ci95, .. }) => ratio > 1.0 + percent / 100.0 && ci95.is_none_or(|[low, _]| low > 1.0),
-            None => matches!(change.status, [_, Some(Status::Mismatch)] | [Some(Status::Ok), Some(_)]),
+            None => matches!(change.status, [_, Some(Status::Mismatch)] | [Some(Status::Ok), _]),
         };
         self.changes.iter().filter(is_worse).map(|change| change.name.as_str()).collect()
     }
@@ -120,6 +129,7 @@ impl Comparison {
             let call = ratio.map_or("", |ratio| match ratio.call {
                 _ if ratio.ci95.is_none() => "not known from one round",
                 Call::Faster => "faster",
+                Call::Tie if ratio.is_vague() => "not known; add rounds",
                 Call::Tie => "a tie",
                 Call::Slower => "slower",
             });

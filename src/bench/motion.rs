@@ -8,7 +8,7 @@ use crate::scene::Camera;
 use crate::terrain::Heightmap;
 
 /// At 60 frames a second, a lap takes half a minute.
-const FRAMES_PER_LAP: f64 = 1800.0;
+pub(super) const FRAMES_PER_LAP: u32 = 1800;
 
 /// How the camera moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -25,7 +25,7 @@ pub enum Motion {
 impl Motion {
     /// The camera in a frame, starting from the scene's.
     pub fn camera(self, start: Camera, terrain: &Heightmap, frame: u32) -> Camera {
-        let angle = TAU * f64::from(frame) / FRAMES_PER_LAP;
+        let angle = TAU * f64::from(frame) / f64::from(FRAMES_PER_LAP);
         match self {
             Self::Still => start,
             Self::Orbit => {

@@ -1,29 +1,33 @@
 //! The benchmark of draw paths.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use serde_json::json;
 
+use super::motion::FRAMES_PER_LAP;
 use super::proof::{Picture, Proof};
 use super::report::{Entry, Kind, Pictures, Report, Sample, Status};
 use super::rounds::{BUDGET_SECONDS, Plan};
 use super::statistics::median;
+use super::sweep::Setting;
 use super::{BenchOptions, Motion};
 use crate::gpu::Device;
 use crate::progress::Progress;
 use crate::render::paths::{self, BUILT_IN, PathInfo, SurfaceKind};
 use crate::render::{FrameStats, PreparedPath, Renderer};
-use crate::scene::{Drawing, PathChoice, Scene, View};
+use crate::scene::{Drawing, Layer, PathChoice, Scene, View};
 
 /// The paths that the others must equal. Both run on every device, at any size that fits its memory.
 const FULL_REFERENCE: &str = "chunks";
 const LOD_REFERENCE: &str = "instanced";
 const WARM_UP: Duration = Duration::from_millis(100);
 /// With a moving camera, the pictures are also proved a quarter of a lap on.
-const SECOND_PROOF_FRAME: u32 = 450;
+const SECOND_PROOF_FRAME: u32 = FRAMES_PER_LAP / 4;
 
 /// Proves and times the paths that `options` chooses among `paths`.
 pub fn compare_paths(
@@ -54,6 +58,13 @@ pub fn compare_paths(
 
     let cases = options.sweep.as_ref().map_or(vec![None], |sweep| sweep.0.iter().map(Some).collect());
     let mut scene = scene.clone();
+    for (name, setting) in cases.iter().flatten() {
+        let most = device.limits().max_image_side;
+        ensure!(
+            !matches!(setting, Setting::Size(size) if size.max_element() > most),
+            "{name} is over this device's limit of {most} a side"
+        );
+    }
     for (index, case) in cases.iter().enumerate().take_while(|_| !options.is_stopped()) {
         case.inspect(|(_, setting)| setting.apply(&mut scene));
         let share = deadline.saturating_duration_since(Instant::now()) / (cases.len() - index) as u32;
@@ -66,8 +77,9 @@ pub fn compare_paths(
 
 /// All that a later run must share for its times to be comparable.
 fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_json::Value> {
-    let (View { camera, size, light, drawing }, terrain) = (scene.view, &scene.terrain);
+    let (View { camera, size, light, water, drawing }, terrain) = (scene.view, &scene.terrain);
     let name = |value: &dyn std::fmt::Debug| json!(format!("{value:?}").to_lowercase());
+    let layer = |layer: &Layer| format!("{} {} {:?}", layer.material.name, layer.material.size(), layer.mapping);
     let checksum =
         terrain.heights().iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
     let settings = [
@@ -75,7 +87,7 @@ fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_jso
         ("heights-checksum", json!(format!("{checksum:08x}"))),
         ("cell-size", json!(terrain.cell().to_array())),
         ("voids", name(&scene.voids)),
-        ("layers", json!(scene.ground.layers.iter().map(|layer| &layer.material.name).collect::<Vec<_>>())),
+        ("layers", json!(scene.ground.layers.iter().map(layer).collect::<Vec<_>>())),
         ("splat", json!(scene.ground.splat.is_some())),
         ("size", json!(format!("{}x{}", size.x, size.y))),
         ("eye", json!(camera.eye.to_array())),
@@ -83,7 +95,28 @@ fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_jso
         ("fov", json!(camera.fov)),
         ("camera", name(&options.motion)),
         ("sun", json!([light.azimuth, light.elevation])),
+        (
+            "light",
+            json!([
+                json!(light.sun_color.map(|color| color.to_array())),
+                json!(light.ambient.map(|color| color.x)),
+                json!(light.exposure)
+            ]),
+        ),
         ("shading", name(&drawing.shading)),
+        (
+            "effects",
+            json!(
+                drawing
+                    .effects
+                    .iter()
+                    .filter_map(|effect| Some(effect.to_possible_value()?.get_name().to_owned()))
+                    .collect::<Vec<_>>()
+            ),
+        ),
+        ("msaa", json!(drawing.msaa)),
+        ("anisotropy", json!(drawing.anisotropy)),
+        ("water", json!(water)),
         ("wireframe", json!(drawing.wireframe)),
         ("pixel-error", json!(drawing.pixel_error)),
         ("patch-size", json!(scene.path.patch_size.get())),
@@ -155,9 +188,11 @@ impl Run<'_> {
         };
         let left = self.deadline.saturating_duration_since(Instant::now()).as_secs_f64();
         let plan = Plan::fitting(self.options, left, seconds(|_| true), 2.0 * seconds(|one| one.overlaps));
-        let rounds = plan.run(label, contenders.len(), self.options, |index| {
+        let rounds = plan.run(label, contenders.len(), self.options, |index, round| {
             let Contender { path, overlaps, .. } = &mut contenders[index];
-            self.time(path, plan.frames, *overlaps)
+            // Short rounds would otherwise never get a moving camera far from its start.
+            let first = round * FRAMES_PER_LAP / plan.rounds;
+            self.time(path, first..first + plan.frames, *overlaps)
         })?;
         report.add_case(name, entries, contenders.iter().map(|contender| contender.entry).zip(rounds).collect());
         Ok(())
@@ -198,6 +233,11 @@ impl Run<'_> {
     fn prove(&mut self, path: &mut PreparedPath, references: &[References], entry: &mut Entry) -> Result<()> {
         let mut worst = Proof::default();
         for References { view, full, lod } in references {
+            // Hard on the heels of another view, to show any clash between frames in flight. Full paths are too dear.
+            if path.info().surface != SurfaceKind::Full {
+                let camera = Motion::Orbit.camera(view.camera, &self.scene.terrain, SECOND_PROOF_FRAME);
+                self.renderer.draw(path, &View { camera, ..*view })?;
+            }
             let picture = Picture::draw(self.renderer, path, view)?;
             let (proof, (mut other, mut other_name)) = match path.info().surface {
                 SurfaceKind::Full => (full.1.of_copy(&picture, &full.0, FULL_REFERENCE), (&full.0, FULL_REFERENCE)),
@@ -226,7 +266,7 @@ impl Run<'_> {
     fn warm_up(&mut self, mut path: PreparedPath, entry: usize) -> Result<Contender> {
         let (start, mut samples) = (Instant::now(), Vec::new());
         while samples.is_empty() || start.elapsed() < WARM_UP {
-            samples.extend(self.time(&mut path, 1, false)?);
+            samples.extend(self.time(&mut path, 0..1, false)?);
         }
         let typical = |of: fn(&Sample) -> f64| median(&samples.iter().map(of).collect::<Vec<_>>());
         let (frame_ms, cpu_ms) = (typical(|sample| sample.frame_ms.into()), typical(Sample::cpu_ms));
@@ -240,9 +280,9 @@ impl Run<'_> {
     }
 
     /// Draws with two frames in flight. A frame's time runs from the end of the frame before it to its own end.
-    fn time(&mut self, path: &mut PreparedPath, frames: u32, overlaps: bool) -> Result<Vec<Sample>> {
+    fn time(&mut self, path: &mut PreparedPath, frames: Range<u32>, overlaps: bool) -> Result<Vec<Sample>> {
         let extra = usize::from(overlaps);
-        let numbers = std::iter::repeat_n(0, extra).chain(0..frames + extra as u32);
+        let numbers = std::iter::repeat_n(frames.start, extra).chain(frames.start..frames.end + extra as u32);
         let (mut samples, mut running, mut last_end) = (Vec::new(), None::<FrameStats>, Instant::now());
         for number in numbers.take_while(|_| !self.options.is_stopped()).map(Some).chain([None]) {
             let next = number.map(|number| self.renderer.draw(path, &self.view(number))).transpose()?;
@@ -252,6 +292,6 @@ impl Run<'_> {
                 samples.push(Sample::of_frame(&frame, end - std::mem::replace(&mut last_end, end), &passes));
             }
         }
-        Ok(samples.into_iter().skip(extra).take(frames as usize).collect())
+        Ok(samples.into_iter().skip(extra).take(frames.len()).collect())
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::render::{PreparedPath, Renderer};
-use crate::scene::View;
+use crate::scene::{Drawing, Effect, Shading, View};
 use crate::terrain::{Frustum, Heightmap, grid};
 
 /// Two pixels are the same within this many steps of sRGB, and this share of their depth.
@@ -32,7 +32,7 @@ pub struct Proof {
     pub deviation_px: f64,
     /// How far they may.
     pub allowed_px: f64,
-    /// Pixels of sky where the full surface has terrain all around.
+    /// Pixels that see through where the full surface is closed all around.
     pub holes: usize,
 }
 
@@ -87,7 +87,7 @@ impl Proof {
         } else if self.deviation_px > self.allowed_px {
             Some(format!("its surface strays {:.2} px, and may stray {:.2}", self.deviation_px, self.allowed_px))
         } else {
-            (self.holes > allowed).then(|| format!("{} pixels show sky through the terrain", self.holes))
+            (self.holes > allowed).then(|| format!("{} pixels see through the terrain", self.holes))
         }
     }
 }
@@ -99,11 +99,13 @@ fn allowance(size: UVec2, share: f64, least: usize) -> usize {
 impl Picture {
     pub fn draw(renderer: &mut Renderer, path: &mut PreparedPath, view: &View) -> Result<Self> {
         renderer.draw(path, view)?;
-        Ok(Self {
-            color: renderer.read_color()?,
-            depth: renderer.read_depth()?,
-            frustum: view.camera.frustum(view.size),
-        })
+        let color = renderer.read_color()?;
+        // The depth must be the terrain's alone, without water or the block's sides.
+        let bare = View { drawing: Drawing { shading: Shading::Flat, msaa: 1, ..view.drawing }, ..*view };
+        if view.water_level().is_some() || view.drawing.applies(Effect::Sides) || view.drawing.msaa > 1 {
+            renderer.draw(path, &bare)?;
+        }
+        Ok(Self { color, depth: renderer.read_depth(path, &bare)?, frustum: view.camera.frustum(view.size) })
     }
 
     pub fn shows_terrain(&self) -> bool {
@@ -153,20 +155,20 @@ impl Picture {
         }
     }
 
-    /// A skyline may be off by `bound` pixels, so only sky that is further than that from the true sky counts.
+    /// An outline may be off by `bound` pixels, so a pixel counts only if it sees well beyond all that near it.
     fn holes(&self, full: &Self, bound: f64) -> usize {
         let (size, radius) =
             (self.size().as_ivec2(), (bound.ceil() as i32).saturating_add(1).min(self.size().max_element() as i32));
-        let is_sky = |picture: &Self, at: IVec2| {
-            at.cmplt(IVec2::ZERO).any()
-                || at.cmpge(size).any()
-                || picture.depth[(at.y * size.x + at.x) as usize].is_infinite()
+        let depth = |picture: &Self, at: IVec2| {
+            let is_inside = at.cmpge(IVec2::ZERO).all() && at.cmplt(size).all();
+            if is_inside { picture.depth[(at.y * size.x + at.x) as usize] } else { f32::INFINITY }
         };
         let around = |at: IVec2| {
             grid::points(UVec2::splat(2 * radius as u32 + 1)).map(move |offset| at + offset.as_ivec2() - radius)
         };
-        let pixels = grid::points(self.size()).map(|at| at.as_ivec2());
-        pixels.filter(|&at| is_sky(self, at) && !is_sky(full, at) && !around(at).any(|near| is_sky(full, near))).count()
+        let sees_through =
+            |&at: &IVec2| std::iter::once(at).chain(around(at)).all(|near| depth(self, at) > 1.1 * depth(full, near));
+        grid::points(self.size()).map(|at| at.as_ivec2()).filter(sees_through).count()
     }
 }
 

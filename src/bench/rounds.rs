@@ -37,21 +37,21 @@ impl Plan {
         }
     }
 
-    /// Returns each contender's rounds. `take_turn` runs one contender; a round that is stopped part-way is dropped.
+    /// Returns each contender's rounds. `take_turn` runs one contender in one round; a round that is stopped part-way is dropped.
     pub fn run(
         self,
         label: &str,
         contenders: usize,
         options: &BenchOptions,
-        mut take_turn: impl FnMut(usize) -> Result<Vec<Sample>>,
+        mut take_turn: impl FnMut(usize, u32) -> Result<Vec<Sample>>,
     ) -> Result<Vec<Vec<Vec<Sample>>>> {
         let progress = Progress::start(format!("timing {label}"), Some(u64::from(self.rounds) * contenders as u64));
         let (mut finished, mut order) = (vec![Vec::new(); contenders], Vec::from_iter(0..contenders));
-        for _ in 0..self.rounds {
+        for number in 0..self.rounds {
             fastrand::shuffle(&mut order);
             let mut round = Vec::new();
             for &contender in &order {
-                round.push((contender, take_turn(contender)?));
+                round.push((contender, take_turn(contender, number)?));
                 if options.is_stopped() {
                     return Ok(finished);
                 }
@@ -87,7 +87,7 @@ mod tests {
     #[test]
     fn rounds_are_shuffled_and_a_stop_keeps_only_whole_ones() {
         let (options, mut turns) = (BenchOptions::default(), Vec::new());
-        let rounds = Plan { rounds: 50, frames: 1 }.run("", 5, &options, |contender| {
+        let rounds = Plan { rounds: 50, frames: 1 }.run("", 5, &options, |contender, _| {
             turns.push(contender);
             options.stop.store(turns.len() == 103, Ordering::Relaxed);
             Ok(vec![Sample { draws: contender as u32, ..Default::default() }])

@@ -90,6 +90,11 @@ impl Ratio {
         Self::new(ratio, ends)
     }
 
+    /// Whether its interval is so wide that a tie says little.
+    pub fn is_vague(&self) -> bool {
+        self.ci95.is_none_or(|[low, high]| high > 1.6 * low)
+    }
+
     fn new(ratio: f64, ci95: Option<[f64; 2]>) -> Self {
         let call = match ci95 {
             Some([low, _]) if low > 1.0 + LEAST_DIFFERENCE => Call::Slower,

@@ -72,7 +72,7 @@ pub fn compare_uploads(device: &Arc<Device>, options: &BenchOptions) -> Result<R
         let plan = Plan::fitting(options, seconds, start.elapsed().as_secs_f64(), 0.0);
         // Other bytes than the warm-up's, so that a timed upload that does nothing is found out.
         data.iter_mut().for_each(|word| *word = !*word);
-        let rounds = plan.run(&name, uploaders.len(), options, |index| {
+        let rounds = plan.run(&name, uploaders.len(), options, |index, _| {
             (0..plan.frames).map(|_| uploaders[index].time_batch(&data)).collect()
         })?;
 

@@ -14,6 +14,9 @@ pub(super) fn rank(entries: &mut [Entry]) {
     timed.sort_by(|a, b| a.0.total_cmp(&b.0));
     let Some(fastest) = timed.first().map(|(_, times, _)| times.clone()) else { return };
     timed.iter_mut().for_each(|(_, times, entry)| entry.versus_fastest = Some(Ratio::paired(times, &fastest)));
+    if fastest.len() < 2 {
+        return;
+    }
     let count = timed.len();
     while let Some(leader) = timed.first().map(|(_, times, _)| times.clone()) {
         let rank = 1 + count - timed.len();
@@ -30,7 +33,9 @@ pub(super) fn in_words(case: &Case, entries: &[Entry]) -> Vec<String> {
     if let [(fastest, time, _), others @ ..] = &timed[..] {
         let (name, time) = (&fastest.path, milliseconds(*time));
         let (slower, tied): (Vec<_>, Vec<_>) = others.iter().partition(|(_, _, ratio)| ratio.call == Call::Slower);
-        let tied: Vec<_> = tied.iter().map(|(entry, ..): &&(&Entry, f64, Ratio)| entry.path.clone()).collect();
+        let is_vague = case.rounds > 1 && tied.iter().any(|(.., ratio): &&(&Entry, f64, Ratio)| ratio.is_vague());
+        let [slower, tied] = [slower, tied]
+            .map(|paths| paths.iter().map(|(entry, _, ratio)| format!("{} {ratio}", entry.path)).collect::<Vec<_>>());
         words.push(match (others.is_empty(), tied.is_empty()) {
             (true, _) => format!("{name} takes {time} ms."),
             _ if case.rounds < 2 => {
@@ -40,18 +45,21 @@ pub(super) fn in_words(case: &Case, entries: &[Entry]) -> Vec<String> {
             (_, false) => format!("It is a tie: {name}, at {time} ms, cannot be told apart from {}.", list(&tied)),
         });
         if !slower.is_empty() {
-            let slower: Vec<_> = slower.iter().map(|(entry, _, ratio)| format!("{} {ratio}", entry.path)).collect();
             words.push(format!("Slower: {}.", list(&slower)));
+        }
+        if is_vague {
+            words.push("Those intervals are wide enough to hide large differences; give more --rounds.".into());
         }
         words.extend(bottleneck(fastest));
         let lod: Vec<_> = timed.iter().filter(|(entry, ..)| entry.surface == Some(SurfaceKind::Lod)).collect();
         if case.name.is_none()
             && case.rounds > 1
+            && !is_vague
             && lod.len() > 2
             && lod.iter().all(|(.., ratio)| ratio.call == Call::Tie)
         {
             words.push(
-                "With few patches and dear pixels the path hardly matters; try --shading flat --sweep patch-size."
+                "With few patches and dear pixels the path hardly matters; flat shading and --sweep patch-size tell them apart."
                     .into(),
             );
         }

@@ -11,6 +11,7 @@ use super::{bad_usage, print};
 use crate::bench::{self, BenchOptions, Report, Status};
 use crate::output::{Output, commit_all, note};
 use crate::render::paths::{self, PathInfo};
+use crate::scene::Quality;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -28,7 +29,7 @@ pub(super) struct Args {
     html: Option<PathBuf>,
 
     /// Compare ways to fill buffers and images, instead of draw paths
-    #[arg(long, conflicts_with_all = ["input", "paths", "path", "sweep", "motion"])]
+    #[arg(long, conflicts_with_all = ["input", "paths", "path", "sweep", "motion", "grid", "size", "vertex_memory"])]
     uploads: bool,
 
     #[command(flatten)]
@@ -46,7 +47,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     let options = args.scene.options(paths)?;
     let inputs = options.files().chain(args.scene.input.clone());
     let [json, csv, html] = Output::all([&args.json, &args.csv, &args.html].map(Option::as_deref), inputs)?;
-    let scene = (!args.uploads).then(|| scene_args::load(&options)).transpose()?;
+    let mut scene = (!args.uploads).then(|| scene_args::load(&options)).transpose()?;
 
     let stop = bench.stop.clone();
     ctrlc::set_handler(move || {
@@ -55,8 +56,11 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         }
         note("stopping, with the rounds that have finished; a second Ctrl-C drops them");
     })?;
-    let mut report = args.vulkan.with_device(|device| match &scene {
-        Some(scene) => bench::compare_paths(device, scene, paths, &bench),
+    let mut report = args.vulkan.with_device(|device| match &mut scene {
+        Some(scene) => {
+            scene.suit(Quality::Medium, device.limits().max_anisotropy);
+            bench::compare_paths(device, scene, paths, &bench)
+        }
         None => bench::compare_uploads(device, &bench),
     })?;
     if scene.is_some() {

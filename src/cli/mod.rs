@@ -6,6 +6,7 @@
 mod bench;
 mod compare;
 mod devices;
+mod generate;
 mod info;
 mod paths;
 mod render;
@@ -42,6 +43,8 @@ enum Command {
     Bench(Box<bench::Args>),
     /// Compare two saved benchmark runs
     Compare(compare::Args),
+    /// Make an eroded terrain, or materials, from a seed
+    Generate(generate::Args),
     /// Say how a heightmap is read: its size, cells and heights in metres
     Info(info::Args),
     /// List the Vulkan devices, and why any is unusable
@@ -64,6 +67,7 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args, paths),
         Some(Command::Compare(args)) => compare::run(&args),
+        Some(Command::Generate(args)) => generate::run(&args),
         Some(Command::Devices(args)) => devices::run(&args),
         Some(Command::Paths(args)) => paths::run(&args, paths),
     };

@@ -10,8 +10,8 @@ use super::scene_args::{self, SceneArgs};
 use super::vulkan::VulkanArgs;
 use crate::formats::extension;
 use crate::output::{Output, commit_all};
-use crate::render::Renderer;
 use crate::render::paths::PathInfo;
+use crate::render::{Renderer, usual_quality};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -42,9 +42,10 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     let inputs = options.files().chain(args.scene.input.clone());
     let [picture_file, depth_file, stats_file] =
         Output::all([Some(&*args.output), args.depth.as_deref(), args.stats.as_deref()], inputs)?;
-    let scene = scene_args::load(&options)?;
+    let mut scene = scene_args::load(&options)?;
 
     let (picture, depth, stats) = args.vulkan.with_device(|device| {
+        scene.suit(usual_quality(device), device.limits().max_anisotropy);
         let mut renderer = Renderer::new(device, &scene)?;
         let mut path = renderer.prepare(paths, &scene.path)?;
         let frame = renderer.draw(&mut path, &scene.view)?;
@@ -55,8 +56,9 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
             "draws": frame.draws,
             "pixel_error": frame.pixel_error,
         });
-        let depth = if depth_file.is_some() { renderer.read_depth()? } else { Vec::new() };
-        Ok((renderer.read_color()?, depth, stats))
+        let picture = renderer.read_color()?;
+        let depth = if depth_file.is_some() { renderer.read_depth(&mut path, &scene.view)? } else { Vec::new() };
+        Ok((picture, depth, stats))
     })?;
 
     commit_all([

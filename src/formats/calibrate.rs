@@ -44,19 +44,26 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
         (None, None) => own_scale(&raster, span, cell, notes),
     };
     let (offset, exaggeration) = (offset + options.height_offset.unwrap_or(0.0), options.exaggeration.unwrap_or(1.0));
+    let step = stored_step(&raster) * (scale * exaggeration).abs() as f32;
     // Adding 0 turns -0 into 0.
     raster
         .values
         .iter_mut()
         .for_each(|value| *value = ((f64::from(*value) * scale + offset) * exaggeration + 0.0) as f32);
 
-    let map = Heightmap::new(raster.size, cell, raster.values)?;
+    let map = Heightmap::new(raster.size, cell, raster.values)?.with_step(step);
     if map.void_count() > 0 {
         let fate =
             if options.voids == Some(Voids::Cut) { "are cut out" } else { "are filled; --voids cut leaves them out" };
         notes.push(format!("samples with no data ({}) {fate}", map.void_count()));
     }
     Ok(map)
+}
+
+/// What the values are multiples of. Eight bits are often saved as sixteen.
+fn stored_step(raster: &Raster) -> f32 {
+    let divides_all = |step: &f32| raster.values.iter().all(|value| value.is_nan() || value % step == 0.0);
+    if raster.stored == Stored::Float { 0.0 } else { [257.0, 256.0].into_iter().find(divides_all).unwrap_or(1.0) }
 }
 
 fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut Vec<String>) -> (f64, f64) {

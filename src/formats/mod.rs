@@ -15,6 +15,7 @@ mod raster;
 mod raw;
 mod source;
 mod tiff;
+mod write;
 
 use std::path::Path;
 
@@ -28,6 +29,7 @@ pub(crate) use raster::allocate_values;
 use raster::{Raster, Stored};
 use source::{Source, cannot_read};
 pub use source::{read_text, read_text_up_to};
+pub use write::{HeightFormat, write_heightmap};
 
 /// Reads a heightmap, in the format that its extension names. What had to be assumed is added to `notes`.
 pub fn read_heightmap(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {

@@ -146,7 +146,7 @@ impl Adapter {
             features,
             clock: (valid_bits > 0).then_some(Clock { period: properties.limits.timestamp_period.into(), valid_bits }),
             limits: Limits::new(
-                &properties.limits,
+                &properties,
                 allocations.max_memory_allocation_size.min(buffers.max_buffer_size),
                 driver_id,
             ),

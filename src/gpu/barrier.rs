@@ -108,7 +108,7 @@ impl Recorder {
         );
     }
 
-    fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo) {
+    pub(super) fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo) {
         // SAFETY: see `Recorder`.
         unsafe { self.device.raw.cmd_pipeline_barrier2(self.commands, dependency) };
     }

@@ -24,6 +24,8 @@ pub enum Descriptor<'a> {
     Storage(BufferSlice<'a, u8>),
     /// A `sampler2D` or `sampler2DArray`. The image must be in a use that shaders read.
     Texture(&'a Image, &'a Sampler),
+    /// An `image2D` or `image2DArray`, in [`Use::ComputeWrite`](super::Use::ComputeWrite).
+    StorageImage(&'a Image),
 }
 
 /// A recorder's descriptor pools. It gains another when they run out.
@@ -81,6 +83,12 @@ impl Recorder {
                         [vk::DescriptorImageInfo { sampler: sampler.0.raw, image_view: image.view.raw, image_layout }];
                     write.image_info(&image_info)
                 }
+                Descriptor::StorageImage(image) => {
+                    image_info = [vk::DescriptorImageInfo::default()
+                        .image_view(image.view.raw)
+                        .image_layout(vk::ImageLayout::GENERAL)];
+                    write.image_info(&image_info)
+                }
             };
             // SAFETY: the set is new, so no command uses it yet, and the binding is of this kind.
             unsafe { self.device.raw.update_descriptor_sets(&[write.descriptor_type(descriptor.kind())], &[]) };
@@ -94,6 +102,7 @@ impl Descriptor<'_> {
         match self {
             Self::Uniform(_) => vk::DescriptorType::UNIFORM_BUFFER,
             Self::Storage(_) => vk::DescriptorType::STORAGE_BUFFER,
+            Self::StorageImage(_) => vk::DescriptorType::STORAGE_IMAGE,
             Self::Texture(..) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         }
     }
@@ -124,7 +133,7 @@ impl SetLayout {
 
 fn create_pool(device: &Arc<Device>) -> Result<Owned<vk::DescriptorPool>> {
     use vk::DescriptorType as Kind;
-    let sizes = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::COMBINED_IMAGE_SAMPLER]
+    let sizes = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::COMBINED_IMAGE_SAMPLER, Kind::STORAGE_IMAGE]
         .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: (SETS_PER_POOL * MAX_BINDINGS) as u32 });
     let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL as u32).pool_sizes(&sizes);
     // SAFETY: `sizes` outlives the call.

@@ -19,6 +19,8 @@ pub struct Features {
     pub draw_indirect_count: bool,
     /// The two tessellation stages.
     pub tessellation_shader: bool,
+    /// Anisotropic filtering.
+    pub sampler_anisotropy: bool,
     /// `VK_EXT_mesh_shader`, with task shaders.
     pub mesh_shader: bool,
 }
@@ -42,6 +44,7 @@ impl Features {
             draw_indirect_first_instance: core.draw_indirect_first_instance == vk::TRUE,
             draw_indirect_count: vulkan_1_2.draw_indirect_count == vk::TRUE,
             tessellation_shader: core.tessellation_shader == vk::TRUE,
+            sampler_anisotropy: core.sampler_anisotropy == vk::TRUE,
             mesh_shader: mesh.mesh_shader == vk::TRUE && mesh.task_shader == vk::TRUE,
         }
     }
@@ -54,5 +57,6 @@ impl Features {
             .multi_draw_indirect(self.multi_draw_indirect)
             .draw_indirect_first_instance(self.draw_indirect_first_instance)
             .tessellation_shader(self.tessellation_shader)
+            .sampler_anisotropy(self.sampler_anisotropy)
     }
 }

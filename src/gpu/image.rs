@@ -26,6 +26,8 @@ pub struct ImageDesc<'a> {
     pub layers: Option<u32>,
     /// Whether it has a full chain of mip levels.
     pub mipmapped: bool,
+    /// Samples in each texel: more than 1 only for a target.
+    pub samples: u32,
     /// How it is used besides copies, which are always allowed.
     pub usage: vk::ImageUsageFlags,
     /// The use that it is in when nothing else is said. Locks take it from there and put it back.
@@ -36,7 +38,7 @@ impl<'a> ImageDesc<'a> {
     /// A plain texture for shaders to read.
     pub fn texture(name: &'a str, format: vk::Format, size: UVec2) -> Self {
         let usage = vk::ImageUsageFlags::SAMPLED;
-        Self { name, format, size, layers: None, mipmapped: false, usage, resting: Use::ShaderRead }
+        Self { name, format, size, layers: None, mipmapped: false, samples: 1, usage, resting: Use::ShaderRead }
     }
 }
 
@@ -59,6 +61,7 @@ pub struct Image {
     pub(super) raw: vk::Image,
     pub(super) layers: u32,
     pub(super) levels: u32,
+    pub(super) samples: u32,
     pub(super) resting: Use,
     name: String,
     format: vk::Format,
@@ -84,7 +87,7 @@ impl Image {
             .mip_levels(level_count(desc))
             .array_layers(desc.layers.unwrap_or(1))
             .tiling(tiling)
-            .samples(vk::SampleCountFlags::TYPE_1)
+            .samples(vk::SampleCountFlags::from_raw(desc.samples))
             .usage(desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
         check_format(&device, desc, &info)?;
         // SAFETY: the device takes this format, size and number of layers.
@@ -122,9 +125,9 @@ impl Image {
             .subresource_range(subresources(desc.format, 0..levels, 0..layers));
         // SAFETY: `raw` is a live image with memory, and `desc` describes it.
         let view = unsafe { device.raw.create_image_view(&info, None) }.during("vkCreateImageView")?;
-        let ImageDesc { name, format, size, resting, .. } = *desc;
+        let ImageDesc { name, format, size, samples, resting, .. } = *desc;
         let view = Owned::new(device, view, name);
-        Ok(Self { view, raw, layers, levels, resting, name: name.to_owned(), format, size, owned })
+        Ok(Self { view, raw, layers, levels, samples, resting, name: name.to_owned(), format, size, owned })
     }
 
     /// The format of its texels.
@@ -157,6 +160,8 @@ impl Image {
         let inside = rect.origin.saturating_add(rect.size).cmple(self.level_rect(0, rect.level).size).all();
         if !inside || rect.size.min_element() == 0 || rect.layer >= self.layers || rect.level >= self.levels {
             Err(Error::Misuse(format!("{rect:?} is not within {name}")))
+        } else if self.samples > 1 {
+            Err(Error::Misuse(format!("the {name} is multisampled, and cannot be locked")))
         } else if texel_bytes(*format) != Some(size_of::<T>()) {
             Err(Error::Misuse(format!("{name} holds {format:?}, not {}", std::any::type_name::<T>())))
         } else {
@@ -225,6 +230,17 @@ fn check_limits(device: &Device, desc: &ImageDesc) -> Result<()> {
     } else if x.max(y) > max_side {
         Err(Error::Unsupported(format!(
             "the {name} would be {x}x{y}, and this device's limit is {max_side} a side; make it smaller"
+        )))
+    } else if !desc.samples.is_power_of_two() || device.limits().sample_counts & desc.samples == 0 {
+        let offered: Vec<_> = (0..7)
+            .map(|bit| 1 << bit)
+            .filter(|count| device.limits().sample_counts & count != 0)
+            .map(|count: u32| count.to_string())
+            .collect();
+        Err(Error::Unsupported(format!(
+            "this device has no {}x MSAA; ask for one of: {}",
+            desc.samples,
+            offered.join(", ")
         )))
     } else if layers > max_layers {
         Err(Error::Unsupported(format!(

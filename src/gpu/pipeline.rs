@@ -55,6 +55,8 @@ pub struct GraphicsPipelineDesc<'a> {
     pub wireframe: bool,
     /// The format of the image that it draws to.
     pub color_format: vk::Format,
+    /// Its samples in each pixel.
+    pub samples: u32,
     /// How it uses the depth buffer, which is always `D32_SFLOAT`.
     pub depth: DepthTest,
 }
@@ -73,6 +75,7 @@ impl<'a> GraphicsPipelineDesc<'a> {
             push_constant_bytes: 0,
             wireframe: false,
             color_format,
+            samples: 1,
             depth: DepthTest::None,
         }
     }
@@ -116,8 +119,8 @@ impl Pipeline {
             .cull_mode(vk::CullModeFlags::BACK)
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
             .line_width(1.0);
-        let multisample =
-            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::from_raw(desc.samples));
         let depth_stencil = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(desc.depth != DepthTest::None)
             .depth_write_enable(desc.depth == DepthTest::Nearest)

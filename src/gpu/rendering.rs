@@ -34,6 +34,8 @@ pub struct RenderingDesc<'a> {
     pub color: (&'a Image, Load),
     /// The depth buffer.
     pub depth: Option<(&'a Image, Load)>,
+    /// Where a multisampled `color` is averaged to as the pass ends. Neither it nor the depth is kept after that.
+    pub resolve: Option<&'a Image>,
 }
 
 /// A recorder between `vkCmdBeginRendering` and `vkCmdEndRendering`.
@@ -76,7 +78,7 @@ impl Recorder {
         let mut attachments = vk::CommandBufferInheritanceRenderingInfo::default()
             .color_attachment_formats(&color_formats)
             .depth_attachment_format(desc.depth.map_or(vk::Format::UNDEFINED, |(depth, _)| depth.format()))
-            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+            .rasterization_samples(vk::SampleCountFlags::from_raw(desc.color.0.samples));
         let inheritance = vk::CommandBufferInheritanceInfo::default().push_next(&mut attachments);
         let flags = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT | vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE;
         // SAFETY: its primary has waited for the submission that last ran it, and lends it once in each recording.
@@ -89,8 +91,16 @@ impl Recorder {
         flags: vk::RenderingFlags,
         record: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let color = [attachment(desc.color, Use::ColorAttachment)];
-        let depth = desc.depth.map(|depth| attachment(depth, Use::DepthAttachment));
+        let store =
+            if desc.resolve.is_some() { vk::AttachmentStoreOp::DONT_CARE } else { vk::AttachmentStoreOp::STORE };
+        let color = attachment(desc.color, Use::ColorAttachment).store_op(store);
+        let color = [desc.resolve.map_or(color, |target| {
+            color
+                .resolve_mode(vk::ResolveModeFlags::AVERAGE)
+                .resolve_image_view(target.view.raw)
+                .resolve_image_layout(color.image_layout)
+        })];
+        let depth = desc.depth.map(|depth| attachment(depth, Use::DepthAttachment).store_op(store));
         let mut info =
             vk::RenderingInfo::default().flags(flags).render_area(area(desc)).layer_count(1).color_attachments(&color);
         if let Some(depth) = &depth {
@@ -184,9 +194,5 @@ fn attachment((image, load): (&Image, Load), usage: Use) -> vk::RenderingAttachm
         Load::Clear => vk::AttachmentLoadOp::CLEAR,
         Load::DontCare => vk::AttachmentLoadOp::DONT_CARE,
     };
-    vk::RenderingAttachmentInfo::default()
-        .image_view(image.view.raw)
-        .image_layout(layout)
-        .load_op(load_op)
-        .store_op(vk::AttachmentStoreOp::STORE)
+    vk::RenderingAttachmentInfo::default().image_view(image.view.raw).image_layout(layout).load_op(load_op)
 }

@@ -54,6 +54,10 @@ impl Recorder {
         unsafe { self.device.raw.cmd_reset_query_pool(self.commands, pool.raw, 0, MAX_STAMPS) };
         self.stopwatch = Stopwatch { pool: Some(pool), spans: Some(Vec::new()) };
         self.stamp();
+        // A timestamp holds nothing back, so without this a compute pass could finish before the clock has started.
+        let all = vk::PipelineStageFlags2::ALL_COMMANDS;
+        let barrier = vk::MemoryBarrier2::default().src_stage_mask(all).dst_stage_mask(all);
+        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&[barrier]));
         Ok(())
     }
 

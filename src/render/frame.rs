@@ -36,7 +36,7 @@ impl<'a> Frame<'a> {
         draw: impl FnOnce(&mut Rendering, &Pipeline) -> Result<R>,
     ) -> Result<R> {
         let desc = self.next_pass(self.targets, c"terrain");
-        let pipeline = self.pipelines.get(geometry, self.variant)?;
+        let pipeline = self.pipelines.terrain(geometry, self.variant)?;
         let result =
             self.recorder.render(&desc, |pass| bind(pass, pipeline, &self.shared).and_then(|()| draw(pass, pipeline)));
         self.recorder.end_span("terrain");
@@ -51,7 +51,7 @@ impl<'a> Frame<'a> {
         draw: impl Fn(usize, &mut Rendering, &Pipeline) -> Result<()> + Sync,
     ) -> Result<()> {
         let desc = self.next_pass(self.targets, c"terrain");
-        let (pipeline, shared) = (self.pipelines.get(geometry, self.variant)?, &self.shared);
+        let (pipeline, shared) = (self.pipelines.terrain(geometry, self.variant)?, &self.shared);
         self.recorder.render_in_parallel(&desc, parts, |part, pass| {
             bind(pass, pipeline, shared).and_then(|()| draw(part, pass, pipeline))
         })?;
@@ -66,18 +66,21 @@ impl<'a> Frame<'a> {
 
     /// Makes the targets ready for another pass, after the previous frame's or this frame's own.
     pub(super) fn next_pass<'t>(&mut self, targets: &'t Targets, label: &'t CStr) -> RenderingDesc<'t> {
-        let Targets { color, depth } = targets;
+        let (color, depth) = (targets.drawn_to(), &targets.depth);
         let (color_load, depth_load) = if std::mem::replace(&mut self.has_drawn, true) {
             self.recorder.image_barrier(color, Use::ColorAttachment, Use::ColorAttachment);
             self.recorder.image_barrier(depth, Use::DepthAttachment, Use::DepthAttachment);
             (Load::Keep, Load::Keep)
         } else {
-            self.recorder.discard_barrier(color, Use::FragmentRead, Use::ColorAttachment);
+            self.recorder.discard_barrier(&targets.color, Use::FragmentRead, Use::ColorAttachment);
+            if targets.samples > 1 {
+                self.recorder.discard_barrier(color, Use::ColorAttachment, Use::ColorAttachment);
+            }
             self.recorder.discard_barrier(depth, Use::DepthAttachment, Use::DepthAttachment);
             // The sky fills whatever the terrain leaves.
             (Load::DontCare, Load::Clear)
         };
-        RenderingDesc { label, color: (color, color_load), depth: Some((depth, depth_load)) }
+        RenderingDesc { label, color: (color, color_load), depth: Some((depth, depth_load)), resolve: None }
     }
 }
 

@@ -1,11 +1,11 @@
-//! The camera and the light, as `shaders/include/frame.glsl` reads them.
+//! The camera, the light and the air, as `shaders/include/frame.glsl` reads them.
 
 use bytemuck::{Pod, Zeroable};
 use glam::dcamera::rh::{proj::vulkan::perspective_infinite_reverse, view::look_to_mat4};
 use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3A, Vec3Swizzles};
 
-use crate::scene::View;
-use crate::terrain::Heightmap;
+use crate::scene::{Sky, View, block_base};
+use crate::terrain::{Heightmap, Span};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -21,17 +21,29 @@ pub(super) struct FrameUniforms {
     pub to_sun: Vec3A,
     pub sun_color: Vec3A,
     pub ambient: Vec3A,
+    pub ambient_lean: Vec3A,
+    pub bounce: Vec3A,
+    pub haze_colors: [Vec3A; 3],
+    pub sun_bearing: Vec2,
+    pub haze_density: f32,
+    pub haze_thinning: f32,
+    pub eye_above_haze: f32,
+    pub water_level: f32,
+    pub water_clarity: f32,
+    pub block_base: f32,
 }
 
 impl FrameUniforms {
-    pub fn new(terrain: &Heightmap, view: &View) -> Self {
+    pub fn new(terrain: &Heightmap, view: &View, sky: &Sky) -> Self {
         let frustum = view.camera.frustum(view.size);
         let aspect = frustum.tangents.x / frustum.tangents.y;
         let projection = perspective_infinite_reverse(view.camera.fov.to_radians(), aspect, near_plane(terrain));
 
+        let (Span { low, high }, side) = (terrain.span(), terrain.extent().max_element() as f32);
         let origin_sample = (frustum.eye.xz() / terrain.cell()).round().clamp(DVec2::ZERO, terrain.last().as_dvec2());
-        let origin_height = (frustum.eye.y as f32).clamp(terrain.span().low, terrain.span().high);
+        let origin_height = (frustum.eye.y as f32).clamp(low, high);
         let origin = (origin_sample * terrain.cell()).extend(origin_height.into()).xzy();
+        let water_level = view.water_level().unwrap_or(f32::MIN);
         Self {
             view_projection: (projection * look_to_mat4(DVec3::ZERO, frustum.forward, frustum.up)).as_mat4(),
             origin_from_eye: (origin - frustum.eye).as_vec3(),
@@ -42,8 +54,20 @@ impl FrameUniforms {
             ray_right: (frustum.right * frustum.tangents.x).as_vec3a(),
             ray_down: (-frustum.up * frustum.tangents.y).as_vec3a(),
             to_sun: view.light.to_sun().into(),
-            sun_color: view.light.sunlight().into(),
-            ambient: view.light.ambient.into(),
+            sun_color: sky.sun.into(),
+            ambient: sky.ambient.into(),
+            ambient_lean: sky.ambient_lean.into(),
+            bounce: sky.bounce.into(),
+            haze_colors: sky.haze().map(Vec3A::from),
+            sun_bearing: view.light.bearing().as_vec2(),
+            // Real air on a map of 20 km. It is thicker on a small map, which would show none, and thinner on a large one.
+            haze_density: 1.0 / (60e3 * (side / 20e3).powf(0.8)),
+            haze_thinning: 1.0 / (0.7 * (high - low)).max(0.05 * side),
+            eye_above_haze: (frustum.eye.y - f64::from(low.max(water_level))) as f32,
+            water_level,
+            // Many surveys have no sea floor, so the deepest water is opaque however shallow it is.
+            water_clarity: ((water_level - low) / 4.0).clamp(1e-6, 5.0 * (side / 20e3).max(1.0)),
+            block_base: block_base(terrain),
         }
     }
 }

@@ -1,24 +1,33 @@
 //! The ground's layers on the GPU, as the texture arrays that `shaders/include/ground.glsl` reads.
 
 use std::borrow::Borrow;
+use std::sync::Arc;
 
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, UVec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use image::RgbaImage;
 
-use crate::gpu::{Descriptor, Image, ImageDesc, Recorder, Sampler, Staging, Use, vk};
-use crate::scene::{Band, Cover, Ground, MAX_LAYERS, Mapping, drape};
+use super::noise_map;
+use crate::gpu::{Descriptor, Device, Image, ImageDesc, Recorder, Sampler, Staging, Use, vk};
+use crate::scene::{Cover, Ground, Layer, MAX_LAYERS, Mapping, Rule, View, drape};
 use crate::terrain::Heightmap;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct LayerUniforms {
     pub uv_from_eye: Vec4,
+    pub side_offset: Vec2,
+    pub variation: f32,
+    pub ruggedness: f32,
     pub tint: Vec3,
     pub cover: u32,
+    pub mean_albedo: Vec3A,
     pub height_band: Vec3A,
     pub slope_band: Vec3A,
+    pub curvature_band: Vec3A,
+    pub lean: Vec3,
+    pub noise: f32,
 }
 
 #[repr(C)]
@@ -40,11 +49,15 @@ pub(super) struct GroundMaps {
     albedo: Image,
     finish: Image,
     splat: Image,
-    layer_sampler: Sampler,
+    noise: Image,
+    /// With its anisotropy.
+    layer_sampler: Option<(Sampler, u32)>,
+    noise_sampler: Sampler,
     splat_sampler: Sampler,
     layers: Vec<(UvTransform, LayerUniforms)>,
     splat_uv: UvTransform,
     pub has_splat: bool,
+    pub has_noise: bool,
 }
 
 impl GroundMaps {
@@ -69,16 +82,22 @@ impl GroundMaps {
                 Mapping::Tiled(metres) => UvTransform::tiled(metres, layer.material.size()),
                 Mapping::Draped => UvTransform::draped(size, terrain),
             };
-            (uv, LayerUniforms::new(layer.tint, layer.cover))
+            (uv, LayerUniforms::new(layer))
         });
         let layers: Vec<_> = layers.collect();
-        let sampler = |name, repeats| {
-            let address = if repeats { vk::SamplerAddressMode::REPEAT } else { vk::SamplerAddressMode::CLAMP_TO_EDGE };
-            Sampler::new(staging.device(), name, vk::Filter::LINEAR, address)
-        };
+        let sampler = |name, address| Sampler::new(staging.device(), name, vk::Filter::LINEAR, address);
         Ok(Self {
-            layer_sampler: sampler("layers", layers.iter().any(|(uv, _)| uv.repeats))?,
-            splat_sampler: sampler("splat maps", false)?,
+            layer_sampler: None,
+            splat_sampler: sampler("splat maps", vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
+            noise_sampler: sampler("noise", vk::SamplerAddressMode::REPEAT)?,
+            noise: upload_array(
+                staging,
+                "noise",
+                vk::Format::R8G8B8A8_UNORM,
+                UVec2::splat(noise_map::SIDE),
+                [noise_map::paint()].iter(),
+            )?,
+            has_noise: layers.iter().any(|(_, layer)| layer.variation > 0.0 || layer.noise > 0.0),
             albedo: upload_array(staging, "colour texture", vk::Format::R8G8B8A8_SRGB, size, albedos)?,
             finish: upload_array(staging, "finish texture", vk::Format::R8G8B8A8_UNORM, finish_size, finishes)?,
             splat: upload_array(staging, "splat texture", vk::Format::R8G8B8A8_UNORM, splat_size, splats.iter())?,
@@ -93,30 +112,65 @@ impl GroundMaps {
     }
 
     /// Writes this frame's uniforms, which depend on the eye.
-    pub fn descriptors(&self, recorder: &mut Recorder, eye: DVec3) -> Result<[Descriptor<'_>; 4]> {
+    pub fn descriptors(
+        &mut self,
+        device: &Arc<Device>,
+        recorder: &mut Recorder,
+        view: &View,
+    ) -> Result<[Descriptor<'_>; 5]> {
+        let (eye, anisotropy) = (view.camera.eye, view.drawing.anisotropy);
+        let sampler = match self.layer_sampler.take().filter(|(_, made_with)| *made_with == anisotropy) {
+            Some(sampler) => sampler,
+            None => {
+                let repeats = self.layers.iter().any(|(uv, _)| uv.repeats);
+                let address =
+                    if repeats { vk::SamplerAddressMode::REPEAT } else { vk::SamplerAddressMode::CLAMP_TO_EDGE };
+                (Sampler::anisotropic(device, "layers", address, anisotropy)?, anisotropy)
+            }
+        };
+        let (sampler, _) = &*self.layer_sampler.insert(sampler);
+
         let mut uniforms = GroundUniforms { splat_uv_from_eye: self.splat_uv.relative_to(eye), ..Zeroable::zeroed() };
         for (slot, (uv, layer)) in uniforms.layers.iter_mut().zip(&self.layers) {
-            *slot = LayerUniforms { uv_from_eye: uv.relative_to(eye), ..*layer };
+            *slot = LayerUniforms {
+                uv_from_eye: uv.relative_to(eye),
+                side_offset: (DVec2::new(eye.z, -eye.y) * uv.scale).fract().as_vec2(),
+                ..*layer
+            };
         }
         Ok([
             Descriptor::Uniform(recorder.write_discard(&[uniforms])?.untyped()),
-            Descriptor::Texture(&self.albedo, &self.layer_sampler),
-            Descriptor::Texture(&self.finish, &self.layer_sampler),
+            Descriptor::Texture(&self.albedo, sampler),
+            Descriptor::Texture(&self.finish, sampler),
             Descriptor::Texture(&self.splat, &self.splat_sampler),
+            Descriptor::Texture(&self.noise, &self.noise_sampler),
         ])
     }
 }
 
 impl LayerUniforms {
-    fn new(tint: Vec3, cover: Cover) -> Self {
-        let (cover, bands) = match cover {
-            Cover::Base => (0, [Band::ALL; 2]),
-            Cover::Rule(rule) => (1, [rule.height, rule.slope]),
-            Cover::Over => (2, [Band::ALL; 2]),
-            Cover::Beside => (3, [Band::ALL; 2]),
+    fn new(layer: &Layer) -> Self {
+        let (cover, rule) = match layer.cover {
+            Cover::Base => (0, Rule::ALL),
+            Cover::Rule(rule) => (1, rule),
+            Cover::Over => (2, Rule::ALL),
+            Cover::Beside => (3, Rule::ALL),
         };
-        let [height_band, slope_band] = bands.map(|band| Vec3A::new(band.from, band.to, band.fade));
-        Self { uv_from_eye: Vec4::ZERO, tint, cover, height_band, slope_band }
+        let [height_band, slope_band, curvature_band] =
+            [rule.height, rule.slope, rule.curvature].map(|band| Vec3A::new(band.from, band.to, band.fade));
+        Self {
+            variation: layer.variation,
+            ruggedness: if layer.mapping == Mapping::Draped { -1.0 } else { layer.ruggedness },
+            tint: layer.tint,
+            cover,
+            mean_albedo: layer.material.mean_albedo().into(),
+            height_band,
+            slope_band,
+            curvature_band,
+            lean: rule.lean,
+            noise: rule.noise,
+            ..Self::zeroed()
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use super::frame_uniforms::FrameUniforms;
 use super::ground::{GroundUniforms, LayerUniforms};
 use super::paths::Candidate;
 use super::shaders;
+use super::shadows::Sweep;
 use super::tiles::{LevelUniforms, TileUniforms};
 use crate::gpu::IndexedDraw;
 use crate::terrain::Patch;
@@ -83,12 +84,15 @@ macro_rules! assert_layout {
 #[test]
 fn rust_and_glsl_agree_on_every_shared_struct() {
     assert_layout!("Frame", FrameUniforms: view_projection, origin_from_eye, origin_height, origin_sample, cell_size,
-        ray_forward, ray_right, ray_down, to_sun, sun_color, ambient);
-    assert_layout!("Tiles", TileUniforms: levels, last_sample, top_level);
+        ray_forward, ray_right, ray_down, to_sun, sun_color, ambient, ambient_lean, bounce, haze_colors, sun_bearing,
+        haze_density, haze_thinning, eye_above_haze, water_level, water_clarity, block_base);
+    assert_layout!("Sweep", Sweep: start, ahead, aside, drops, drift, steps, first_line, width, water_level);
+    assert_layout!("Tiles", TileUniforms: levels, last_sample, top_level, height_step);
     assert_layout!("TileLevel", LevelUniforms: last_tile, first_slot, tiles_across);
     assert_layout!("Candidate", Candidate: part, low, high);
     assert_layout!("IndexedDraw", IndexedDraw: index_count, instance_count, first_index, vertex_offset, first_instance);
     assert_layout!("Patch", Patch: origin, level, stitch);
     assert_layout!("Ground", GroundUniforms: layers, splat_uv_from_eye);
-    assert_layout!("Layer", LayerUniforms: uv_from_eye, tint, cover, height_band, slope_band);
+    assert_layout!("Layer", LayerUniforms: uv_from_eye, side_offset, variation, ruggedness, tint, cover, mean_albedo,
+        height_band, slope_band, curvature_band, lean, noise);
 }

@@ -18,21 +18,25 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod dome;
 mod frame;
 mod frame_uniforms;
 mod ground;
 #[cfg(test)]
 mod layout_tests;
+mod noise_map;
 pub mod paths;
 mod pipelines;
 mod present;
 mod renderer;
+mod scenery;
 pub mod shaders;
-mod sky;
+mod shadows;
+mod sides;
 mod targets;
 mod tiles;
 
 pub use frame::Frame;
 pub use pipelines::Geometry;
 pub use present::Presenter;
-pub use renderer::{FrameStats, PreparedPath, Renderer};
+pub use renderer::{FrameStats, PreparedPath, Renderer, usual_quality};

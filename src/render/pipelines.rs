@@ -1,4 +1,4 @@
-//! Terrain pipelines: a path's geometry stages joined to the shared fragment shader, compiled when first needed.
+//! Pipelines that draw into the targets: geometry stages joined to a fragment shader, compiled when first needed.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -6,20 +6,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::ground::GroundMaps;
 use super::shaders;
 use super::targets::COLOR_FORMAT;
-use super::tiles::Tiles;
 use crate::gpu::vk::{self, DescriptorType as Kind};
 use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, VertexBinding};
-use crate::scene::Shading;
+use crate::scene::{Effects, Shading};
 use crate::terrain::PatchSize;
 
-/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, then `ground.glsl`.
-pub(super) const SHARED_SET: [Kind; 9] = {
-    const UNIFORM: Kind = Kind::UNIFORM_BUFFER;
-    const TEXTURE: Kind = Kind::COMBINED_IMAGE_SAMPLER;
-    [UNIFORM, UNIFORM, TEXTURE, TEXTURE, TEXTURE, UNIFORM, TEXTURE, TEXTURE, TEXTURE]
+/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, then `air.glsl`.
+pub(super) const SHARED_SET: [Kind; 12] = {
+    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 12];
+    (kinds[0], kinds[1], kinds[6]) = (Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER);
+    kinds
 };
 
 /// A draw path's half of a pipeline: everything up to the rasteriser.
@@ -57,45 +55,64 @@ impl Geometry {
     }
 }
 
-/// What the renderer's half depends on, from frame to frame.
+/// All that the renderer's half depends on. Most of it becomes the constants of `shaders/include/effects.glsl`, so that
+/// a pipeline holds no code for what is switched off.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     pub shading: Shading,
     pub wireframe: bool,
+    pub effects: Effects,
+    pub samples: u32,
+    /// Texture samples that the shader takes along a slanting pixel; 0 if the sampler sees to that.
+    pub taps: u32,
+    pub patch_size: PatchSize,
+    pub layer_count: u32,
+    pub has_splat: bool,
+    pub has_noise: bool,
+    pub has_water: bool,
+    pub cuts_voids: bool,
 }
 
-/// The pipelines of one prepared path.
 pub(super) struct Pipelines {
     device: Arc<Device>,
-    layer_count: u32,
-    has_splat: bool,
-    cuts_voids: bool,
-    patch_size: PatchSize,
     made: HashMap<(&'static str, Variant), Pipeline>,
 }
 
 impl Pipelines {
-    pub fn new(device: &Arc<Device>, tiles: &Tiles, ground: &GroundMaps, patch_size: PatchSize) -> Self {
-        let (layer_count, has_splat, cuts_voids) = (ground.layer_count(), ground.has_splat, tiles.cuts_voids);
-        Self { device: device.clone(), layer_count, has_splat, cuts_voids, patch_size, made: HashMap::new() }
+    pub fn new(device: &Arc<Device>) -> Self {
+        Self { device: device.clone(), made: HashMap::new() }
     }
 
-    pub fn get(&mut self, geometry: &Geometry, variant: Variant) -> Result<&Pipeline> {
+    pub fn terrain(&mut self, geometry: &Geometry, variant: Variant) -> Result<&Pipeline> {
+        self.get(geometry, shaders::TERRAIN_FRAG, DepthTest::Nearest, variant)
+    }
+
+    pub fn get(
+        &mut self,
+        geometry: &Geometry,
+        fragment: Shader,
+        depth: DepthTest,
+        variant: Variant,
+    ) -> Result<&Pipeline> {
         let slot = match self.made.entry((geometry.name, variant)) {
             Entry::Occupied(made) => return Ok(made.into_mut()),
             Entry::Vacant(slot) => slot,
         };
-        let stages = [geometry.shaders, &[shaders::TERRAIN_FRAG]].concat();
+        let stages = [geometry.shaders, &[fragment]].concat();
         let sets = [&SHARED_SET, geometry.own_set];
         let desc = GraphicsPipelineDesc {
-            // In the order of the shaders' `constant_id`s.
+            // In the order of their `constant_id`s.
             constants: &[
                 variant.shading as u32,
                 variant.wireframe.into(),
-                self.layer_count,
-                self.has_splat.into(),
-                self.patch_size.get(),
-                self.cuts_voids.into(),
+                variant.effects.bits(),
+                variant.patch_size.get(),
+                variant.layer_count,
+                variant.has_splat.into(),
+                variant.has_noise.into(),
+                variant.has_water.into(),
+                variant.cuts_voids.into(),
+                variant.taps,
             ],
             sets: &sets[..if geometry.own_set.is_empty() { 1 } else { 2 }],
             push_constant_bytes: geometry.push_constant_bytes,
@@ -103,7 +120,8 @@ impl Pipelines {
             vertex_bindings: geometry.vertex_bindings,
             topology: geometry.topology,
             wireframe: variant.wireframe,
-            depth: DepthTest::Nearest,
+            samples: variant.samples,
+            depth,
             ..GraphicsPipelineDesc::new(geometry.name, &stages, COLOR_FORMAT)
         };
         Ok(slot.insert(Pipeline::graphics(&self.device, &desc)?))

@@ -41,12 +41,15 @@ impl Presenter {
     pub fn present(&mut self, renderer: &Renderer, window_size: UVec2) -> Result<Presented> {
         let picture = Descriptor::Texture(&renderer.targets()?.color, &self.sampler);
         Ok(self.swapchain.present(window_size, |recorder, image| {
-            recorder.render(&RenderingDesc { label: c"present", color: (image, Load::DontCare), depth: None }, |pass| {
-                pass.bind_pipeline(&self.pipeline);
-                pass.bind_descriptors(&self.pipeline, 0, &[picture])?;
-                pass.draw(0..3);
-                Ok(())
-            })
+            recorder.render(
+                &RenderingDesc { label: c"present", color: (image, Load::DontCare), depth: None, resolve: None },
+                |pass| {
+                    pass.bind_pipeline(&self.pipeline);
+                    pass.bind_descriptors(&self.pipeline, 0, &[picture])?;
+                    pass.draw(0..3);
+                    Ok(())
+                },
+            )
         })?)
     }
 }

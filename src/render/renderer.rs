@@ -6,18 +6,20 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
 
+use super::dome::Dome;
 use super::frame::Frame;
 use super::frame_uniforms::{FrameUniforms, near_plane};
 use super::ground::GroundMaps;
-use super::paths::{self, DrawPath, PathInfo, Setup, SurfaceKind};
+use super::paths::{self, DrawPath, PathInfo, Setup, Square, SurfaceKind};
 use super::pipelines::{Pipelines, Variant};
-use super::sky::Sky;
+use super::scenery::Scenery;
+use super::shadows::Shadows;
 use super::targets::Targets;
 use super::tiles::Tiles;
-use crate::gpu::{Descriptor, Device, Heap, RecorderRing, Staging, Ticket, Use};
+use crate::gpu::{Descriptor, Device, Heap, RecorderRing, Staging, Ticket, Use, vk};
 use crate::progress::Progress;
-use crate::scene::{PathChoice, Scene, VertexMemory, View};
-use crate::terrain::{Heightmap, PatchSize, Quadtree, Selection};
+use crate::scene::{Drawing, PathChoice, Quality, Scene, Shading, VertexMemory, View};
+use crate::terrain::{Heightmap, Patch, PatchSize, Quadtree, Selection};
 
 /// A terrain and its ground on one device.
 pub struct Renderer {
@@ -29,7 +31,9 @@ pub struct Renderer {
     recorders: RecorderRing,
     tiles: Tiles,
     ground: GroundMaps,
-    sky: Sky,
+    dome: Dome,
+    shadows: Shadows,
+    scenery: Scenery,
     targets: Option<Targets>,
     is_timed: bool,
     identity: Arc<()>,
@@ -41,6 +45,7 @@ pub struct PreparedPath {
     path: Box<dyn DrawPath>,
     pipelines: Pipelines,
     quadtree: Option<Arc<Quadtree>>,
+    patch_size: PatchSize,
     memory_bytes: u64,
     /// Tells renderers apart.
     owner: Arc<()>,
@@ -67,6 +72,11 @@ pub struct FrameStats {
     pub ticket: Ticket,
 }
 
+/// The quality for a device, where the user names none.
+pub fn usual_quality(device: &Device) -> Quality {
+    if device.adapter().kind == vk::PhysicalDeviceType::CPU { Quality::Medium } else { Quality::High }
+}
+
 impl PreparedPath {
     /// Which path it is.
     pub fn info(&self) -> &PathInfo {
@@ -91,7 +101,9 @@ impl Renderer {
             recorders: RecorderRing::new(device, "frame")?,
             tiles: Tiles::upload(&mut staging, &scene.terrain, scene.voids)?,
             ground: GroundMaps::upload(&mut staging, &scene.ground, &scene.terrain)?,
-            sky: Sky::new(device)?,
+            dome: Dome::new(&mut staging, &scene.view.light)?,
+            shadows: Shadows::new(device)?,
+            scenery: Scenery::new(device),
             targets: None,
             is_timed: false,
             identity: Arc::default(),
@@ -116,18 +128,29 @@ impl Renderer {
         let mut setup = Setup::new(&mut self.staging, &self.terrain, quadtree.as_ref(), patch_size, heap);
         let path = (info.create)(&mut setup).with_context(cannot_use)?;
         let memory_bytes = setup.memory_bytes();
-        let pipelines = Pipelines::new(&device, &self.tiles, &self.ground, patch_size);
-        Ok(PreparedPath { info, path, pipelines, quadtree, memory_bytes, owner: self.identity.clone() })
+        let pipelines = Pipelines::new(&device);
+        Ok(PreparedPath { info, path, pipelines, quadtree, patch_size, memory_bytes, owner: self.identity.clone() })
     }
 
     /// Records and submits one frame. It waits only if the frame before the last is still being drawn.
     pub fn draw(&mut self, path: &mut PreparedPath, view: &View) -> Result<FrameStats> {
         ensure!(Arc::ptr_eq(&path.owner, &self.identity), "the path was prepared by another renderer");
-        let targets = match self.targets.take().filter(|targets| targets.color.size() == view.size) {
+        let targets = match self
+            .targets
+            .take()
+            .filter(|targets| (targets.color.size(), targets.samples) == (view.size, view.drawing.msaa))
+        {
             Some(targets) => targets,
-            None => Targets::new(&mut self.staging, view.size)?,
+            None => Targets::new(&mut self.staging, view.size, view.drawing.msaa)?,
         };
         let targets = self.targets.insert(targets);
+        let effects = view.drawing.effects.iter().filter(|&effect| view.drawing.applies(effect)).collect();
+        // Flat shading reads neither slopes nor light.
+        let is_lit = view.drawing.shading != Shading::Flat;
+        if is_lit && self.tiles.update(&mut self.staging, &self.terrain, view.drawing.effects)? {
+            self.shadows.forget();
+        }
+        self.dome.update(&mut self.staging, &view.light)?;
         self.staging.flush()?;
 
         let recorder = self.recorders.begin()?;
@@ -144,25 +167,70 @@ impl Renderer {
         if self.is_timed {
             recorder.start_timing()?;
         }
-        let uniforms =
-            Descriptor::Uniform(recorder.write_discard(&[FrameUniforms::new(&self.terrain, view)])?.untyped());
-        let [tile_table, heights, slopes, voids] = self.tiles.descriptors();
-        let [layers, albedo, finish, splat] = self.ground.descriptors(recorder, view.camera.eye)?;
+        if is_lit {
+            self.shadows.record(recorder, &self.tiles, &self.terrain, view)?;
+        }
+        let variant = Variant {
+            shading: view.drawing.shading,
+            wireframe: view.drawing.wireframe,
+            effects,
+            samples: view.drawing.msaa,
+            taps: if view.drawing.anisotropy > 1 && self.staging.device().limits().has_sound_anisotropy {
+                0
+            } else {
+                view.drawing.anisotropy
+            },
+            patch_size: path.patch_size,
+            layer_count: self.ground.layer_count(),
+            has_splat: self.ground.has_splat,
+            has_noise: self.ground.has_noise,
+            has_water: view.water_level().is_some(),
+            cuts_voids: self.tiles.cuts_voids,
+        };
+        let uniforms = Descriptor::Uniform(
+            recorder.write_discard(&[FrameUniforms::new(&self.terrain, view, &self.dome.sky)])?.untyped(),
+        );
+        let [table, heights, slopes, voids, light] = self.tiles.descriptors();
+        let [layers, albedo, finish, splat, noise] = self.ground.descriptors(self.staging.device(), recorder, view)?;
+        let patches = selection.map_or(&[][..], Selection::patches);
         let mut frame = Frame {
             recorder,
             frustum: &frustum,
-            patches: selection.map_or(&[], Selection::patches),
+            patches,
             patches_in_sight: selection.map_or(0, Selection::in_sight),
-            shared: [uniforms, tile_table, heights, slopes, voids, layers, albedo, finish, splat],
+            shared: [
+                uniforms,
+                table,
+                heights,
+                slopes,
+                voids,
+                light,
+                layers,
+                albedo,
+                finish,
+                splat,
+                noise,
+                self.dome.descriptor(),
+            ],
             pipelines: &mut path.pipelines,
-            variant: Variant { shading: view.drawing.shading, wireframe: view.drawing.wireframe },
+            variant,
             targets,
             has_drawn: false,
         };
         let drawn = path.path.record(&mut frame)?;
-        self.sky.record(&mut frame)?;
+        let square = |patch: &Patch| Square {
+            origin: patch.origin,
+            side: path.patch_size.get() << patch.level,
+            step: 1 << patch.level,
+        };
+        self.scenery.record(
+            &mut frame,
+            &self.terrain,
+            view,
+            patches.iter().map(square).chain(path.path.squares().iter().copied()),
+        )?;
         recorder.image_barrier(&targets.color, Use::ColorAttachment, Use::FragmentRead);
-        recorder.end_span("sky");
+        recorder.end_span("scenery");
 
         let (uploaded_bytes, recorded) = (recorder.uploaded_bytes(), Instant::now());
         let ticket = self.recorders.submit()?;
@@ -203,8 +271,12 @@ impl Renderer {
         self.targets.as_ref().context(NOTHING_DRAWN)?.read_color(&mut self.staging)
     }
 
-    /// The last frame's depth, top row first: metres along the camera's forward axis, and infinity for the sky.
-    pub fn read_depth(&mut self) -> Result<Vec<f32>> {
+    /// The last frame's depth at the pixels' centres, top row first: metres along the camera's forward axis, and
+    /// infinity for the sky. `path` and `view` are that frame's. If it was multisampled, it is drawn again without.
+    pub fn read_depth(&mut self, path: &mut PreparedPath, view: &View) -> Result<Vec<f32>> {
+        if view.drawing.msaa > 1 {
+            self.draw(path, &View { drawing: Drawing { msaa: 1, ..view.drawing }, ..*view })?;
+        }
         self.targets.as_ref().context(NOTHING_DRAWN)?.read_depth(&mut self.staging, near_plane(&self.terrain) as f32)
     }
 

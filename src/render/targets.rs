@@ -13,10 +13,13 @@ pub(super) const COLOR_FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
 pub(super) struct Targets {
     pub color: Image,
     pub depth: Image,
+    pub samples: u32,
+    /// What is drawn to in place of `color`, if there is more than one sample.
+    multisampled: Option<Image>,
 }
 
 impl Targets {
-    pub fn new(staging: &mut Staging, size: UVec2) -> Result<Self> {
+    pub fn new(staging: &mut Staging, size: UVec2, samples: u32) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
         let color = ImageDesc {
             usage: Usage::COLOR_ATTACHMENT | Usage::SAMPLED,
@@ -26,9 +29,31 @@ impl Targets {
         let depth = ImageDesc {
             usage: Usage::DEPTH_STENCIL_ATTACHMENT,
             resting: Use::DepthAttachment,
+            samples,
             ..ImageDesc::texture("depth buffer", vk::Format::D32_SFLOAT, size)
         };
-        Ok(Self { color: Image::new(staging, &color)?, depth: Image::new(staging, &depth)? })
+        let multisampled = ImageDesc {
+            name: "multisampled picture",
+            samples,
+            usage: Usage::COLOR_ATTACHMENT,
+            resting: Use::ColorAttachment,
+            ..color
+        };
+        Ok(Self {
+            color: Image::new(staging, &color)?,
+            depth: Image::new(staging, &depth)?,
+            multisampled: (samples > 1).then(|| Image::new(staging, &multisampled)).transpose()?,
+            samples,
+        })
+    }
+
+    pub fn drawn_to(&self) -> &Image {
+        self.multisampled.as_ref().unwrap_or(&self.color)
+    }
+
+    /// For a frame's last pass.
+    pub fn resolve_target(&self) -> Option<&Image> {
+        self.multisampled.as_ref().map(|_| &self.color)
     }
 
     pub fn read_color(&self, staging: &mut Staging) -> Result<RgbImage> {

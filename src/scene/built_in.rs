@@ -1,91 +1,79 @@
-//! The materials that cover a terrain when none are given, painted from noise.
+//! The scene that lives in the program. `assets/built-in/README.md` gives the commands that make its files.
 
 use anyhow::{Context, Result};
-use glam::{UVec2, Vec2, Vec3};
-use image::{GrayImage, Luma, Rgb, RgbImage};
+use glam::{DVec2, DVec3};
+use image::load_from_memory;
 
+use super::SceneOptions;
 use super::material::Material;
-use crate::terrain::grid;
-use crate::terrain::noise::Noise;
+use crate::generate::{RELIEF_METRES, SIDE_METRES};
+use crate::terrain::Heightmap;
 
-const SIDE: u32 = 256;
-/// Features of the coarsest octave, across the image.
-const FEATURES: u32 = 4;
-
-struct Recipe {
-    name: &'static str,
-    /// In sRGB bytes: the colours of hollows and of bumps.
-    colors: [[f32; 3]; 2],
-    /// How much of the detail is fine, from 0 to 1.
-    grain: f32,
-    /// The height of the bumps, in pixels.
-    relief: f32,
-    roughness: u8,
+/// Fills in the sea, the evening sun and the view across the fjord, wherever the options leave them open.
+pub(super) fn compose(options: &mut SceneOptions) {
+    options.drawing.water.get_or_insert(215.0);
+    options.light.sun.get_or_insert(DVec2::new(222.0, 18.0));
+    if options.camera.eye.or(options.camera.target).is_none() {
+        options.camera.eye = Some(DVec3::new(9250.0, 760.0, 12_400.0));
+        options.camera.target = Some(DVec3::new(8050.0, 640.0, 5500.0));
+    }
 }
 
-const RECIPES: [Recipe; 4] = [
-    Recipe {
-        name: "grass",
-        colors: [[46.0, 72.0, 38.0], [104.0, 122.0, 60.0]],
-        grain: 0.9,
-        relief: 5.0,
-        roughness: 245,
-    },
-    Recipe {
-        name: "scree",
-        colors: [[98.0, 92.0, 70.0], [152.0, 140.0, 112.0]],
-        grain: 0.95,
-        relief: 7.0,
-        roughness: 235,
-    },
-    Recipe {
-        name: "rock",
-        colors: [[72.0, 68.0, 66.0], [146.0, 136.0, 124.0]],
-        grain: 0.7,
-        relief: 22.0,
-        roughness: 200,
-    },
-    Recipe {
-        name: "snow",
-        colors: [[222.0, 226.0, 232.0], [238.0, 240.0, 242.0]],
-        grain: 0.5,
-        relief: 8.0,
-        roughness: 150,
-    },
+/// A material, and how it is meant to be laid.
+pub(super) struct BuiltIn {
+    pub name: &'static str,
+    /// Metres before it repeats.
+    pub tiling: f64,
+    /// Colour, normal, roughness and height.
+    maps: [&'static [u8]; 4],
+}
+
+macro_rules! built_in {
+    ($name:literal, $tiling:literal) => {
+        BuiltIn {
+            name: $name,
+            tiling: $tiling,
+            maps: [
+                include_bytes!(concat!("../../assets/built-in/", $name, "/color.jpg")),
+                include_bytes!(concat!("../../assets/built-in/", $name, "/normal_gl.jpg")),
+                include_bytes!(concat!("../../assets/built-in/", $name, "/roughness.jpg")),
+                include_bytes!(concat!("../../assets/built-in/", $name, "/height.jpg")),
+            ],
+        }
+    };
+}
+
+pub(super) static MATERIALS: [BuiltIn; 6] = [
+    built_in!("grass", 4.0),
+    built_in!("scrub", 14.0),
+    built_in!("heath", 5.0),
+    built_in!("scree", 9.0),
+    built_in!("rock", 45.0),
+    built_in!("snow", 12.0),
 ];
 
-pub(super) const NAMES: [&str; 4] = ["grass", "scree", "rock", "snow"];
-
-pub(super) fn check_name(name: &str) -> Result<()> {
-    find(name).map(drop)
-}
-
-pub(super) fn material(name: &str) -> Result<Material> {
-    find(name).map(|index| RECIPES[index].paint(Noise::tiling(100 * index as u32, FEATURES)))
-}
-
-fn find(name: &str) -> Result<usize> {
-    RECIPES
+pub(super) fn find(name: &str) -> Result<&'static BuiltIn> {
+    let names = || MATERIALS.each_ref().map(|material| material.name).join(", ");
+    MATERIALS
         .iter()
-        .position(|recipe| recipe.name.eq_ignore_ascii_case(name.trim()))
-        .with_context(|| format!("expected one of: {}", NAMES.join(", ")))
+        .find(|material| material.name.eq_ignore_ascii_case(name.trim()))
+        .with_context(|| format!("expected one of: {}", names()))
 }
 
-impl Recipe {
-    fn paint(&self, noise: Noise) -> Material {
-        let bump = |pixel: UVec2| noise.fractal(pixel.as_vec2() * FEATURES as f32 / SIDE as f32, 6, self.grain);
-        let bumps: Vec<_> = grid::points(UVec2::splat(SIDE)).map(bump).collect();
-        let at = |x: u32, y: u32| bumps[(y % SIDE * SIDE + x % SIDE) as usize];
-        let bytes = |color: Vec3| Rgb(color.round().to_array().map(|value| value as u8));
-
-        let [hollow, top] = self.colors.map(Vec3::from);
-        let albedo =
-            RgbImage::from_fn(SIDE, SIDE, |x, y| bytes(hollow.lerp(top, (0.5 + 1.4 * at(x, y)).clamp(0.0, 1.0))));
-        let normal = RgbImage::from_fn(SIDE, SIDE, |x, y| {
-            let fall = Vec2::new(at(x + SIDE - 1, y) - at(x + 1, y), at(x, y + 1) - at(x, y + SIDE - 1));
-            bytes((fall * self.relief / 2.0).extend(1.0).normalize() * 127.5 + 127.5)
-        });
-        let roughness = GrayImage::from_pixel(SIDE, SIDE, Luma([self.roughness]));
-        Material { normal: Some(normal), roughness: Some(roughness), ..Material::from_albedo(self.name, albedo) }
+impl BuiltIn {
+    pub fn material(&self) -> Result<Material> {
+        let [color, normal, roughness, height] = self.maps.map(load_from_memory);
+        Ok(Material {
+            normal: Some(normal?.into_rgb8()),
+            roughness: Some(roughness?.into_luma8()),
+            height: Some(height?.into_luma8()),
+            ..Material::from_albedo(self.name, color?.into_rgb8())
+        })
     }
+}
+
+pub(super) fn terrain() -> Result<Heightmap> {
+    let picture = load_from_memory(include_bytes!("../../assets/built-in/heights.png"))?.into_luma16();
+    let heights = picture.iter().map(|&stored| f32::from(stored) * (RELIEF_METRES / 65535.0)).collect();
+    Heightmap::new(picture.dimensions().into(), DVec2::splat(SIDE_METRES / f64::from(picture.width() - 1)), heights)
 }

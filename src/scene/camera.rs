@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3, UVec2};
 
+use super::block_base;
 use crate::terrain::{Frustum, Heightmap, grid};
 use crate::values;
 
@@ -80,7 +81,7 @@ impl CameraOptions {
 }
 
 impl Camera {
-    /// Looks north and down, from as near as shows the whole terrain in a picture of this size.
+    /// Looks north and down, from as near as shows the terrain's whole block in a picture of this size.
     pub fn framing(terrain: &Heightmap, fov: f64, size: UVec2) -> Self {
         let (sin, cos) = FRAMING_PITCH.to_radians().sin_cos();
         let centre = terrain.bounds().centre();
@@ -89,7 +90,13 @@ impl Camera {
 
         let probes = terrain.last().min(UVec2::splat(128));
         let sample = |probe: UVec2| (probe.as_u64vec2() * terrain.last().as_u64vec2() / probes.as_u64vec2()).as_uvec2();
-        let points: Vec<_> = grid::points(probes + 1).map(|probe| terrain.position(sample(probe)) - centre).collect();
+        let feet =
+            grid::CORNERS.map(|corner| terrain.position(corner * terrain.last()).with_y(block_base(terrain).into()));
+        let points: Vec<_> = grid::points(probes + 1)
+            .map(|probe| terrain.position(sample(probe)))
+            .chain(feet)
+            .map(|point| point - centre)
+            .collect();
 
         // Slide each side of the frustum outward until it touches the terrain. Opposite sides then meet in a line, and
         // the eye lies as far back as the further of the two lines.
@@ -137,7 +144,12 @@ mod tests {
             let terrain = Heightmap::from_fn(size, DVec2::new(7.0, 11.0), |_| base + random.f32() * relief).unwrap();
             let picture = UVec2::new(random.u32(100..2000), random.u32(100..2000));
             let frustum = Camera::framing(&terrain, 10.0 + 90.0 * random.f64(), picture).frustum(picture);
-            let seen = grid::points(size).map(|sample| frustum.to_view(terrain.position(sample)));
+            let feet = grid::CORNERS
+                .map(|corner| terrain.position(corner * terrain.last()).with_y(block_base(&terrain).into()));
+            let seen = grid::points(size)
+                .map(|sample| terrain.position(sample))
+                .chain(feet)
+                .map(|point| frustum.to_view(point));
             let seen = seen.map(|at| at.xy() / frustum.tangents / at.z.max(0.0));
             let (least, most) = seen.fold((DVec2::MAX, DVec2::MIN), |(least, most), at| (least.min(at), most.max(at)));
             assert!(

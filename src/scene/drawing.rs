@@ -1,9 +1,10 @@
 //! How triangles are chosen and coloured.
 
+use super::quality::{Effect, Effects, Quality};
 use crate::terrain::PatchSize;
 use crate::values;
 
-/// What the fragment shader shows. The values are those of `SHADING` in `shaders/terrain.frag`.
+/// What the fragment shader shows. The values are those of `SHADING` in `shaders/include/effects.glsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Shading {
     /// The lit ground
@@ -49,6 +50,25 @@ pub struct Drawing {
     pub wireframe: bool,
     /// What the pixels show.
     pub shading: Shading,
+    /// What is switched on.
+    pub effects: Effects,
+    /// Samples in each pixel.
+    pub msaa: u32,
+    /// The most texture samples along a surface that is seen at a slant.
+    pub anisotropy: u32,
+}
+
+impl Drawing {
+    /// Whether an effect is on, and shows: all but the film's belong to solid, fully shaded ground.
+    pub fn applies(&self, effect: Effect) -> bool {
+        let shows = match effect {
+            Effect::ToneMapping | Effect::Dither => true,
+            Effect::SmoothTerraces => self.shading != Shading::Flat,
+            Effect::Sides => self.shading == Shading::Full && !self.wireframe,
+            _ => self.shading == Shading::Full,
+        };
+        shows && self.effects.has(effect)
+    }
 }
 
 /// [`PathChoice`] and [`Drawing`], with gaps for defaults.
@@ -63,7 +83,7 @@ pub struct DrawingOptions {
     #[arg(skip)]
     pub path_given_at: Option<String>,
 
-    /// The most that level of detail may move a point on screen; 0 draws every sample [default: 2]
+    /// The most that level of detail may move a point on screen; 0 draws every sample [default: 2, or 1 at high]
     #[arg(long, value_name = "PX", value_parser = values::not_negative, allow_hyphen_values = true)]
     pub pixel_error: Option<f64>,
 
@@ -82,6 +102,30 @@ pub struct DrawingOptions {
     /// What the pixels show [default: full]
     #[arg(long, value_name = "MODE", ignore_case = true)]
     pub shading: Option<Shading>,
+
+    /// A set of effects [default: high on a GPU; medium on a software device, and for bench]
+    #[arg(long, value_name = "LEVEL", ignore_case = true)]
+    pub quality: Option<Quality>,
+
+    /// Effects to switch on, besides the quality level's
+    #[arg(long, value_name = "EFFECT,...", value_delimiter = ',', ignore_case = true)]
+    pub enable: Vec<Effect>,
+
+    /// Effects to switch off; they are listed under --enable
+    #[arg(long, value_name = "EFFECT,...", value_delimiter = ',', ignore_case = true, hide_possible_values = true)]
+    pub disable: Vec<Effect>,
+
+    /// Samples in each pixel [default: 1, or 4 at high]
+    #[arg(long, value_name = "N", value_parser = values::msaa, allow_hyphen_values = true)]
+    pub msaa: Option<u32>,
+
+    /// The most texture samples along slanting ground [default: 1, or 8 at high]
+    #[arg(long, value_name = "N", value_parser = values::anisotropy, allow_hyphen_values = true)]
+    pub anisotropy: Option<u32>,
+
+    /// The height of a sea or lake, in metres
+    #[arg(long, value_name = "LEVEL", value_parser = values::number, allow_hyphen_values = true)]
+    pub water: Option<f64>,
 }
 
 impl DrawingOptions {
@@ -94,6 +138,18 @@ impl DrawingOptions {
             vertex_memory: self.vertex_memory.or(others.vertex_memory),
             wireframe: self.wireframe.or(others.wireframe),
             shading: self.shading.or(others.shading),
+            quality: self.quality.or(others.quality),
+            // Of an effect in both lists, `disable` has the last word.
+            disable: others
+                .disable
+                .into_iter()
+                .filter(|effect| !self.enable.contains(effect))
+                .chain(self.disable)
+                .collect(),
+            enable: [others.enable, self.enable].concat(),
+            msaa: self.msaa.or(others.msaa),
+            anisotropy: self.anisotropy.or(others.anisotropy),
+            water: self.water.or(others.water),
         }
     }
 
@@ -107,11 +163,18 @@ impl DrawingOptions {
         }
     }
 
-    pub(super) fn resolve(&self) -> Drawing {
+    /// `usual` is the quality if none is given. A level never asks for more anisotropy than `max_anisotropy`.
+    pub fn resolve(&self, usual: Quality, max_anisotropy: u32) -> Drawing {
+        let quality = self.quality.unwrap_or(usual);
+        let (pixel_error, msaa, anisotropy) =
+            if quality == Quality::High { (1.0, 4, max_anisotropy.clamp(1, 8)) } else { (2.0, 1, 1) };
         Drawing {
-            pixel_error: self.pixel_error.unwrap_or(2.0),
+            pixel_error: self.pixel_error.unwrap_or(pixel_error),
             wireframe: self.wireframe.unwrap_or(false),
             shading: self.shading.unwrap_or_default(),
+            effects: Effects::of(quality).switched(&self.enable, true).switched(&self.disable, false),
+            msaa: self.msaa.unwrap_or(msaa),
+            anisotropy: self.anisotropy.unwrap_or(anisotropy),
         }
     }
 }

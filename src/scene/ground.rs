@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::layer::LayerOptions;
 use super::material::Material;
-use super::rules::{self, Rule};
+use super::rules::{self, Role, Rule};
 use super::splat::{self, Splat};
 use super::{built_in, material_files};
 use crate::formats::read_picture;
@@ -19,8 +19,9 @@ use crate::values;
 /// The most layers that a ground can have.
 pub const MAX_LAYERS: usize = 16;
 
-/// By default a material repeats once in this many cells: fine enough to stand for what the heights cannot show.
-const CELLS_PER_REPEAT: f64 = 8.0;
+/// Metres before a material repeats, unless it is built in or the user says. Rock is seen from further off.
+const USUAL_TILING: f64 = 6.0;
+const ROCK_TILING: f64 = 30.0;
 
 /// What covers a terrain.
 #[derive(Clone, Debug)]
@@ -40,8 +41,19 @@ pub struct Layer {
     pub mapping: Mapping,
     /// A linear colour that multiplies its albedo.
     pub tint: Vec3,
+    /// How much its colour and bumps vary across the map. At 0 it is the same everywhere.
+    pub variation: f32,
+    /// How broken it is at scales between its texture and the heights, from 0 to 1.
+    pub ruggedness: f32,
     /// How much of the ground it covers at each point.
     pub cover: Cover,
+}
+
+impl Layer {
+    /// A layer that shows its material just as it is.
+    pub fn new(material: Material, mapping: Mapping, cover: Cover) -> Self {
+        Self { material, mapping, tint: Vec3::ONE, variation: 0.0, ruggedness: 0.0, cover }
+    }
 }
 
 /// How a material is laid on the terrain. The top of its image is always north.
@@ -82,7 +94,7 @@ pub struct GroundOptions {
     #[arg(long = "splat", value_name = "FILE")]
     pub splats: Vec<PathBuf>,
 
-    /// Metres that a material spans before it repeats: one value for all layers, or one each [default: 8 cells]
+    /// Metres that a material spans before it repeats: one value for all layers, or one each [default: by material]
     #[arg(long, value_name = "M[,M...]", value_delimiter = ',', value_parser = values::tiling)]
     #[arg(allow_hyphen_values = true)]
     pub tiling: Vec<f64>,
@@ -115,13 +127,15 @@ impl GroundOptions {
         maps.chain(self.layers.iter().flat_map(LayerOptions::files))
     }
 
-    pub(super) fn resolve(&self, terrain: &Heightmap, notes: &mut Vec<String>) -> Result<Ground> {
+    pub(super) fn resolve(&self, terrain: &Heightmap, water: Option<f64>, notes: &mut Vec<String>) -> Result<Ground> {
         if let Some(path) = &self.texture {
             let material = Material::from_albedo("texture", material_files::into_srgb(read_picture(path)?));
-            let layer = Layer { material, mapping: Mapping::Draped, tint: Vec3::ONE, cover: Cover::Base };
+            let layer = Layer::new(material, Mapping::Draped, Cover::Base);
             return Ok(Ground { layers: vec![layer], splat: None });
         }
-        let built_in = built_in::NAMES.map(|name| LayerOptions { built_in: Some(name.into()), ..Default::default() });
+        let built_in = built_in::MATERIALS
+            .each_ref()
+            .map(|material| LayerOptions { built_in: Some(material.name.into()), ..Default::default() });
         let wanted = if self.layers.is_empty() { &built_in[..] } else { &self.layers };
         let (count, tilings) = (wanted.len(), self.tiling.len());
         ensure!(count <= MAX_LAYERS, "there are {count} layers, and the limit is {MAX_LAYERS}");
@@ -136,14 +150,35 @@ impl GroundOptions {
         };
         let (materials, remarks): (Vec<_>, Vec<_>) = wanted.par_iter().map(read).collect::<Result<_>>()?;
         notes.extend(remarks.concat());
-        let (covers, splat) = self.place(wanted, &materials, terrain)?;
+        let roles: Vec<_> = materials.iter().map(rules::role).collect();
+        let fitted = rules::fit(terrain, &rules::with_a_rock(roles.clone()), water.map(|level| level as f32));
+        let (covers, splat) = self.place(wanted, fitted, terrain)?;
 
-        let usual_tiling = CELLS_PER_REPEAT * terrain.cell().max_element();
-        let layers =
-            materials.into_iter().zip(covers).zip(wanted).enumerate().map(|(index, ((material, cover), wanted))| {
-                let metres = wanted.tiling.or(self.tiling.get(index % tilings.max(1)).copied()).unwrap_or(usual_tiling);
-                Layer { material, mapping: Mapping::Tiled(metres), tint: wanted.tint.unwrap_or(Vec3::ONE), cover }
-            });
+        // Layers that are left to fit themselves stand for nature. Whoever places them gets just what they gave.
+        let are_wild = count > 1 && self.splats.is_empty() && !wanted.iter().any(LayerOptions::places_itself);
+        // On a small map, as on a model, all detail is smaller.
+        let shrinking = (terrain.extent().max_element() / 2000.0).sqrt().min(1.0);
+        let layers = materials.into_iter().enumerate().map(|(index, material)| {
+            let (wanted, role) = (&wanted[index], roles[index]);
+            let own_tiling =
+                wanted.built_in.as_ref().and_then(|name| built_in::find(name).ok()).map(|built_in| built_in.tiling);
+            let usual_tiling =
+                shrinking * own_tiling.unwrap_or(if role == Role::Rock { ROCK_TILING } else { USUAL_TILING });
+            let metres = wanted.tiling.or(self.tiling.get(index % tilings.max(1)).copied()).unwrap_or(usual_tiling);
+            let usual_variation = if !are_wild && own_tiling.is_none() {
+                0.0
+            } else if role == Role::Snow {
+                0.15
+            } else {
+                1.0
+            };
+            Layer {
+                tint: wanted.tint.unwrap_or(Vec3::ONE),
+                variation: wanted.variation.unwrap_or(usual_variation) as f32,
+                ruggedness: role.ruggedness(),
+                ..Layer::new(material, Mapping::Tiled(metres), covers[index])
+            }
+        });
         Ok(Ground { layers: layers.collect(), splat })
     }
 
@@ -151,10 +186,10 @@ impl GroundOptions {
     fn place(
         &self,
         layers: &[LayerOptions],
-        materials: &[Material],
+        fitted: Vec<Cover>,
         terrain: &Heightmap,
     ) -> Result<(Vec<Cover>, Option<Splat>)> {
-        let (mut covers, mut channels) = (rules::fit(terrain, materials), Vec::new());
+        let (mut covers, mut channels) = (fitted, Vec::new());
         if !self.splats.is_empty() {
             let count = layers.iter().take_while(|layer| !layer.places_itself()).count();
             let are_last = layers[count..].iter().all(LayerOptions::places_itself);

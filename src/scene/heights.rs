@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use glam::{DVec2, UVec2};
 
+use super::built_in;
 use crate::formats::{self, ReadOptions};
-use crate::terrain::{Heightmap, check_size, generate};
+use crate::terrain::{Heightmap, check_size};
 use crate::values;
 
 /// A source of heights, other than a flat grid.
@@ -41,6 +42,14 @@ impl TerrainOptions {
         Self { read: self.read.or(others.read), grid, heights }
     }
 
+    /// Whether they are the built-in heights, at their own scale.
+    pub(super) fn is_built_in(&self) -> bool {
+        let ReadOptions { cell_size, height_scale, height_offset, height_range, exaggeration, .. } = self.read;
+        let is_rescaled =
+            cell_size.or(height_range).is_some() || height_scale.or(height_offset).or(exaggeration).is_some();
+        self.grid.is_none() && self.heights.is_none() && !is_rescaled
+    }
+
     /// Reads or makes the heights. What had to be assumed is added to `notes`.
     pub fn load(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
         let mut from_metres = |size, cell, heights| formats::from_metres(size, cell, heights, &self.read, notes);
@@ -53,7 +62,7 @@ impl TerrainOptions {
                 .and_then(|size| from_metres(size, DVec2::ONE, formats::allocate_values(size)?))
                 .context("the grid cannot be made"),
             (None, None) => {
-                let made = generate::mountains(513, 7)?;
+                let made = built_in::terrain()?;
                 from_metres(made.size(), made.cell(), made.heights().to_vec())
                     .context("the built-in scene cannot be used")
             }

@@ -18,7 +18,7 @@ pub struct LayerOptions {
     pub material: Option<PathBuf>,
     /// The name of a built-in material.
     pub built_in: Option<String>,
-    /// This map and the next four replace the material's own.
+    /// This map and the next five replace the material's own.
     pub albedo: Option<PathBuf>,
     /// Green points up.
     pub normal: Option<PathBuf>,
@@ -28,6 +28,10 @@ pub struct LayerOptions {
     pub roughness: Option<PathBuf>,
     /// Mid-grey reflects 4%.
     pub specular: Option<PathBuf>,
+    /// White stands proud.
+    pub height: Option<PathBuf>,
+    /// How much its colour and bumps vary across the map; 1 is as for natural ground.
+    pub variation: Option<f64>,
     /// Metres that the material spans before it repeats.
     pub tiling: Option<f64>,
     /// A linear colour that multiplies the albedo.
@@ -40,7 +44,7 @@ pub struct LayerOptions {
 
 /// A [`Rule`], in metres and degrees. An end that is left out is open.
 #[derive(Clone, Copy, Debug, Default)]
-#[expect(missing_docs, reason = "the fields of the two bands")]
+#[expect(missing_docs, reason = "the fields of a rule and its bands")]
 pub struct RuleOptions {
     pub min_height: Option<f64>,
     pub max_height: Option<f64>,
@@ -48,12 +52,15 @@ pub struct RuleOptions {
     pub min_slope: Option<f64>,
     pub max_slope: Option<f64>,
     pub slope_fade: Option<f64>,
+    pub min_curvature: Option<f64>,
+    pub max_curvature: Option<f64>,
+    pub noise: Option<f64>,
 }
 
 /// A material's path or, where nothing has that path, a built-in material's name.
 impl From<PathBuf> for LayerOptions {
     fn from(material: PathBuf) -> Self {
-        match material.to_str().filter(|name| !material.exists() && built_in::check_name(name).is_ok()) {
+        match material.to_str().filter(|name| !material.exists() && built_in::find(name).is_ok()) {
             Some(name) => Self { built_in: Some(name.to_owned()), ..Self::default() },
             None => Self { material: Some(material), ..Self::default() },
         }
@@ -78,7 +85,7 @@ impl LayerOptions {
     pub(super) fn read_material(&self, notes: &mut Vec<String>) -> Result<Material> {
         let name = self.material.as_deref().or(self.albedo.as_deref()).map(material_files::name_of).unwrap_or_default();
         let mut material = match &self.built_in {
-            Some(name) => built_in::material(name)?,
+            Some(name) => built_in::find(name)?.material()?,
             None => Material::from_albedo(&name, RgbImage::from_pixel(1, 1, Rgb([255; 3]))),
         };
         let found = self
@@ -101,6 +108,7 @@ impl LayerOptions {
             (Kind::NormalDirectX, &self.normal_directx),
             (Kind::Roughness, &self.roughness),
             (Kind::Specular, &self.specular),
+            (Kind::Height, &self.height),
         ];
         maps.into_iter().filter_map(|(kind, path)| Some((kind, path.as_deref()?)))
     }
@@ -120,6 +128,9 @@ impl RuleOptions {
         Rule {
             height: band(self.min_height, self.max_height, self.height_fade, relief * super::rules::HEIGHT_FADE),
             slope: band(min_slope, max_slope, self.slope_fade, 4.0),
+            curvature: band(self.min_curvature, self.max_curvature, None, 0.15),
+            noise: self.noise.unwrap_or(0.0) as f32,
+            ..Rule::ALL
         }
     }
 }

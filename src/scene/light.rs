@@ -1,37 +1,43 @@
-//! The sun and the ambient light. Colours are linear.
+//! Where the sun stands, and what the user says in place of what the sky would give. Colours are linear.
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use crate::values;
 
-/// A directional sun, and light that comes evenly from everywhere else.
+/// The sun. The [`Sky`](super::Sky) follows from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     /// The sun's bearing, in degrees clockwise from north.
     pub azimuth: f64,
     /// The sun's height above the horizon, in degrees.
     pub elevation: f64,
-    /// What a white surface that faces the sun shows of it.
-    pub sun_color: Vec3,
-    /// What a white surface shows in the shade.
-    pub ambient: Vec3,
+    /// What a white surface that faces the sun shows of it, if not what comes through the air.
+    pub sun_color: Option<Vec3>,
+    /// What a white surface shows in open shade, if not the sky's own light.
+    pub ambient: Option<Vec3>,
+    /// Stops by which all light is brightened.
+    pub exposure: f64,
 }
 
 /// How a scene is lit.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Light")]
 pub struct LightOptions {
-    /// Where the sun stands, in degrees: clockwise from north, and above the horizon [default: 245,35]
+    /// Where the sun stands, in degrees: clockwise from north, and above the horizon [default: 250,24]
     #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = values::sun, allow_hyphen_values = true)]
     pub sun: Option<DVec2>,
 
-    /// The sun's linear colour; 1,1,1 is white at full strength
+    /// The sun's linear colour; 1,1,1 shows a surface's own colour [default: what comes through the air]
     #[arg(long, value_name = "R,G,B", value_parser = values::color, allow_hyphen_values = true)]
     pub sun_color: Option<Vec3>,
 
-    /// The strength of a neutral light from all sides; 0 leaves the shade black
+    /// The strength of a neutral light from all sides; 0 leaves the shade black [default: the sky's light]
     #[arg(long, value_name = "LEVEL", value_parser = values::light_level, allow_hyphen_values = true)]
     pub ambient: Option<f64>,
+
+    /// Brightens the picture by so many stops, or darkens it [default: 0]
+    #[arg(long, value_name = "STOPS", value_parser = values::exposure, allow_hyphen_values = true)]
+    pub exposure: Option<f64>,
 }
 
 impl LightOptions {
@@ -40,29 +46,27 @@ impl LightOptions {
             sun: self.sun.or(others.sun),
             sun_color: self.sun_color.or(others.sun_color),
             ambient: self.ambient.or(others.ambient),
+            exposure: self.exposure.or(others.exposure),
         }
     }
 
     pub(super) fn resolve(&self) -> Light {
-        let [azimuth, elevation] = self.sun.map_or([245.0, 35.0], DVec2::into);
-        Light {
-            azimuth,
-            elevation,
-            sun_color: self.sun_color.unwrap_or(Vec3::new(1.25, 1.17, 1.02)),
-            ambient: self.ambient.map_or(Vec3::new(0.17, 0.22, 0.31), |level| Vec3::splat(level as f32)),
-        }
+        let [azimuth, elevation] = self.sun.map_or([250.0, 24.0], DVec2::into);
+        let ambient = self.ambient.map(|level| Vec3::splat(level as f32));
+        Light { azimuth, elevation, sun_color: self.sun_color, ambient, exposure: self.exposure.unwrap_or(0.0) }
     }
 }
 
 impl Light {
-    /// The sun's colour, or black once it has set.
-    pub fn sunlight(&self) -> Vec3 {
-        if self.elevation < 0.0 { Vec3::ZERO } else { self.sun_color }
+    /// The unit vector toward the sun's place on the horizon: east, then south.
+    pub fn bearing(&self) -> DVec2 {
+        let (east, north) = self.azimuth.to_radians().sin_cos();
+        DVec2::new(east, -north)
     }
 
     /// The unit vector toward the sun.
     pub fn to_sun(&self) -> Vec3 {
-        let ((east, north), (up, level)) = (self.azimuth.to_radians().sin_cos(), self.elevation.to_radians().sin_cos());
-        glam::DVec3::new(east * level, up, -north * level).as_vec3()
+        let (up, level) = self.elevation.to_radians().sin_cos();
+        DVec3::new(self.bearing().x * level, up, self.bearing().y * level).as_vec3()
     }
 }

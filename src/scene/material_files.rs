@@ -22,6 +22,7 @@ pub(super) enum Kind {
     /// Occlusion, roughness and metalness, one a channel.
     Packed,
     Specular,
+    Height,
     /// A map that is not used, named so that an earlier word does not decide: `rough_rock_ao.png`.
     Other,
 }
@@ -95,6 +96,7 @@ pub(super) fn read_map(material: &mut Material, kind: Kind, path: &Path, notes: 
         Kind::Roughness | Kind::Packed => material.roughness = channel(picture, |[_, green, _]| green),
         Kind::Gloss => material.roughness = channel(picture, |[_, green, _]| !green),
         Kind::Specular => material.specular = channel(picture, |[_, green, _]| green),
+        Kind::Height => material.height = channel(picture, |[_, green, _]| green),
         Kind::Other => {}
     }
     Ok(())
@@ -165,8 +167,8 @@ fn kind_of(name: &str) -> Option<Kind> {
         "gloss" | "glossiness" | "smoothness" => Some(Kind::Gloss),
         "arm" | "orm" => Some(Kind::Packed),
         "specular" | "spec" => Some(Kind::Specular),
-        "displacement" | "disp" | "height" | "bump" | "ao" | "occlusion" | "metal" | "metalness" | "metallic"
-        | "mask" | "opacity" | "preview" => Some(Kind::Other),
+        "displacement" | "disp" | "height" | "bump" => Some(Kind::Height),
+        "ao" | "occlusion" | "metal" | "metalness" | "metallic" | "mask" | "opacity" | "preview" => Some(Kind::Other),
         _ => None,
     });
     by_word.or(by_suffix)

@@ -10,7 +10,9 @@ mod layer;
 mod light;
 mod material;
 mod material_files;
+mod quality;
 mod rules;
+mod sky;
 mod splat;
 
 use std::path::{Path, PathBuf};
@@ -28,7 +30,9 @@ pub use heights::{Heights, TerrainOptions};
 pub use layer::{LayerOptions, RuleOptions};
 pub use light::{Light, LightOptions};
 pub use material::Material;
+pub use quality::{Effect, Effects, Quality};
 pub use rules::{Band, Rule};
+pub use sky::Sky;
 pub use splat::Splat;
 
 /// Everything that a picture depends on.
@@ -44,6 +48,7 @@ pub struct Scene {
     pub path: PathChoice,
     /// How they are seen. Unlike the rest, this may change from one frame to the next.
     pub view: View,
+    drawing_options: DrawingOptions,
 }
 
 /// The part of a scene that is cheap to change.
@@ -55,8 +60,24 @@ pub struct View {
     pub size: UVec2,
     /// The sun and the sky.
     pub light: Light,
+    /// The height of the water, if there is any.
+    pub water: Option<f64>,
     /// How triangles are chosen and coloured.
     pub drawing: Drawing,
+}
+
+impl View {
+    /// The same, if it shows: only solid, fully shaded ground has water.
+    pub fn water_level(&self) -> Option<f32> {
+        self.water
+            .filter(|_| self.drawing.shading == Shading::Full && !self.drawing.wireframe)
+            .map(|level| level as f32)
+    }
+}
+
+/// The height at which the block that a terrain is cut from stands.
+pub fn block_base(terrain: &Heightmap) -> f32 {
+    terrain.span().low - 0.025 * terrain.extent().max_element() as f32
 }
 
 /// All that flags or a scene file can say. Whatever is left out has a default.
@@ -107,7 +128,11 @@ pub fn is_scene_file(path: &Path) -> bool {
 impl Scene {
     /// Reads all that the options name. What had to be assumed is added to `notes`.
     pub fn load(options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
-        Self::new(options.terrain.load(notes)?, options, notes)
+        let mut options = options.clone();
+        if options.terrain.is_built_in() {
+            built_in::compose(&mut options);
+        }
+        Self::new(options.terrain.load(notes)?, &options, notes)
     }
 
     /// A scene around heights that are already in memory.
@@ -116,14 +141,27 @@ impl Scene {
             camera: options.camera.resolve(&terrain, notes)?,
             size: options.camera.size(),
             light: options.light.resolve(),
-            drawing: options.drawing.resolve(),
+            water: options.drawing.water,
+            drawing: options.drawing.resolve(Quality::Medium, 1),
         };
+        if let Some(level) = view.water.filter(|&level| level <= terrain.span().low.into()) {
+            notes.push(format!(
+                "water at {level} m does not show, since the lowest ground is at {} m",
+                terrain.span().low
+            ));
+        }
         Ok(Self {
-            ground: options.ground.resolve(&terrain, notes)?,
+            ground: options.ground.resolve(&terrain, view.water, notes)?,
             terrain: Arc::new(terrain),
             voids: options.terrain.read.voids.unwrap_or(Voids::Fill),
             path: options.drawing.path_choice(),
             view,
+            drawing_options: options.drawing.clone(),
         })
+    }
+
+    /// Chooses anew what its options left to the device: see [`DrawingOptions::resolve`]. Until then it is `medium`.
+    pub fn suit(&mut self, usual: Quality, max_anisotropy: u32) {
+        self.view.drawing = self.drawing_options.resolve(usual, max_anisotropy);
     }
 }

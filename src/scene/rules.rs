@@ -1,26 +1,33 @@
-//! Places layers by height and slope, where no map places them.
+//! Places layers by height, slope and curvature, where no map places them.
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use super::ground::Cover;
 use super::material::Material;
 use crate::terrain::{Heightmap, SlopeLevel, Span, grid};
 
-/// The share of a map that lies below the snow line.
-const BELOW_SNOW: f32 = 0.9;
-/// The share of a map that is too gentle for bare rock, as long as that gives a believable angle.
-const NOT_STEEP: f32 = 0.82;
-
 /// The share of a map's relief over which a layer fades, to either side of its limit.
-pub(super) const HEIGHT_FADE: f32 = 0.035;
+pub(super) const HEIGHT_FADE: f32 = 0.02;
+/// The shares of a mountainous map that lie below the tree line and the snow line.
+const BELOW_TREE_LINE: f32 = 0.62;
+const BELOW_SNOW: f32 = 0.88;
+/// The share of a map that is too gentle for bare rock, as long as that gives a believable angle.
+const NOT_STEEP: f32 = 0.84;
 
-/// A layer lies where both bands hold.
+/// A layer lies where all three bands hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rule {
     /// In metres.
     pub height: Band,
     /// In degrees from level.
     pub slope: Band,
+    /// From -1 in the map's deepest gullies to 1 on its sharpest ridges.
+    pub curvature: Band,
+    /// How far noise moves the bands' ends, in fades.
+    pub noise: f32,
+    /// What a curvature of 1 adds to the height and to the slope that the bands see, and what facing north at 45° adds
+    /// to the height, all in fades. So snow can lie lower in gullies and on the shady side.
+    pub lean: Vec3,
 }
 
 /// A range of values with soft ends.
@@ -39,44 +46,85 @@ impl Band {
     pub const ALL: Self = Self { from: -1e15, to: 1e15, fade: 1.0 };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Role {
-    Lowland,
-    Steep,
-    Summit,
+impl Rule {
+    /// It holds everywhere.
+    pub const ALL: Self =
+        Self { height: Band::ALL, slope: Band::ALL, curvature: Band::ALL, noise: 0.0, lean: Vec3::ZERO };
 }
 
-/// Gives each material a place on this terrain. Several with one role share it, from the lowest ground upward.
-pub(super) fn fit(terrain: &Heightmap, materials: &[Material]) -> Vec<Cover> {
-    let roles = roles(materials);
-    let survey = Survey::of(terrain);
-    let (snow_line, steep) = (survey.height(BELOW_SNOW), survey.steep());
+/// The kind of ground that a material stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Lowland,
+    Woods,
+    Scree,
+    Rock,
+    Snow,
+}
+
+impl Role {
+    /// How broken such ground is, at scales between its texture and the heightmap.
+    pub fn ruggedness(self) -> f32 {
+        match self {
+            Self::Snow => 0.15,
+            Self::Lowland | Self::Scree => 0.35,
+            Self::Woods => 0.8,
+            Self::Rock => 1.0,
+        }
+    }
+}
+
+/// Gives each material a place on the land above `water`. Several with one role share it, from the lowest ground upward.
+pub(super) fn fit(terrain: &Heightmap, roles: &[Role], water: Option<f32>) -> Vec<Cover> {
+    let survey = Survey::of(terrain, water);
+    let (steep, tree_line, snow_line) = (survey.steep(), survey.height(BELOW_TREE_LINE), survey.height(BELOW_SNOW));
 
     let cover = |(index, &role): (usize, &Role)| {
-        if index == 0 {
-            return Cover::Base;
-        }
         let count = |roles: &[Role]| roles.iter().filter(|&&other| other == role).count() as f32;
-        let rank = (count(&roles[..index]) / count(&roles)).sqrt();
+        let rank = (count(&roles[..index]) / count(roles)).sqrt();
         let mut height = Band { fade: survey.relief * HEIGHT_FADE, ..Band::ALL };
-        let mut slope = Band { fade: steep * 0.14, ..Band::ALL };
-        match role {
-            Role::Summit => height.from = survey.height(BELOW_SNOW + (1.0 - BELOW_SNOW) * rank),
-            _ if rank > 0.0 => height.from = survey.height(BELOW_SNOW * rank),
-            _ => {}
+        let (mut slope, mut curvature) = (Band { fade: steep * 0.08, ..Band::ALL }, Band { fade: 0.2, ..Band::ALL });
+        if rank > 0.0 {
+            height.from =
+                survey.height(if role == Role::Snow { BELOW_SNOW + (1.0 - BELOW_SNOW) * rank } else { 0.82 * rank });
         }
+        let (noise, lean) = match role {
+            Role::Lowland => {
+                height.fade *= 2.0;
+                (3.5, Vec3::new(3.0, 0.0, -1.0))
+            }
+            Role::Woods => {
+                (height.to, slope.from) = (tree_line, survey.slope(0.22).min(steep / 2.5));
+                slope.fade *= 1.6;
+                (2.6, Vec3::new(3.0, -1.0, -1.5))
+            }
+            Role::Scree => {
+                height.from = height.from.max(survey.height(0.78));
+                curvature.to = 0.35;
+                (3.5, Vec3::new(-7.0, 0.0, 1.0))
+            }
+            Role::Rock => {
+                slope.from = steep;
+                (3.0, Vec3::new(0.0, 4.0, 0.0))
+            }
+            Role::Snow => {
+                (height.from, height.fade) = (height.from.max(snow_line), height.fade / 2.0);
+                slope.fade /= 2.5;
+                (7.0, Vec3::new(-12.0, 8.0, 8.0))
+            }
+        };
         // A layer hides those before it, so it must leave them their places.
         let is_over = |other: Role| role != other && roles[..index].contains(&other);
-        match role {
-            Role::Steep => slope.from = steep,
-            Role::Summit if is_over(Role::Steep) => slope.to = steep * 1.2,
-            Role::Lowland if is_over(Role::Steep) => slope.to = steep,
-            _ => {}
+        if is_over(Role::Rock) {
+            slope.to = if role == Role::Snow { (steep * 1.15).max(survey.summit_slope + 4.0) } else { steep };
         }
-        if role == Role::Lowland && is_over(Role::Summit) {
-            height.to = snow_line;
+        if is_over(Role::Snow) && role != Role::Rock {
+            height.to = height.to.min(snow_line);
         }
-        Cover::Rule(Rule { height, slope })
+        if role == Role::Snow && !survey.is_mountainous {
+            height.from = Band::ALL.to;
+        }
+        if index == 0 { Cover::Base } else { Cover::Rule(Rule { height, slope, curvature, noise, lean }) }
     };
     roles.iter().enumerate().map(cover).collect()
 }
@@ -87,55 +135,75 @@ pub(super) fn relief(terrain: &Heightmap) -> f32 {
     if low < high { high - low } else { 1.0_f32.max(high.abs()) }
 }
 
-/// By name; and where no name says so, the second layer is the steep one.
-fn roles(materials: &[Material]) -> Vec<Role> {
-    let role = |material: &Material| {
-        let name = material.name.to_lowercase();
-        let is_any = |hints: &[&str]| {
-            name.split(|letter: char| !letter.is_alphabetic())
-                .any(|word| hints.iter().any(|hint| word.starts_with(hint)))
-        };
-        if is_any(&["snow", "ice", "glacier"]) {
-            Role::Summit
-        } else if is_any(&["rock", "cliff", "stone", "granite"]) {
-            Role::Steep
-        } else {
-            Role::Lowland
-        }
-    };
-    let mut roles: Vec<_> = materials.iter().map(role).collect();
-    if roles.get(1) == Some(&Role::Lowland) && !roles.contains(&Role::Steep) {
-        roles[1] = Role::Steep;
+/// By the material's name.
+pub(super) fn role(material: &Material) -> Role {
+    const HINTS: [(Role, &[&str]); 4] = [
+        (Role::Snow, &["snow", "ice", "glacier"]),
+        (Role::Scree, &["scree", "gravel", "pebble", "talus"]),
+        (Role::Rock, &["rock", "cliff", "stone", "granite"]),
+        (Role::Woods, &["scrub", "forest", "moss", "bush"]),
+    ];
+    let name = material.name.to_lowercase();
+    let has = |hint: &&str| name.split(|letter: char| !letter.is_alphabetic()).any(|word| word.starts_with(hint));
+    HINTS.into_iter().find(|(_, hints)| hints.iter().any(has)).map_or(Role::Lowland, |(role, _)| role)
+}
+
+/// Where no name says so, the second layer is the steep one.
+pub(super) fn with_a_rock(mut roles: Vec<Role>) -> Vec<Role> {
+    if roles.get(1) == Some(&Role::Lowland) && !roles.contains(&Role::Rock) {
+        roles[1] = Role::Rock;
     }
     roles
 }
 
-/// Sorted heights and slopes from all over a map.
+/// Sorted heights and slopes from all over a map's land.
 struct Survey {
     heights: Vec<f32>,
     slopes: Vec<f32>,
     relief: f32,
+    /// The median slope above the snow line.
+    summit_slope: f32,
+    /// High enough for snow, or shaped like mountains at whatever scale.
+    is_mountainous: bool,
 }
 
 impl Survey {
-    fn of(terrain: &Heightmap) -> Self {
+    fn of(terrain: &Heightmap, water: Option<f32>) -> Self {
         let stride = terrain.size() / 128 + 1;
-        let samples = || grid::points(terrain.last() / stride + 1).map(|probe: UVec2| probe * stride);
-        let gradients = SlopeLevel::finest(terrain);
-        let mut heights: Vec<_> = samples().map(|sample| terrain.height(sample)).collect();
-        let mut slopes: Vec<_> = samples().map(|sample| gradients.at(sample).length().atan().to_degrees()).collect();
-        heights.sort_by(f32::total_cmp);
-        slopes.sort_by(f32::total_cmp);
-        Self { heights, slopes, relief: relief(terrain) }
+        let all: Vec<_> = grid::points(terrain.last() / stride + 1).map(|probe: UVec2| probe * stride).collect();
+        let land: Vec<_> = all
+            .iter()
+            .copied()
+            .filter(|&at| !terrain.is_void(at) && water.is_none_or(|level| terrain.height(at) > level))
+            .collect();
+        let samples = if land.is_empty() { all } else { land };
+        let gradients = SlopeLevel::finest(terrain).coarser();
+        let mut heights: Vec<_> = samples.iter().map(|&at| terrain.height(at)).collect();
+        let mut slopes: Vec<_> = samples.iter().map(|&at| gradients.at(at / 2).length().atan().to_degrees()).collect();
+        let mut by_height: Vec<_> = heights.iter().copied().zip(slopes.iter().copied()).collect();
+        by_height.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut summit: Vec<_> =
+            by_height[(by_height.len() as f32 * BELOW_SNOW) as usize..].iter().map(|&(_, slope)| slope).collect();
+        for values in [&mut heights, &mut slopes, &mut summit] {
+            values.sort_by(f32::total_cmp);
+        }
+        let Span { low, high } = terrain.span();
+        let is_mountainous = high - low > 900.0 || f64::from(high - low) > 0.095 * terrain.extent().max_element();
+        Self { heights, slopes, relief: relief(terrain), summit_slope: quantile(&summit, 0.5), is_mountainous }
     }
 
     /// The height that `share` of the map lies below, but well above the lowest ground, so that a plain stays one.
     fn height(&self, share: f32) -> f32 {
-        quantile(&self.heights, share).max(self.heights[0] + 0.25 * share * self.relief)
+        quantile(&self.heights, share).max(self.heights[0] + 0.46 * share * self.relief)
+    }
+
+    /// Likewise never so low that noise would reach level ground.
+    fn slope(&self, share: f32) -> f32 {
+        quantile(&self.slopes, share).max(7.0)
     }
 
     fn steep(&self) -> f32 {
-        quantile(&self.slopes, NOT_STEEP).clamp(15.0, 38.0)
+        (self.slope(NOT_STEEP) + 4.0).clamp(24.0, 41.0)
     }
 }
 

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
+use super::field::Field;
 use super::frustum::Aabb;
 use super::{grid, voids};
 
@@ -56,6 +57,7 @@ pub struct Heightmap {
     /// Empty if there are none.
     is_void: Vec<bool>,
     span: Span,
+    step: f32,
 }
 
 impl Heightmap {
@@ -81,13 +83,28 @@ impl Heightmap {
         let is_void = voids::fill(size, &mut heights);
         // Rounding can take a filled height a hair beyond the data.
         let span = if is_void.is_empty() { span } else { Span::of(&heights) };
-        Ok(Self { size, cell, heights, is_void, span })
+        Ok(Self { size, cell, heights, is_void, span, step: 0.0 })
     }
 
     /// A heightmap whose sample (col, row) is `height(col, row)`.
     pub fn from_fn(size: UVec2, cell: DVec2, mut height: impl FnMut(UVec2) -> f32) -> Result<Self> {
         check_size(size.x.into(), size.y.into())?;
         Self::new(size, cell, grid::points(size).map(&mut height).collect())
+    }
+
+    /// Records that its heights were rounded to multiples of so many metres.
+    pub fn with_step(self, step: f32) -> Self {
+        Self { step, ..self }
+    }
+
+    /// What its heights were rounded to, or 0.
+    pub fn step(&self) -> f32 {
+        self.step
+    }
+
+    /// A copy of its heights.
+    pub fn field(&self) -> Field {
+        Field { size: self.size, values: self.heights.clone() }
     }
 
     /// Samples across and down.

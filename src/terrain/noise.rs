@@ -36,16 +36,17 @@ impl Noise {
     pub fn fractal(&self, point: Vec2, octaves: u32, gain: f32) -> f32 {
         let (mut sum, mut total, mut weight) = (0.0, 0.0, 1.0);
         for octave in 0..octaves {
-            sum += weight * self.octave(octave).at(point * (1 << octave) as f32);
+            sum +=
+                weight * Self { period: self.period << octave, ..self.other(octave) }.at(point * (1 << octave) as f32);
             total += weight;
             weight *= gain;
         }
         sum / total
     }
 
-    /// An unrelated field, to be sampled at `1 << octave` times the scale.
-    pub fn octave(&self, octave: u32) -> Self {
-        Self { seed: hash(self.seed.wrapping_add(octave)), period: self.period << octave }
+    /// One of any number of unrelated fields.
+    pub fn other(&self, which: u32) -> Self {
+        Self { seed: hash(hash(self.seed).wrapping_add(which)), ..*self }
     }
 
     /// Two numbers from 0 to 1 for a lattice point.

@@ -7,7 +7,7 @@ use glam::{IVec2, UVec2};
 use super::grid;
 
 /// The number of cells along a patch's side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PatchSize(u32);
 
 impl PatchSize {

@@ -1,12 +1,11 @@
 //! The tile pyramid: how a map of any size is cut up for the GPU, which guarantees only 4096 texels a side.
 //!
 //! Level *L* keeps every 2^*L*-th sample, and the map's last. Neighbouring tiles share their border samples, so a
-//! patch, or a bilinear lookup, never needs two of them. `shaders/include/tiles.glsl` is the other half.
+//! patch, or a bilinear lookup, never needs two of them. `shaders/include/tile_table.glsl` is the other half.
 
 use glam::UVec2;
 
 use super::grid;
-use super::heightmap::Heightmap;
 
 /// Cells along a tile's side.
 pub const TILE_CELLS: u32 = 256;
@@ -59,13 +58,5 @@ impl TileLevel {
     /// Each tile's slot and its north-west point, counted in this level's own points.
     pub fn origins(&self) -> impl Iterator<Item = (u32, UVec2)> + use<> {
         (self.first_slot..).zip(grid::points(self.tiles).map(|tile| tile * TILE_CELLS))
-    }
-
-    /// Fills `row` with this level's heights, eastward from the point `first`.
-    pub fn copy_heights(&self, map: &Heightmap, first: UVec2, row: &mut [f32]) {
-        let source = map.row((first.y << self.level).min(map.last().y));
-        for (col, height) in (first.x..).zip(row) {
-            *height = source[(col << self.level).min(map.last().x) as usize];
-        }
     }
 }

@@ -66,8 +66,8 @@ impl App<'_> {
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(scene) = self.scene.take() else { return };
-        match Session::open(event_loop, &scene, self.paths, self.options) {
+        let Some(mut scene) = self.scene.take() else { return };
+        match Session::open(event_loop, &mut scene, self.paths, self.options) {
             Ok(session) => self.session = Some(session),
             Err(error) => self.fail(event_loop, error),
         }

@@ -18,7 +18,7 @@ use super::{WindowOptions, flight, screenshot};
 use crate::gpu::{Device, Presented, vk};
 use crate::output::note;
 use crate::render::paths::PathInfo;
-use crate::render::{FrameStats, PreparedPath, Presenter, Renderer};
+use crate::render::{FrameStats, PreparedPath, Presenter, Renderer, usual_quality};
 use crate::scene::{Camera, PathChoice, Scene, View};
 use crate::terrain::Heightmap;
 
@@ -55,7 +55,7 @@ pub(super) struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn open(
         event_loop: &ActiveEventLoop,
-        scene: &Scene,
+        scene: &mut Scene,
         paths: &'a [PathInfo],
         options: &'a WindowOptions,
     ) -> Result<Self> {
@@ -71,6 +71,7 @@ impl<'a> Session<'a> {
         if presenter.mode() != options.present_mode {
             note(format!("this display does not offer {:?}, so the present mode is FIFO", options.present_mode));
         }
+        scene.suit(usual_quality(&device), device.limits().max_anisotropy);
         let mut renderer = Renderer::new(&device, scene)?;
         let path = renderer.prepare(paths, &scene.path)?;
         window.request_redraw();

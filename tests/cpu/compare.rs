@@ -38,6 +38,8 @@ fn noise_passes_the_gate_and_a_wrong_picture_does_not() {
     });
     noisy.run("compare a.json b.json --fail-above 10").succeeds();
     let wrong = with_later(|report| report["results"][0]["status"] = json!("mismatch"));
+    let shorter = with_later(|report| drop(report["results"].as_array_mut().unwrap().remove(0)));
+    assert_eq!(shorter.run("compare a.json b.json --fail-above 1000").status, Some(1));
     assert_eq!(wrong.run("compare a.json b.json --fail-above 1000").status, Some(1));
 }
 

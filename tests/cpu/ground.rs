@@ -79,7 +79,7 @@ fn rules_put_rock_on_slopes_and_snow_on_top_in_any_order() {
         [1, 2].map(|index| if let Cover::Rule(rule) = layers[index].cover { rule } else { panic!("no rule") })
     };
     let [rock, snow] = rules(&["meadow.png", "Rock023.png", "snow_02.png"]);
-    assert!((15.0..=38.0).contains(&rock.slope.from) && rock.height.from < 0.0);
+    assert!((24.0..=41.0).contains(&rock.slope.from) && rock.height.from < 0.0);
     assert!(snow.height.from > 500.0 && snow.slope.to < 90.0);
     let [snow_first, meadow] = rules(&["Rock023.png", "snow_02.png", "meadow.png"]);
     assert_eq!((meadow.slope.to, meadow.height.to), (rock.slope.from, snow_first.height.from));

@@ -5,6 +5,7 @@ mod bad_input;
 mod common;
 mod compare;
 mod formats;
+mod generate;
 mod ground;
 mod level_of_detail;
 mod scenes;

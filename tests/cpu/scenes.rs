@@ -4,7 +4,7 @@ use clap::Parser;
 use image::{GrayImage, Luma, Rgb, RgbImage};
 use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
-use oreum::scene::{Cover, Mapping, Scene, SceneOptions};
+use oreum::scene::{Cover, Drawing, Effect, Mapping, Scene, SceneOptions};
 
 use crate::common::program::Folder;
 
@@ -39,12 +39,17 @@ size = "64x48"
 sun = [90, 10]
 sun-color = [1, 0.5, 0]
 ambient = 0.25
+exposure = -1
 [drawing]
 path = "strip"
 pixel-error = 0.5
 patch-size = 16
 wireframe = true
 shading = "lod"
+quality = "high"
+disable = ["haze", "shadows"]
+msaa = 2
+water = 3
 "#;
 
 #[test]
@@ -52,7 +57,8 @@ fn a_scene_holds_what_the_flags_hold_and_flags_override_it() {
     let folder = Folder::new();
     folder.write("maps/terrain.r8", [0, 1, 2, 3, 4, 5]);
     let same = "--grid 2x1 --eye -5,200,1000 --target 1,2,3 --fov 60 --size 64x48 --sun 90,10 --sun-color 1,0.5,0 \
-                --ambient 0.25 --path strip --pixel-error 0.5 --patch-size 16 --wireframe --shading lod";
+                --ambient 0.25 --path strip --pixel-error 0.5 --patch-size 16 --wireframe --shading lod \
+                --exposure -1 --quality high --disable haze,shadows --msaa 2 --water 3";
     let by_flags = Scene::load(&flags(same), &mut Vec::new()).unwrap();
     let windows = |slash: &str| format!("\u{FEFF}{}", WHOLE.replace('/', slash).replace('\n', "\r\n"));
     for text in [
@@ -70,12 +76,15 @@ fn a_scene_holds_what_the_flags_hold_and_flags_override_it() {
         );
     }
 
-    let scene = load(&folder, WHOLE, "--height-scale 3 --eye 9,99,9 --wireframe=false");
+    let scene = load(&folder, WHOLE, "--height-scale 3 --eye 9,99,9 --wireframe=false --enable haze");
     assert_eq!(
         (scene.terrain.span().high, scene.view.camera.eye, scene.view.camera.fov),
         (15.0, DVec3::new(9.0, 99.0, 9.0), 60.0)
     );
-    assert!(!scene.view.drawing.wireframe);
+    let Drawing { wireframe, effects, .. } = scene.view.drawing;
+    assert!(
+        !wireframe && effects.has(Effect::Haze) && !effects.has(Effect::Shadows) && effects.has(Effect::AntiTiling)
+    );
     assert_eq!(load(&folder, WHOLE, "--grid 7x5").terrain.size(), UVec2::new(8, 6));
 }
 

@@ -1,8 +1,8 @@
 //! The benchmark. Nothing here depends on how long anything takes.
 
 use std::num::NonZeroU32;
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use oreum::bench::{BenchOptions, Motion, Status, compare_paths};
@@ -90,7 +90,7 @@ fn wrong_paths_are_caught_and_not_ranked() {
     ];
     let report = on_device(|device| compare_paths(device, &scene(), &paths, &brief()).unwrap());
     assert_eq!(report.results[0].rank, Some(1));
-    for (entry, cause) in report.results[1..].iter().zip(["pixels differ", "pixels differ", "sky through", "strays"]) {
+    for (entry, cause) in report.results[1..].iter().zip(["pixels differ", "pixels differ", "see through", "strays"]) {
         let reason = entry.reason.as_ref().unwrap();
         assert!(
             entry.status == Status::Mismatch && reason.contains(cause) || reason.contains("lacks"),
@@ -103,17 +103,12 @@ fn wrong_paths_are_caught_and_not_ranked() {
 
 #[test]
 fn a_stop_keeps_the_rounds_that_finished() {
-    static OPTIONS: LazyLock<BenchOptions> = LazyLock::new(|| BenchOptions {
-        rounds: NonZeroU32::new(1000),
-        motion: Motion::Orbit,
-        stop: Arc::default(),
-        ..brief()
-    });
-    static SECOND_FRAMES: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
-    // Only the rounds reach the camera's second frame: once each for the path and for its control.
+    static OPTIONS: LazyLock<BenchOptions> =
+        LazyLock::new(|| BenchOptions { rounds: NonZeroU32::new(100), motion: Motion::Orbit, ..brief() });
+    // The fourth round starts 0.19 radians round the lap, and the proof is far beyond that.
     fn count(frame: &mut Frame) {
-        let angle = frame.frustum.forward.x.abs();
-        if (0.002..0.004).contains(&angle) && SECOND_FRAMES.fetch_add(1, Ordering::Relaxed) == 7 {
+        let forward = frame.frustum.forward;
+        if (0.18..0.5).contains(&forward.x.abs().atan2(-forward.z)) {
             OPTIONS.stop.store(true, Ordering::Relaxed);
         }
     }

@@ -12,7 +12,7 @@ fn render_writes_a_picture_its_depth_and_its_stats() {
     folder.write("out.png", "an older picture");
     let flags = "--cell-size 2,4 --height-scale 0.01 --height-offset -5 --eye 40,995,40 --target 40,-5,40 --fov 5.7248";
     let run = folder.run(&format!(
-        "render in.png -o out.png --depth d.r32 --stats s.json --size 120x100 --path list --validate {flags}"
+        "render in.png -o out.png --depth d.r32 --stats s.json --size 120x100 --shading flat --path list --validate {flags}"
     ));
     assert_eq!(run.succeeds().stdout, "");
 
@@ -32,7 +32,7 @@ fn render_writes_a_picture_its_depth_and_its_stats() {
 fn the_built_in_scene_needs_no_file() {
     let folder = Folder::new();
     let stats = folder.run("render -o out.png --size 320x180 --validate --stats /dev/stdout").json();
-    assert!(stats["path"] == "instanced" && (1.0..=2.0).contains(&stats["pixel_error"].as_f64().unwrap()));
+    assert!(stats["path"] == "instanced" && (0.5..=2.0).contains(&stats["pixel_error"].as_f64().unwrap()));
     let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
     assert!(picture.pixels().filter(|pixel| pixel[1] > pixel[2].max(pixel[0])).count() > 2000, "there is no grass");
 }
@@ -67,4 +67,13 @@ fn a_failed_run_leaves_the_old_picture_whole() {
             .fails(1, &["/dev/full", "space"]);
     }
     assert_eq!((folder.names(), folder.read("out.png")), (vec!["out.png".to_owned()], b"an older picture".to_vec()));
+}
+
+#[test]
+fn values_that_the_device_lacks_are_named() {
+    let folder = Folder::new();
+    folder.run("render --grid 2x2 -o out.png --size 8x8 --validate --msaa 64").fails(1, &["64x MSAA", "4"]);
+    folder
+        .run("render --grid 2x2 -o out.png --size 8x8 --validate --anisotropy 64")
+        .fails(1, &["anisotropy of 64", "limit"]);
 }

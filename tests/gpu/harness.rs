@@ -43,11 +43,21 @@ impl Picture {
     pub fn with(renderer: &mut Renderer, scene: &Scene) -> Self {
         let mut path = renderer.prepare(BUILT_IN, &scene.path).unwrap();
         let stats = renderer.draw(&mut path, &scene.view).unwrap();
-        Self { color: renderer.read_color().unwrap(), depth: renderer.read_depth().unwrap(), stats }
+        Self {
+            color: renderer.read_color().unwrap(),
+            depth: renderer.read_depth(&mut path, &scene.view).unwrap(),
+            stats,
+        }
     }
 
     pub fn depth_at(&self, x: u32, y: u32) -> f32 {
         self.depth[(y * self.color.width() + x) as usize]
+    }
+
+    /// A pixel's green, in linear light.
+    pub fn light(&self, x: u32, y: u32) -> f32 {
+        let encoded = f32::from(self.color[(x, y)][1]) / 255.0;
+        if encoded < 0.040_45 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
     }
 
     /// The share of pixels that show terrain.

@@ -6,8 +6,12 @@ mod bench;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod golden;
+mod ground;
 mod harness;
+mod light;
 mod paths;
 mod pixels;
+mod stage;
 #[cfg(target_os = "linux")]
 mod window;

@@ -4,68 +4,11 @@ use image::{GrayImage, Luma, Rgb, RgbImage};
 use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
 use oreum::render::Renderer;
-use oreum::scene::{Band, Camera, Cover, Ground, Layer, Light, Mapping, Material, Rule, Scene, Shading, Splat};
+use oreum::scene::{Band, Camera, Cover, Layer, Light, Mapping, Material, Rule, Scene, Shading};
 use oreum::terrain::Heightmap;
 
 use crate::harness::{Picture, on_both_devices, on_device};
-
-const WHITE: [u8; 3] = [255; 3];
-const RED: [u8; 3] = [255, 0, 0];
-const GREEN: [u8; 3] = [0, 255, 0];
-const BLUE: [u8; 3] = [0, 0, 255];
-
-fn plain(color: [u8; 3]) -> RgbImage {
-    RgbImage::from_pixel(1, 1, Rgb(color))
-}
-
-fn layer(albedo: RgbImage, cover: Cover) -> Layer {
-    Layer { material: Material::from_albedo("test", albedo), mapping: Mapping::Tiled(32.0), tint: Vec3::ONE, cover }
-}
-
-fn sun(azimuth: f64, elevation: f64) -> Light {
-    Light { azimuth, elevation, sun_color: Vec3::ONE, ambient: Vec3::ZERO }
-}
-
-/// A white map of 128 by 64 m, seen from far overhead at one pixel a metre, in ambient light only.
-fn overhead(height: impl Fn(DVec2) -> f64) -> Scene {
-    let cell = DVec2::new(2.0, 4.0);
-    let terrain = Heightmap::from_fn(UVec2::new(65, 17), cell, |at| height(at.as_dvec2() * cell) as f32).unwrap();
-    let mut scene = Scene::new(terrain, &Default::default(), &mut Vec::new()).unwrap();
-    let (target, altitude) = (DVec3::new(64.0, 0.0, 32.0), 10_000.0_f64);
-    scene.view.camera =
-        Camera { eye: target + DVec3::Y * altitude, target, fov: 2.0 * (32.0 / altitude).atan().to_degrees() };
-    (scene.view.size, scene.view.drawing.pixel_error) = (UVec2::new(128, 64), 0.0);
-    scene.view.light = Light { sun_color: Vec3::ZERO, ambient: Vec3::ONE, ..sun(0.0, 90.0) };
-    scene.ground = Ground { layers: vec![layer(plain(WHITE), Cover::Base)], splat: None };
-    scene
-}
-
-fn flat() -> Scene {
-    overhead(|_| 0.0)
-}
-
-fn draw(scene: &Scene) -> Picture {
-    on_device(|device| Picture::of(device, scene))
-}
-
-fn under_suns<const N: usize>(mut scene: Scene, suns: [Light; N]) -> [Picture; N] {
-    on_device(|device| {
-        let mut renderer = Renderer::new(device, &scene).unwrap();
-        suns.map(|light| {
-            scene.view.light = light;
-            Picture::with(&mut renderer, &scene)
-        })
-    })
-}
-
-fn splat(scene: &mut Scene, channels: &[Option<GrayImage>]) {
-    let covers: Vec<_> = scene.ground.layers.iter().map(|layer| layer.cover).collect();
-    scene.ground.splat = Some(Splat::new(channels, &covers, scene.terrain.size()));
-}
-
-fn grey(value: u8) -> Option<GrayImage> {
-    Some(GrayImage::from_pixel(1, 1, Luma([value])))
-}
+use crate::stage::*;
 
 #[test]
 fn albedo_comes_back_as_it_was_and_ambient_and_tint_scale_it_as_light() {
@@ -74,13 +17,13 @@ fn albedo_comes_back_as_it_was_and_ambient_and_tint_scale_it_as_light() {
     draw(&scene).assert_bytes(5, 60, [200, 90, 17]);
 
     scene.ground.layers[0] = Layer { tint: Vec3::new(1.0, 0.5, 0.0), ..layer(plain(WHITE), Cover::Base) };
-    scene.view.light.ambient = Vec3::splat(0.4);
+    scene.view.light.ambient = Some(Vec3::splat(0.4));
     draw(&scene).assert_light(64, 32, [0.4, 0.2, 0.0]);
 }
 
 #[test]
 fn the_sun_has_its_colour_and_follows_lamberts_law_from_its_azimuth() {
-    let orange = Light { sun_color: Vec3::new(1.0, 0.5, 0.1), ..sun(77.0, 30.0) };
+    let orange = Light { sun_color: Some(Vec3::new(1.0, 0.5, 0.1)), ..sun(77.0, 30.0) };
     let [low, set] = under_suns(flat(), [orange, sun(0.0, -5.0)]);
     low.assert_light(64, 32, [0.5, 0.25, 0.05]);
     set.assert_light(64, 32, [0.0; 3]);
@@ -187,8 +130,8 @@ fn normals_and_specular_blend_with_the_weights_too() {
     scene.ground.layers = vec![layer(plain(WHITE), Cover::Base), layer(plain(WHITE), Cover::Over)];
     splat(&mut scene, &[None, grey(128)]);
     scene.ground.layers[1].material.normal = Some(plain([230, 128, 204]));
-    let [leaning] = under_suns(scene.clone(), [sun(90.0, 0.0)]);
-    leaning.assert_light(64, 32, [0.4; 3]);
+    let [leaning] = under_suns(scene.clone(), [sun(90.0, 30.0)]);
+    leaning.assert_light(64, 32, [0.4 * 0.866 + 0.917 * 0.5; 3]);
 
     scene.ground.layers = vec![layer(plain([0; 3]), Cover::Base), layer(plain([0; 3]), Cover::Over)];
     scene.ground.layers[1].material.specular = grey(255);
@@ -218,8 +161,8 @@ fn rules_read_height_and_slope() {
     let above = |from| Band { from, ..Band::ALL };
     scene.ground.layers = vec![
         layer(plain(RED), Cover::Base),
-        layer(plain(GREEN), Cover::Rule(Rule { height: above(20.0), slope: Band::ALL })),
-        layer(plain(BLUE), Cover::Rule(Rule { height: Band::ALL, slope: Band { from: 43.0, to: 47.0, fade: 1.0 } })),
+        layer(plain(GREEN), Cover::Rule(Rule { height: above(20.0), ..Rule::ALL })),
+        layer(plain(BLUE), Cover::Rule(Rule { slope: Band { from: 43.0, to: 47.0, fade: 1.0 }, ..Rule::ALL })),
     ];
     for shading in [Shading::Full, Shading::Weights] {
         scene.view.drawing.shading = shading;
@@ -262,7 +205,7 @@ fn flat_shading_uses_no_texture_and_a_wireframe_leaves_the_cells_open() {
     scene.ground.layers[0].material.albedo = plain(RED);
     scene.view.drawing.shading = Shading::Flat;
     let [lit] = under_suns(scene, [sun(0.0, 90.0)]);
-    lit.assert_light(64, 32, [0.5 * 0.8; 3]);
+    lit.assert_light(64, 32, [0.25 * 0.8; 3]);
 
     let mut scene = flat();
     (scene.view.drawing.wireframe, scene.view.drawing.pixel_error) = (true, 2.0);

@@ -65,13 +65,14 @@ impl Report {
             Kind::Uploads => &["method", "rank", "ms each", "95%", "p95", "p99", "MiB/s"],
         };
         let row = |entry: &Entry| {
-            let (Some(time), Some(rank)) = (entry.frame_ms, entry.rank) else {
+            let Some(time) = entry.frame_ms else {
                 return vec![entry.path.clone(), "-".into(), entry.status.name().into()];
             };
             let median = |time: Option<Time>| time.map(|time| milliseconds(time.median));
             let number = |count: Option<u64>| count.map(|count| count.to_string());
             let interval = time.ci95.map(|ends| ends.map(milliseconds).join("-"));
-            let mut cells = vec![Some(entry.path.clone()), Some(rank.to_string()), median(Some(time)), interval];
+            let mut cells =
+                vec![Some(entry.path.clone()), entry.rank.map(|rank| rank.to_string()), median(Some(time)), interval];
             cells.extend([time.p95, time.p99].map(|ms| Some(milliseconds(ms))));
             match self.kind {
                 Kind::Paths => cells.extend([
@@ -95,8 +96,13 @@ impl Report {
 
     fn case_title(&self, case: &Case) -> String {
         let name = case.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
-        let unit = if self.kind == Kind::Paths { "frames" } else { "batches" };
-        format!("{name}{} rounds x {} {unit}", case.rounds, case.frames)
+        let count = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
+        let frames = if self.kind == Kind::Paths {
+            count(case.frames, "frame", "frames")
+        } else {
+            count(case.frames, "batch", "batches")
+        };
+        format!("{name}{} x {frames}", count(case.rounds, "round", "rounds"))
     }
 
     fn setting(&self, key: &str) -> String {

@@ -15,13 +15,13 @@ use crate::terrain::grid;
 /// coordinates follow from it.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct GridVertex {
-    sample: UVec2,
-    height: f32,
+pub(in crate::render) struct GridVertex {
+    pub sample: UVec2,
+    pub height: f32,
 }
 
 /// A triangle list of [`GridVertex`].
-pub(super) static GEOMETRY: Geometry = Geometry {
+pub(in crate::render) static GEOMETRY: Geometry = Geometry {
     vertex_bindings: &[VertexBinding {
         stride: size_of::<GridVertex>(),
         rate: vk::VertexInputRate::VERTEX,

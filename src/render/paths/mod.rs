@@ -19,6 +19,7 @@ mod tessellation;
 mod threaded;
 
 use anyhow::{Context, Result};
+use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
@@ -26,6 +27,7 @@ use crate::gpu::{Adapter, Staging};
 use crate::terrain::Frustum;
 #[cfg(test)]
 pub(super) use candidates::Candidate;
+pub(super) use grid_mesh::{GEOMETRY as GRID_GEOMETRY, GridVertex};
 pub use setup::Setup;
 
 /// The paths that Oreum comes with.
@@ -88,6 +90,11 @@ pub trait DrawPath {
         0.0
     }
 
+    /// For a path that chooses its own triangles: where it leaves samples out, so that the block's sides can meet its edge.
+    fn squares(&self) -> &[Square] {
+        &[]
+    }
+
     /// Whether it wants the patches that are out of sight too, to cull them on the GPU.
     fn culls_patches(&self) -> bool {
         false
@@ -100,6 +107,17 @@ pub trait DrawPath {
     fn read_triangle_count(&self, _staging: &mut Staging) -> Result<Option<u64>> {
         Ok(None)
     }
+}
+
+/// A square of the map whose edges are drawn with every `step`-th sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Square {
+    /// Its north-west sample.
+    pub origin: UVec2,
+    /// In samples.
+    pub side: u32,
+    /// In samples.
+    pub step: u32,
 }
 
 /// What a path submitted.

@@ -8,10 +8,10 @@ use std::mem::offset_of;
 
 use anyhow::Result;
 
-use super::{DrawPath, Drawn, PathInfo, SurfaceKind, needs};
+use super::{DrawPath, Drawn, PathInfo, Square, SurfaceKind, needs};
 use crate::gpu::{VertexBinding, vk};
 use crate::render::{Frame, Geometry, shaders};
-use crate::terrain::{Block, Blocks, Frustum};
+use crate::terrain::{BLOCK_CELLS, Block, Blocks, Frustum};
 
 pub(super) const PATH: PathInfo = PathInfo {
     name: "tessellation",
@@ -20,7 +20,7 @@ pub(super) const PATH: PathInfo = PathInfo {
     support: |adapter| needs(&[("tessellationShader", adapter.features.tessellation_shader)]),
     create: |setup| {
         let vertices_per_draw = setup.device().limits().max_tessellated_vertices.into();
-        Ok(Box::new(Tessellation { blocks: Blocks::new(setup.terrain), vertices_per_draw }))
+        Ok(Box::new(Tessellation { blocks: Blocks::new(setup.terrain), squares: Vec::new(), vertices_per_draw }))
     },
 };
 
@@ -43,12 +43,24 @@ static GEOMETRY: Geometry = Geometry {
 
 struct Tessellation {
     blocks: Blocks,
+    squares: Vec<Square>,
     vertices_per_draw: u64,
 }
 
 impl DrawPath for Tessellation {
     fn select(&mut self, frustum: &Frustum, pixel_error: f64) -> f64 {
-        2.0 * self.blocks.choose(frustum, pixel_error)
+        let met = self.blocks.choose(frustum, pixel_error);
+        self.squares.clear();
+        self.squares.extend(self.blocks.chosen().iter().map(|block| Square {
+            origin: block.origin,
+            side: BLOCK_CELLS,
+            step: BLOCK_CELLS / block.inner,
+        }));
+        2.0 * met
+    }
+
+    fn squares(&self) -> &[Square] {
+        &self.squares
     }
 
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {

@@ -53,10 +53,7 @@ fn home_of(key: &str) -> Option<&'static str> {
         add_flags(clap::Command::new("")).get_arguments().any(|flag| flag.get_long() == Some(key))
     };
     let homes = [
-        (
-            "layer.rule",
-            ["min-height", "max-height", "height-fade", "min-slope", "max-slope", "slope-fade"].contains(&key),
-        ),
+        ("layer.rule", key.starts_with("min-") || key.starts_with("max-") || key.ends_with("-fade")),
         ("terrain", has_key(TerrainOptions::augment_args) || matches!(key, "file" | "heights")),
         ("surface", has_key(GroundOptions::augment_args) && key != "layer"),
         ("camera", has_key(CameraOptions::augment_args)),
@@ -136,12 +133,14 @@ fn layer(table: &mut Table, is_first: bool) -> Result<LayerOptions> {
     table.at_most_one(&["alpha", "rule"])?;
     let layer = LayerOptions {
         material: table.file("material")?,
-        built_in: table.parse("built-in", |name| built_in::check_name(name).map(|()| name.to_owned()))?,
+        built_in: table.parse("built-in", |name| built_in::find(name).map(|_| name.to_owned()))?,
         albedo: table.file("albedo")?,
         normal: table.file("normal")?,
         normal_directx: table.file("normal-directx")?,
         roughness: table.file("roughness")?,
         specular: table.file("specular")?,
+        height: table.file("height")?,
+        variation: table.parse("variation", |text| values::within(text, 0.0..=4.0))?,
         tiling: table.parse("tiling", values::tiling)?,
         tint: table.parse("tint", values::color)?,
         alpha: table.file("alpha")?,
@@ -155,6 +154,7 @@ fn layer(table: &mut Table, is_first: bool) -> Result<LayerOptions> {
 
 fn rule(table: &mut Table) -> Result<RuleOptions> {
     let angle = |text: &str| values::within(text, 0.0..=90.0);
+    let curvature = |text: &str| values::within(text, -1.0..=1.0);
     let rule = RuleOptions {
         min_height: table.parse("min-height", values::number)?,
         max_height: table.parse("max-height", values::number)?,
@@ -162,9 +162,15 @@ fn rule(table: &mut Table) -> Result<RuleOptions> {
         min_slope: table.parse("min-slope", angle)?,
         max_slope: table.parse("max-slope", angle)?,
         slope_fade: table.parse("slope-fade", angle)?,
+        min_curvature: table.parse("min-curvature", curvature)?,
+        max_curvature: table.parse("max-curvature", curvature)?,
+        noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?,
     };
     let is_backward = |min: Option<f64>, max: Option<f64>| min.zip(max).is_some_and(|(min, max)| min > max);
-    if is_backward(rule.min_height, rule.max_height) || is_backward(rule.min_slope, rule.max_slope) {
+    if is_backward(rule.min_height, rule.max_height)
+        || is_backward(rule.min_slope, rule.max_slope)
+        || is_backward(rule.min_curvature, rule.max_curvature)
+    {
         bail!(table.error("this rule's minimum is above its maximum, so it holds nowhere"));
     }
     Ok(rule)
@@ -184,6 +190,7 @@ fn light(table: &mut Table) -> Result<LightOptions> {
         sun: table.parse("sun", values::sun)?,
         sun_color: table.parse("sun-color", values::color)?,
         ambient: table.parse("ambient", values::light_level)?,
+        exposure: table.parse("exposure", values::exposure)?,
     })
 }
 
@@ -196,5 +203,11 @@ fn drawing(table: &mut Table) -> Result<DrawingOptions> {
         vertex_memory: table.choice("vertex-memory")?,
         wireframe: table.switch("wireframe")?,
         shading: table.choice("shading")?,
+        quality: table.choice("quality")?,
+        enable: table.choices("enable")?,
+        disable: table.choices("disable")?,
+        msaa: table.parse("msaa", values::msaa)?,
+        anisotropy: table.parse("anisotropy", values::anisotropy)?,
+        water: table.parse("water", values::number)?,
     })
 }

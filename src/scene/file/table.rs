@@ -68,12 +68,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn choice<T: clap::ValueEnum>(&mut self, key: &'static str) -> Result<Option<T>> {
-        self.parse(key, |text| {
-            let names = T::value_variants()
-                .iter()
-                .filter_map(|variant| Some(variant.to_possible_value()?.get_name().to_owned()));
-            T::from_str(text, true).map_err(|_| anyhow!("expected one of: {}", names.collect::<Vec<_>>().join(", ")))
-        })
+        self.parse(key, choose)
+    }
+
+    pub fn choices<T: clap::ValueEnum>(&mut self, key: &'static str) -> Result<Vec<T>> {
+        Ok(self.parse(key, |text| text.split_terminator(',').map(choose).collect())?.unwrap_or_default())
     }
 
     pub fn switch(&mut self, key: &'static str) -> Result<Option<bool>> {
@@ -175,4 +174,10 @@ pub(super) fn flag_text(value: Value) -> Result<String> {
         }
         other => bail!("expected a number, a name or a list of numbers, not this {}", other.type_str()),
     })
+}
+
+fn choose<T: clap::ValueEnum>(name: &str) -> Result<T> {
+    let names =
+        T::value_variants().iter().filter_map(|variant| Some(variant.to_possible_value()?.get_name().to_owned()));
+    T::from_str(name.trim(), true).map_err(|_| anyhow!("expected one of: {}", names.collect::<Vec<_>>().join(", ")))
 }

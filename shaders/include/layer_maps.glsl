@@ -1,0 +1,113 @@
+// One layer's maps at a point, laid so that they neither repeat nor stretch.
+#ifndef LAYER_MAPS_GLSL
+#define LAYER_MAPS_GLSL
+#include "effects.glsl"
+#include "ground.glsl"
+
+struct Texel {
+    vec4 albedo; // and height
+    vec4 finish; // the normal's lean to the image's right and top, roughness, specular
+};
+
+// A plane that a texture is laid on.
+struct Projection {
+    vec2 uv;
+    vec2 stepX;
+    vec2 stepY;
+    vec2 onMap; // the same, in metres from the map's corner
+};
+
+Texel mixTexels(Texel a, Texel b, float share) {
+    return Texel(mix(a.albedo, b.albedo, share), mix(a.finish, b.finish, share));
+}
+
+// Explicit gradients: implicit ones are undefined where neighbouring pixels take different branches.
+Texel fetch(uint layer, vec2 uv, vec2 stepX, vec2 stepY) {
+    // Where the sampler cannot be anisotropic, the pixel is cut into rounder parts along its longer side.
+    bool isXLonger = dot(stepX, stepX) > dot(stepY, stepY);
+    vec2 longer = isXLonger ? stepX : stepY, shorter = isXLonger ? stepY : stepX;
+    float slant = length(longer) / (length(shorter) + 1e-12);
+    uint taps = TAPS <= 1 ? 1 : uint(clamp(round(slant), 1.0, float(TAPS)));
+    // With one tap, a little shimmer is better than ground that is a blur from a few metres on.
+    longer /= TAPS == 1 ? clamp(sqrt(slant), 1.0, 3.0) : float(taps);
+
+    Texel sum = Texel(vec4(0.0), vec4(0.0));
+    for (uint tap = 0; tap < taps; tap++) {
+        vec3 place = vec3(uv + longer * (float(tap) - 0.5 * float(taps - 1)), layer);
+        sum.albedo += textureGrad(albedoMaps, place, longer, shorter);
+        sum.finish += NORMAL_MAPS || SPECULAR ? textureGrad(finishMaps, place, longer, shorter) : vec4(0.0);
+    }
+    return Texel(sum.albedo / float(taps), vec4(SIGNED(sum.finish.xy / float(taps)), sum.finish.zw / float(taps)));
+}
+
+// Noise divides the ground into patches, each of which shifts the texture by its own amount. They meet by height.
+Texel shuffled(uint layer, Projection plane) {
+    vec2 inRepeats = plane.onMap * ground.layers[layer].uvFromEye.xy;
+    float which = 8.0 * textureLod(noiseMap, vec3(inRepeats / 23.0, 0.0), 3.0).a;
+    const vec2 SHIFT = vec2(0.7549, 0.5698);
+    Texel first = fetch(layer, plane.uv + floor(which) * SHIFT, plane.stepX, plane.stepY);
+    Texel second = fetch(layer, plane.uv + (floor(which) + 1.0) * SHIFT, plane.stepX, plane.stepY);
+    return mixTexels(first, second, smoothstep(0.3, 0.7, fract(which) + 0.3 * (second.albedo.a - first.albedo.a)));
+}
+
+// From afar a texture is only its mean. Enlarged until a repeat is some hundreds of pixels wide, it serves as detail.
+Texel enlarged(uint layer, Projection plane, float octave) {
+    float scale = exp2(-2.0 * octave);
+    vec2 uv = plane.onMap * ground.layers[layer].uvFromEye.xy * scale + 0.37 * octave;
+    return fetch(layer, uv, plane.stepX * scale, plane.stepY * scale);
+}
+
+Texel onPlane(uint layer, Projection plane, float repeatsPerPixel) {
+    // A draped image, which must not be moved, has a ruggedness below 0.
+    if (!ANTI_TILING || ground.layers[layer].ruggedness < 0.0) {
+        return fetch(layer, plane.uv, plane.stepX, plane.stepY);
+    }
+    Texel texel = shuffled(layer, plane);
+    float octave = max(0.5 * log2(repeatsPerPixel * 500.0), 0.0);
+    Texel far = mixTexels(enlarged(layer, plane, floor(octave) + 1.0), enlarged(layer, plane, floor(octave) + 2.0), fract(octave));
+    float strength = mix(0.25, 0.85, ground.layers[layer].ruggedness) * min(0.4 + octave, 1.0);
+    texel.albedo.rgb *= mix(vec3(1.0), far.albedo.rgb / max(ground.layers[layer].meanAlbedo, 0.002), strength);
+    texel.albedo.a += strength * (far.albedo.a - 0.5);
+    texel.finish.xy += strength * far.finish.xy;
+    return texel;
+}
+
+struct LayerSample {
+    vec4 albedo; // and height
+    vec3 bump;   // what to add to the normal
+    vec2 finish; // roughness, specular
+};
+
+LayerSample sampleLayer(uint layer, GroundPoint point) {
+    Layer settings = ground.layers[layer];
+    vec2 scale = settings.uvFromEye.xy;
+    float repeatsPerPixel = min(length(point.stepX), length(point.stepY)) * scale.x;
+
+    // How much is seen from above, from east or west, and from north or south.
+    vec3 shares = vec3(1.0, 0.0, 0.0);
+    if (CLIFF_PROJECTION && settings.ruggedness >= 0.0) {
+        vec3 facing = abs(point.normal.yxz) * vec3(1.15, 1.0, 1.0);
+        shares = max(facing - 0.8 * max(facing.x, max(facing.y, facing.z)), 0.0);
+        shares /= shares.x + shares.y + shares.z;
+    }
+
+    LayerSample result = LayerSample(vec4(0.0), vec3(0.0), vec2(0.0));
+    for (uint axis = 0; axis < (CLIFF_PROJECTION ? 3 : 1); axis++) {
+        if (CLIFF_PROJECTION && shares[axis] == 0.0) {
+            continue;
+        }
+        // The directions of the image's right and bottom.
+        mat2x3 axes = mat2x3(axis == 1 ? vec3(0, 0, 1) : vec3(1, 0, 0), axis == 0 ? vec3(0, 0, 1) : vec3(0, -1, 0));
+        vec2 offset = vec2(axis == 1 ? settings.sideOffset.x : settings.uvFromEye.z, axis == 0 ? settings.uvFromEye.w : settings.sideOffset.y);
+        Projection plane = Projection(point.fromEye * axes * scale + offset, point.stepX * axes * scale, point.stepY * axes * scale, point.position * axes);
+        Texel texel = onPlane(layer, plane, repeatsPerPixel);
+
+        // Those directions, bent to lie along the surface.
+        vec3 right = axes[0] - point.normal * dot(axes[0], point.normal), down = axes[1] - point.normal * dot(axes[1], point.normal);
+        vec3 bump = texel.finish.x * right * inversesqrt(dot(right, right) + 1e-12) - texel.finish.y * down * inversesqrt(dot(down, down) + 1e-12);
+        result = LayerSample(result.albedo + shares[axis] * texel.albedo, result.bump + shares[axis] * bump, result.finish + shares[axis] * texel.finish.zw);
+    }
+    return result;
+}
+
+#endif

@@ -1,0 +1,66 @@
+// The material at a point: the strongest layers, blended.
+#ifndef MATERIAL_GLSL
+#define MATERIAL_GLSL
+#include "layer_maps.glsl"
+#include "placement.glsl"
+
+// A layer with less weight than this is not sampled. It is about what 8-bit weights are off by.
+const float LEAST_WEIGHT = 0.008;
+// Doublings of a layer's weight, from the bottom of its height map to the top.
+const float HEIGHT_CONTRAST = 14.0;
+
+struct Material {
+    vec3 albedo;
+    vec3 normal;
+    float roughness;
+    float specular;
+};
+
+// The fifth greatest weight. Only the four layers above it are sampled, and by how far they are above it, so that one
+// fades out before another takes its place.
+float cutOff(float weights[MAX_LAYERS]) {
+    vec4 top = vec4(0.0);
+    float fifth = 0.0;
+    for (uint i = 0; LAYER_COUNT > 4 && i < LAYER_COUNT; i++) {
+        fifth = max(fifth, min(top.w, weights[i]));
+        top = max(top, min(vec4(1.0, top.xyz), weights[i]));
+    }
+    // Where five tie, all are taken.
+    return max(min(fifth, 0.98 * top.x), LEAST_WEIGHT);
+}
+
+Material materialAt(GroundPoint point) {
+    float weights[MAX_LAYERS] = layerWeights(point);
+    float least = cutOff(weights);
+    uint present = 0;
+    for (uint i = 0; i < LAYER_COUNT; i++) {
+        present |= uint(weights[i] > least) << i;
+    }
+
+    LayerSample sum = LayerSample(vec4(0.0), vec3(0.0), vec2(0.0));
+    vec2 unevenness = vec2(0.0);
+    for (; present != 0; present &= present - 1) {
+        uint i = findLSB(present);
+        LayerSample layer = sampleLayer(i, point);
+        float weight = (weights[i] - least) * (HEIGHT_BLENDING ? exp2(HEIGHT_CONTRAST * (layer.albedo.a - 0.5)) : 1.0);
+        sum.albedo += weight * vec4(ground.layers[i].tint * layer.albedo.rgb, 1.0);
+        sum.bump += weight * layer.bump;
+        sum.finish += weight * layer.finish;
+        unevenness += weight * ground.layers[i].variation * vec2(1.0, ground.layers[i].ruggedness);
+    }
+    float share = 1.0 / sum.albedo.a;
+    vec3 albedo = sum.albedo.rgb * share, bump = sum.bump * share;
+
+    if (HAS_NOISE) {
+        // Real ground is drier on ridges and in patches, and is broken at every scale that the heights leave out.
+        unevenness *= share;
+        float dryness = point.noise.w + 0.6 * point.curvature;
+        albedo *= exp2(unevenness.x * (dryness * mix(vec3(0.42, 0.24, 0.16), vec3(0.24, 0.17, 0.1), unevenness.y) + 0.2 * point.noise.z) + 0.35 * unevenness.y * point.noise.z);
+        vec3 crags = vec3(point.noise.x, 0.0, point.noise.y);
+        bump -= 0.55 * unevenness.y * (crags - point.normal * dot(crags, point.normal));
+    }
+    vec3 normal = NORMAL_MAPS ? normalize(point.normal * sqrt(max(1.0 - dot(bump, bump), 0.15)) + bump) : point.normal;
+    return Material(albedo, normal, sum.finish.x * share, sum.finish.y * share);
+}
+
+#endif

@@ -1,0 +1,44 @@
+// How much of each layer lies at a point: splat maps, and the rules of src/scene/rules.rs.
+#ifndef PLACEMENT_GLSL
+#define PLACEMENT_GLSL
+#include "effects.glsl"
+#include "ground.glsl"
+
+const uint COVER_RULE = 1, COVER_BESIDE = 3;
+
+float inBand(vec3 band, float value, float shift) {
+    value += shift * band.z;
+    return smoothstep(-band.z, band.z, min(value - band.x, band.y - value));
+}
+
+float byRule(Layer layer, uint index, GroundPoint point, float steepness) {
+    // Neighbouring layers take different noise, so that their borders do not run side by side.
+    vec2 noise = layer.noise * (index % 2 == 0 ? point.noise.zw : point.noise.wz * vec2(1.0, -1.0));
+    float northness = -1.414 * point.normal.z;
+    return inBand(layer.heightBand, point.position.y, noise.x + layer.lean.x * point.curvature + layer.lean.z * northness)
+        * inBand(layer.slopeBand, steepness, noise.y + layer.lean.y * point.curvature)
+        * inBand(layer.curvatureBand, point.curvature, 0.3 * noise.y);
+}
+
+// From the top layer down, each takes its share of what the layers above it left uncovered.
+float[MAX_LAYERS] layerWeights(GroundPoint point) {
+    vec4 splat[MAX_LAYERS / 4];
+    vec2 scale = ground.splatUvFromEye.xy, uv = point.fromEye.xz * scale + ground.splatUvFromEye.zw;
+    for (uint i = 0; 4 * i < LAYER_COUNT; i++) {
+        splat[i] = HAS_SPLAT ? textureGrad(splatMaps, vec3(uv, i), point.stepX.xz * scale, point.stepY.xz * scale) : vec4(0.0);
+    }
+    float steepness = degrees(atan(length(point.normal.xz), point.normal.y));
+
+    float weights[MAX_LAYERS];
+    float uncovered = 1.0, toShare = 1.0;
+    for (uint i = LAYER_COUNT - 1; i > 0; i--) {
+        Layer layer = ground.layers[i];
+        weights[i] = toShare * (layer.cover == COVER_RULE ? byRule(layer, i, point, steepness) : splat[i / 4][i % 4]);
+        uncovered = max(uncovered - weights[i], 0.0);
+        toShare = layer.cover == COVER_BESIDE ? toShare : uncovered;
+    }
+    weights[0] = uncovered;
+    return weights;
+}
+
+#endif

@@ -1,0 +1,46 @@
+// Where tiles live, and their heights: src/terrain/tiles.rs, and `TileUniforms` in src/render/tiles.rs.
+#ifndef TILE_TABLE_GLSL
+#define TILE_TABLE_GLSL
+
+const uint TILE_CELLS = 256;
+const uint MAX_TILE_LEVELS = 24;
+
+struct TileLevel {
+    uvec2 lastTile;
+    uint firstSlot;
+    uint tilesAcross;
+};
+
+layout(set = 0, binding = 1) uniform Tiles {
+    TileLevel levels[MAX_TILE_LEVELS];
+    uvec2 lastSample;
+    uint topLevel;
+    float heightStep; // what the file rounded its heights to
+} tiles;
+layout(set = 0, binding = 2) uniform sampler2DArray heightTiles;
+
+// The array layer that holds a tile. Nothing else knows where tiles live.
+uint tileSlot(uint level, uvec2 tile) {
+    return tiles.levels[level].firstSlot + tile.y * tiles.levels[level].tilesAcross + tile.x;
+}
+
+uvec2 tileOf(uint level, uvec2 point) {
+    return min(point / TILE_CELLS, tiles.levels[level].lastTile);
+}
+
+// The texel of a level's point, in any of the arrays.
+ivec3 texelOf(uint level, uvec2 point) {
+    uvec2 tile = tileOf(level, point);
+    return ivec3(point - tile * TILE_CELLS, tileSlot(level, tile));
+}
+
+// The height of a sample that `level` keeps: a multiple of 1 << level, or the map's last.
+float heightAt(uvec2 at, uint level) {
+    level = min(level, tiles.topLevel);
+    return texelFetch(heightTiles, texelOf(level, (at + (1u << level) - 1) >> level), 0).r;
+}
+
+// Bytes with their 0 at 128. Taking 127.5 for it, as 2x - 1 does, would leave no way to say "level".
+#define SIGNED(unorm) (((unorm) * 255.0 - 128.0) / 127.0)
+
+#endif

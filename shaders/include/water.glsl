@@ -1,0 +1,33 @@
+// Water, as seen over a point of the ground.
+#ifndef WATER_GLSL
+#define WATER_GLSL
+#include "air.glsl"
+#include "ground.glsl"
+#include "lighting.glsl"
+
+// What deep water scatters back.
+const vec3 DEEP_WATER = vec3(0.006, 0.023, 0.029);
+
+// What is left of the bottom's colour. Red goes first, which turns shallows green.
+vec3 throughWater(float depth) {
+    return exp(-depth / frame.waterClarity * vec3(2.6, 1.15, 1.0));
+}
+
+// `bottom` is the lit ground, and `sun` the share of the sun that reaches the surface.
+vec3 waterOver(vec3 bottom, float depth, GroundPoint point, float sun) {
+    vec3 toEye = -normalize(vec3(point.fromEye.x, frame.waterLevel - point.position.y + point.fromEye.y, point.fromEye.z));
+    vec2 swell = noiseAt(point.position.xz, point.stepX.xz, point.stepY.xz, 310.0).xy;
+    vec2 ripples = noiseAt(point.position.xz, point.stepX.xz, point.stepY.xz, 43.0).xy;
+    vec3 normal = normalize(vec3(0.07 * swell + 0.1 * ripples, 1.0).xzy);
+
+    // Waves too small to see still tilt the surface, so far water is rougher, and mirrors a higher part of the sky.
+    float unseen = smoothstep(0.05, 6.0, length(point.stepX) + length(point.stepY));
+    vec3 mirrored = reflect(-toEye, normal);
+    mirrored.y = abs(mirrored.y) + 0.02 + 0.05 * unseen;
+    float fresnel = 0.025 + (0.95 - 0.15 * unseen) * pow(1.0 - clamp(dot(normal, toEye), 0.0, 1.0), 5.0);
+
+    vec3 body = mix(DEEP_WATER * diffuseLight(vec3(0.0, 1.0, 0.0), sun, 1.0), bottom, throughWater(depth));
+    return mix(body, skyColor(normalize(mirrored)), fresnel) + sun * highlight(normal, toEye, mix(0.2, 0.42, unseen), 0.25);
+}
+
+#endif

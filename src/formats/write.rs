@@ -1,0 +1,91 @@
+//! Heights to files.
+
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ExtendedColorType, ImageEncoder};
+use tiff::encoder::colortype::Gray32Float;
+use tiff::encoder::{Compression, DeflateLevel, TiffEncoder};
+use tiff::tags::Tag;
+
+use super::extension;
+use crate::terrain::{Heightmap, Span};
+
+/// A format that heights can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeightFormat {
+    /// 16-bit grey, from the lowest height to the highest.
+    Png,
+    /// The same as little-endian RAW.
+    R16,
+    /// Little-endian floats, in metres.
+    R32,
+    /// Floats in metres, with the cell size.
+    GeoTiff,
+}
+
+impl HeightFormat {
+    /// By a path's extension.
+    pub fn of(path: &Path) -> Result<Self> {
+        Ok(match extension(path).as_str() {
+            "png" => Self::Png,
+            "r16" | "raw" => Self::R16,
+            "r32" => Self::R32,
+            "tif" | "tiff" => Self::GeoTiff,
+            _ => bail!("{} must end in .tif, .png, .r16, .raw or .r32", path.display()),
+        })
+    }
+
+    /// The flags that give back what the format cannot hold.
+    pub fn flags(self, map: &Heightmap) -> String {
+        let (Span { low, high }, cell) = (map.span(), map.cell().as_vec2());
+        let cell = if cell.x == cell.y {
+            format!("--cell-size {}", cell.x)
+        } else {
+            format!("--cell-size {},{}", cell.x, cell.y)
+        };
+        match self {
+            Self::Png | Self::R16 => format!("{cell} --height-range {low},{high}"),
+            Self::R32 => format!("{cell} --height-scale 1"),
+            Self::GeoTiff => String::new(),
+        }
+    }
+}
+
+/// Writes a heightmap.
+pub fn write_heightmap(to: &mut dyn Write, map: &Heightmap, format: HeightFormat) -> Result<()> {
+    let Span { low, high } = map.span();
+    let scale = 65535.0 / f64::from(high - low).max(f64::MIN_POSITIVE);
+    let mut shorts = map.heights().iter().map(|&height| ((f64::from(height) - f64::from(low)) * scale).round() as u16);
+    match format {
+        HeightFormat::Png => {
+            let encoder = PngEncoder::new_with_quality(to, CompressionType::Default, FilterType::Adaptive);
+            encoder.write_image(
+                bytemuck::cast_slice(&shorts.collect::<Vec<_>>()),
+                map.size().x,
+                map.size().y,
+                ExtendedColorType::L16,
+            )?;
+        }
+        HeightFormat::R16 => shorts.try_for_each(|short| to.write_all(&short.to_le_bytes()))?,
+        HeightFormat::R32 => map.heights().iter().try_for_each(|height| to.write_all(&height.to_le_bytes()))?,
+        HeightFormat::GeoTiff => to.write_all(&geotiff(map)?)?,
+    }
+    Ok(())
+}
+
+/// In a local system of metres, with its south-west corner at 0, 0.
+fn geotiff(map: &Heightmap) -> Result<Vec<u8>> {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes)?.with_compression(Compression::Deflate(DeflateLevel::Fast));
+    let mut image = encoder.new_image::<Gray32Float>(map.size().x, map.size().y)?;
+    let tags = image.encoder();
+    tags.write_tag(Tag::ModelPixelScaleTag, &map.cell().extend(0.0).to_array()[..])?;
+    tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, 0.0, map.cell().y * f64::from(map.size().y), 0.0][..])?;
+    // A header, then one key: the linear unit is the metre.
+    tags.write_tag(Tag::GeoKeyDirectoryTag, &[1_u16, 1, 0, 1, 3076, 0, 1, 9001][..])?;
+    image.write_data(map.heights())?;
+    Ok(bytes.into_inner())
+}

@@ -1,0 +1,93 @@
+//! Quality levels, and the effects that they switch on.
+
+use clap::ValueEnum;
+
+/// A set of effects, with a pixel error, multisampling and anisotropy to match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Quality {
+    /// Splatted albedo, sun, sky and haze
+    Low,
+    /// Adds normal and specular maps, height blending, shadows and sky occlusion
+    Medium,
+    /// Adds anti-tiling, cliff projection, anisotropy and multisampling, at half the pixel error
+    High,
+}
+
+/// Something that can be switched off, and then costs nothing. Its number is its bit in `shaders/include/effects.glsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Effect {
+    /// Air that fades the distance
+    Haze,
+    /// Bright light rolls off instead of clipping
+    ToneMapping,
+    /// A step of noise that hides bands in gradients
+    Dither,
+    /// The map's edges, as the cut sides of a block
+    Sides,
+    /// Light from smoothed heights, where the file has few levels
+    SmoothTerraces,
+    /// Bumps from the layers' normal maps
+    NormalMaps,
+    /// Highlights
+    Specular,
+    /// Layers meet by their height maps
+    HeightBlending,
+    /// The terrain shades itself from the sun
+    Shadows,
+    /// Valleys get less of the sky's light
+    SkyOcclusion,
+    /// Layers are shuffled so that they do not visibly repeat
+    AntiTiling,
+    /// Steep ground is textured from the side
+    CliffProjection,
+}
+
+/// A set of [`Effect`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Effects(u32);
+
+impl Effect {
+    fn least_quality(self) -> Quality {
+        match self {
+            Self::Haze | Self::ToneMapping | Self::Dither | Self::Sides | Self::SmoothTerraces => Quality::Low,
+            Self::NormalMaps | Self::Specular | Self::HeightBlending | Self::Shadows | Self::SkyOcclusion => {
+                Quality::Medium
+            }
+            Self::AntiTiling | Self::CliffProjection => Quality::High,
+        }
+    }
+}
+
+impl Effects {
+    /// Those of a quality level.
+    pub fn of(quality: Quality) -> Self {
+        Effect::value_variants().iter().copied().filter(|effect| effect.least_quality() <= quality).collect()
+    }
+
+    /// Whether one is on.
+    pub fn has(self, effect: Effect) -> bool {
+        self.0 >> effect as u32 & 1 == 1
+    }
+
+    /// With some switched on or off.
+    pub fn switched(self, effects: &[Effect], is_on: bool) -> Self {
+        let Self(bits) = effects.iter().copied().collect();
+        Self(if is_on { self.0 | bits } else { self.0 & !bits })
+    }
+
+    /// Those that are on.
+    pub fn iter(self) -> impl Iterator<Item = Effect> {
+        Effect::value_variants().iter().copied().filter(move |&effect| self.has(effect))
+    }
+
+    /// As shaders take them.
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+impl FromIterator<Effect> for Effects {
+    fn from_iter<I: IntoIterator<Item = Effect>>(effects: I) -> Self {
+        Self(effects.into_iter().fold(0, |bits, effect| bits | 1 << effect as u32))
+    }
+}
