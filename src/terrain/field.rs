@@ -41,8 +41,10 @@ impl<T: Value> Field<T> {
     }
 
     /// The value between points. Outside, it is that on the border.
+    #[inline]
     pub fn bilinear(&self, point: Vec2) -> T {
-        let (first, within) = (point.floor().as_ivec2(), point - point.floor());
+        let point = point.max(Vec2::ZERO);
+        let (first, within) = (point.as_ivec2(), point - point.as_ivec2().as_vec2());
         let row = |y: i32| {
             self.clamped(first + IVec2::new(0, y)) * (1.0 - within.x)
                 + self.clamped(first + IVec2::new(1, y)) * within.x

@@ -7,7 +7,7 @@ use super::field::Field;
 use super::heightmap::Heightmap;
 
 /// The most that rounding puts into one scale, as a root mean square in steps.
-const NOISE: f32 = 0.22;
+const NOISE: f32 = 0.3;
 /// Terraces wider than 2 to this power are taken for real plains.
 const SCALES: u32 = 7;
 

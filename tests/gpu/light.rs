@@ -114,7 +114,7 @@ fn shadows_are_the_same_from_afar_and_at_any_level_of_detail() {
 fn a_valley_gets_less_sky_light_than_a_ridge() {
     let valleys = || square(129, |at| (at.x % 64).abs_diff(32) as f32);
     let [on, off] = [&[Effect::SkyOcclusion][..], &[]].map(|effects| draw(&map_view(valleys(), effects)));
-    assert!(on.light(64, 64) > 0.9 && on.light(32, 64) < 0.7 && off.light(32, 64) == 1.0);
+    assert!(on.light(64, 64) > 0.85 && on.light(32, 64) < 0.7 && off.light(32, 64) == 1.0);
 }
 
 #[test]

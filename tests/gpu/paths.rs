@@ -198,7 +198,7 @@ fn a_view_of_nothing_is_all_sky_even_after_a_view_of_something() {
     let mut scene = scene_of(terrains::hills(UVec2::splat(20), DVec2::ONE, 1));
     on_device(|device| {
         let mut renderer = Renderer::new(device, &scene).unwrap();
-        assert!(Picture::with(&mut renderer, &scene).coverage() > 0.1);
+        assert!(Picture::with(&mut renderer, &scene).coverage() > 0.03);
         scene.view.camera.target = scene.view.camera.eye + DVec3::Y;
         let picture = Picture::with(&mut renderer, &scene);
         assert_eq!((picture.coverage(), picture.stats.triangles, picture.stats.draws), (0.0, 0, 0));

@@ -134,7 +134,7 @@ impl<'a> Table<'a> {
 
     fn advice(&self, unknown: &str) -> String {
         let here = if self.name.is_empty() { "at the top".into() } else { format!("in [{}]", self.name) };
-        if let Some(home) = super::home_of(unknown).filter(|home| *home != self.name) {
+        if let Some(home) = super::home_of(unknown).filter(|home| !home.ends_with(self.name) || self.name.is_empty()) {
             return format!("{here}; it belongs in [{home}]");
         }
         let nearest = self
