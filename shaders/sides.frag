@@ -17,13 +17,13 @@ void main() {
     float grain = SIGNED(texture(noiseMap, vec3(inPlace.xy / unit * 14.0, 0.0)).b);
     float deep = (ground - height) / unit, edge = fwidth(deep);
 
-    vec3 albedo = mix(vec3(0.115, 0.105, 0.092), vec3(0.14, 0.112, 0.082), 0.5 + beds.y) * (1.0 + 0.8 * beds.x + 0.15 * grain);
+    vec3 albedo = mix(vec3(0.16, 0.135, 0.105), vec3(0.2, 0.145, 0.09), 0.5 + beds.y) * (1.0 + 0.8 * beds.x + 0.15 * grain);
     albedo *= mix(0.4, 1.0, smoothstep(0.0, 0.004, deep));
     if (HAS_WATER) {
         vec3 water = mix(2.0 * DEEP_WATER, vec3(0.04, 0.16, 0.2), exp(-120.0 * max(frame.waterLevel - height, 0.0) / unit));
         albedo = mix(albedo, water, ground < frame.waterLevel ? 1.0 - smoothstep(-edge - 1e-9, edge, deep) : 0.0);
     }
-    outColor = develop(throughHaze(albedo * diffuseLight(inNormal, 1.0, 0.6), inFromEye));
+    outColor = develop(throughHaze(albedo * diffuseLight(inNormal, 1.0, 0.7), inFromEye));
     // Where the ground dips under the water between two vertices, the top edge passes over both.
     if (HAS_WATER && height > max(ground, frame.waterLevel) + edge * unit) {
         discard;

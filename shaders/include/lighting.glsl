@@ -20,7 +20,8 @@ vec3 highlight(vec3 normal, vec3 toEye, float roughness, float specular) {
     float peak = alpha / (toHalfway * toHalfway * (alpha * alpha - 1.0) + 1.0);
     float visibility = 0.5 / mix(2.0 * toLight * toView, toLight + toView, alpha);
     // Below 2%, the value stands for crevices that no highlight leaves, at any angle.
-    float headOn = 0.08 * specular, grazing = min(50.0 * headOn, 1.0);
+    // Rough ground hides its own glancing light too, or land toward a low sun would shine like a wet road.
+    float headOn = 0.08 * specular, grazing = max(min(50.0 * headOn, 1.0 - roughness), headOn);
     float fresnel = mix(headOn, grazing, pow(clamp(1.0 - dot(toEye, halfway), 0.0, 1.0), 5.0));
     return frame.sunColor * (peak * peak * visibility * fresnel * toLight);
 }

@@ -10,7 +10,7 @@ const vec3 DEEP_WATER = vec3(0.006, 0.023, 0.029);
 
 // What is left of the bottom's colour. Red goes first, which turns shallows green.
 vec3 throughWater(float depth) {
-    return exp(-depth / frame.waterClarity * vec3(2.6, 1.15, 1.0));
+    return exp(-depth / frame.waterClarity * vec3(2.3, 1.25, 1.2));
 }
 
 // `bottom` is the lit ground, and `sun` the share of the sun that reaches the surface.
@@ -26,7 +26,8 @@ vec3 waterOver(vec3 bottom, float depth, GroundPoint point, float sun) {
     mirrored.y = abs(mirrored.y) + 0.02 + 0.05 * unseen;
     float fresnel = 0.025 + (0.95 - 0.15 * unseen) * pow(1.0 - clamp(dot(normal, toEye), 0.0, 1.0), 5.0);
 
-    vec3 body = mix(DEEP_WATER * diffuseLight(vec3(0.0, 1.0, 0.0), sun, 1.0), bottom, throughWater(depth));
+    // Wet ground is darker.
+    vec3 body = mix(DEEP_WATER * diffuseLight(vec3(0.0, 1.0, 0.0), sun, 1.0), 0.6 * bottom, throughWater(depth));
     return mix(body, skyColor(normalize(mirrored)), fresnel) + sun * highlight(normal, toEye, mix(0.2, 0.42, unseen), 0.25);
 }
 

@@ -15,7 +15,7 @@ pub(super) fn compose(options: &mut SceneOptions) {
     options.light.sun.get_or_insert(DVec2::new(222.0, 18.0));
     if options.camera.eye.or(options.camera.target).is_none() {
         options.camera.eye = Some(DVec3::new(9250.0, 760.0, 12_400.0));
-        options.camera.target = Some(DVec3::new(8050.0, 640.0, 5500.0));
+        options.camera.target = Some(DVec3::new(8050.0, 470.0, 5500.0));
     }
 }
 
@@ -45,7 +45,7 @@ macro_rules! built_in {
 
 pub(super) static MATERIALS: [BuiltIn; 6] = [
     built_in!("grass", 4.0),
-    built_in!("scrub", 14.0),
+    built_in!("scrub", 9.0),
     built_in!("heath", 5.0),
     built_in!("scree", 9.0),
     built_in!("rock", 45.0),
