@@ -17,7 +17,7 @@ void main() {
     float grain = SIGNED(texture(noiseMap, vec3(inPlace.xy / unit * 14.0, 0.0)).b);
     float deep = (ground - height) / unit, edge = fwidth(deep);
 
-    vec3 albedo = mix(vec3(0.16, 0.135, 0.105), vec3(0.2, 0.145, 0.09), 0.5 + beds.y) * (1.0 + 0.8 * beds.x + 0.15 * grain);
+    vec3 albedo = mix(vec3(0.14, 0.125, 0.095), vec3(0.17, 0.135, 0.08), 0.5 + beds.y) * (1.0 + 0.8 * beds.x + 0.15 * grain);
     albedo *= mix(0.4, 1.0, smoothstep(0.0, 0.004, deep));
     if (HAS_WATER) {
         vec3 water = mix(2.0 * DEEP_WATER, vec3(0.04, 0.16, 0.2), exp(-120.0 * max(frame.waterLevel - height, 0.0) / unit));

@@ -14,8 +14,8 @@ pub(super) fn compose(options: &mut SceneOptions) {
     options.drawing.water.get_or_insert(215.0);
     options.light.sun.get_or_insert(DVec2::new(222.0, 18.0));
     if options.camera.eye.or(options.camera.target).is_none() {
-        options.camera.eye = Some(DVec3::new(9250.0, 760.0, 12_400.0));
-        options.camera.target = Some(DVec3::new(8050.0, 470.0, 5500.0));
+        options.camera.eye = Some(DVec3::new(9400.0, 800.0, 13_300.0));
+        options.camera.target = Some(DVec3::new(8050.0, 520.0, 5500.0));
     }
 }
 
