@@ -1,7 +1,7 @@
 // The sky and the sun. Below the horizon there is only haze, which darkens downward.
 #version 460
-#include "air.glsl"
 #include "film.glsl"
+#include "water.glsl"
 
 layout(location = 0) in vec2 inPosition;
 layout(location = 0) out vec4 outColor;
@@ -17,5 +17,6 @@ void main() {
         color = mix(color, skyColor(direction), smoothstep(-0.02, 0.05, direction.y));
     }
     float disc = 1.0 - smoothstep(0.8 * SUN_RADIUS, 1.2 * SUN_RADIUS, distance(direction, frame.toSun));
-    outColor = develop(color + 40.0 * disc * smoothstep(-0.004, 0.004, direction.y) * frame.sunColor);
+    color += 40.0 * disc * smoothstep(-0.004, 0.004, direction.y) * frame.sunColor;
+    outColor = develop(isEyeUnderWater() ? fromUnderWater(color, direction, 1e20) : color);
 }

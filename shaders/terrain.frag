@@ -47,7 +47,7 @@ vec3 litGround(GroundPoint point, float sun, float sky) {
 
 vec3 groundAndWater(GroundPoint point, float sun, float sky) {
     // From the samples, not from this triangle, so that the shore does not move with the level of detail.
-    float depth = HAS_WATER ? frame.waterLevel - surfaceAt(inSamples()) : -1.0;
+    float depth = HAS_WATER && !isEyeUnderWater() ? frame.waterLevel - surfaceAt(inSamples()) : -1.0;
     float wet = HAS_WATER ? clamp(0.5 + depth / max(fwidth(depth), 1e-9), 0.0, 1.0) : 0.0;
     vec3 color = throughWater(max(depth, 0.0)).b > 0.03 || wet < 1.0 ? litGround(point, sun, sky) : vec3(0.0);
     return wet > 0.0 ? mix(color, waterOver(color, max(depth, 0.0), point, sun), wet) : color;
@@ -77,6 +77,9 @@ vec4 shade() {
     vec4 light = filtered(lightTiles, lookup);
     point.curvature = SIGNED(light.b);
     point.noise = HAS_NOISE ? groundNoise(point) : vec4(0.0);
+    for (uint group = 0; HAS_PAINT && 4 * group < LAYER_COUNT; group++) {
+        point.paint[group] = paintAt(lookup, group);
+    }
     if (SHADING == WEIGHTS) {
         float weights[MAX_LAYERS] = layerWeights(point);
         vec3 color = vec3(0.0);
@@ -86,7 +89,8 @@ vec4 shade() {
         return vec4(fromSrgb(color), 1.0);
     }
     float sun = SHADOWS ? smoothstep(0.0, 1.0, light.r) : 1.0, sky = SKY_OCCLUSION ? light.g : 1.0;
-    return develop(throughHaze(groundAndWater(point, sun, sky), inFromEye));
+    vec3 color = groundAndWater(point, sun, sky);
+    return develop(isEyeUnderWater() ? fromUnderWater(color, normalize(inFromEye), length(inFromEye)) : throughHaze(color, inFromEye));
 }
 
 void main() {

@@ -6,8 +6,9 @@
 //! |---|---|
 //! | [`gpu`] | The Vulkan backend. It knows nothing of terrain |
 //! | [`terrain`] | Heights, triangles and level of detail. It knows nothing of Vulkan |
-//! | [`formats`] | Files to heights |
+//! | [`formats`] | Files to heights, and back |
 //! | [`scene`] | What to draw: terrain, ground layers, camera and light |
+//! | [`edit`] | Brushes, undo and saving |
 //! | [`generate`] | Terrain and materials from a seed |
 //! | [`render`] | A scene on the GPU, and the draw paths |
 //! | [`bench`](mod@bench), [`viewer`] | The benchmark, and the window |
@@ -15,6 +16,7 @@
 
 pub mod bench;
 pub mod cli;
+pub mod edit;
 pub mod formats;
 pub mod generate;
 pub mod gpu;

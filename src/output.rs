@@ -1,5 +1,6 @@
 //! What the program hands to its user: notes, and files that are written whole or not at all.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -11,6 +12,17 @@ use tempfile::NamedTempFile;
 
 /// A stream even when it leads to a file, which the shell is writing to as well.
 const STDOUT: &str = "/dev/stdout";
+
+/// Starts the name of a file that is still being written.
+pub const TEMPORARY_PREFIX: &str = ".oreum-";
+
+/// A word as a POSIX shell must be given it.
+pub fn quoted(word: &str) -> Cow<'_, str> {
+    // shlex would quote a comma too, which no shell needs.
+    let is_plain =
+        !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphanumeric() || ",=-./_".contains(letter));
+    if is_plain { word.into() } else { shlex::try_quote(word).unwrap_or(word.into()) }
+}
 
 /// Tells the user something that is neither the result nor a failure.
 pub fn note(text: impl std::fmt::Display) {
@@ -53,16 +65,31 @@ impl Output {
         paths: [Option<&Path>; N],
         inputs: impl Iterator<Item = PathBuf>,
     ) -> Result<[Option<Self>; N]> {
-        let mut taken: Vec<_> = inputs.filter_map(|input| resolve(&input).ok()).collect();
-        let mut outputs = [const { None }; N];
+        let (mut taken, mut outputs) = (inputs.collect::<Vec<_>>(), [const { None }; N]);
         for (slot, path) in outputs.iter_mut().zip(paths) {
-            let Some(path) = path else { continue };
-            let output = slot.insert(Self::new(path)?);
-            let is_taken = !output.is_stream() && taken.contains(&output.target);
-            ensure!(!is_taken, "{} is also an input or another output; choose another name", path.display());
-            taken.push(output.target.clone());
+            *slot = path.map(|path| Self::other_than(path, &taken)).transpose()?;
+            taken.extend(path.map(Path::to_owned));
         }
         Ok(outputs)
+    }
+
+    /// One that is none of the `taken` files, by any name.
+    pub fn other_than(path: &Path, taken: &[PathBuf]) -> Result<Self> {
+        let output = Self::new(path)?;
+        let is_taken =
+            !output.is_stream() && taken.iter().any(|other| resolve(other).is_ok_and(|other| other == output.target));
+        ensure!(!is_taken, "{} is also an input or another output; choose another name", path.display());
+        Ok(output)
+    }
+
+    /// For commands that replace a file only with `--force`.
+    pub fn unless_it_exists(self, force: bool) -> Result<Self> {
+        ensure!(
+            force || self.path.symlink_metadata().is_err(),
+            "{} exists; give --force to replace it",
+            self.path.display()
+        );
+        Ok(self)
     }
 
     pub fn is_stdout(&self) -> bool {
@@ -98,8 +125,10 @@ impl Output {
     fn temporary(&self) -> Result<NamedTempFile> {
         let folder = self.target.parent().context("it has no folder")?;
         // Made by `File`, so that it has the permissions of any other new file.
-        let temporary = (tempfile::Builder::new().prefix(".oreum-").make_in(folder, |path| File::create_new(path)))
-            .map_err(|error| anyhow::anyhow!("no file can be made in its folder ({}); choose another", error.kind()))?;
+        let temporary = (tempfile::Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .make_in(folder, |path| File::create_new(path)))
+        .map_err(|error| anyhow::anyhow!("no file can be made in its folder ({}); choose another", error.kind()))?;
         if let Ok(old) = fs::metadata(&self.target) {
             temporary.as_file().set_permissions(old.permissions())?;
         }

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3};
 
+use crate::scene::Band;
 use crate::terrain::PatchSize;
 
 /// Beyond this, a coordinate has no metres left in its `f64`.
@@ -68,6 +69,15 @@ pub fn cell_size(text: &str) -> Result<DVec2> {
 
 pub fn height_range(text: &str) -> Result<DVec2> {
     numbers(text, "two numbers, as in 0,600").map(DVec2::from)
+}
+
+/// From, to and fade. An end may be `inf` or `-inf`.
+pub fn band(text: &str) -> Result<Band> {
+    let finite = text.replace("inf", &Band::ALL.to.to_string());
+    let [from, to, fade] =
+        numbers(&finite, "a low end, a high end and a fade, as in [100, inf, 20]")?.map(|number| number as f32);
+    ensure!(fade > 0.0, "the fade, which comes last, must be above 0");
+    Ok(Band { from, to, fade })
 }
 
 /// A sample's or a pixel's column and row.

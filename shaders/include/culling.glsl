@@ -10,14 +10,12 @@ struct Candidate {
     vec3 high;
 };
 
-// False only if the box is wholly outside one of the frustum's sides, which are sums of the matrix's rows.
+// False only if the box is wholly outside one of the frustum's sides.
 bool maySee(vec3 low, vec3 high) {
-    mat4 rows = transpose(frame.viewProjection);
     for (int side = 0; side < 4; side++) {
-        vec3 inward = rows[3].xyz + (side < 2 ? 1.0 : -1.0) * rows[side % 2].xyz;
-        vec3 reach = max(inward * low, inward * high);
+        vec4 plane = frame.cullPlanes[side], reach = vec4(max(plane.xyz * low, plane.xyz * high), plane.w);
         // The margin covers rounding, so that the test errs only toward drawing.
-        if (dot(reach + 1e-5 * abs(reach), vec3(1.0)) < 0.0) {
+        if (dot(reach + 1e-5 * abs(reach), vec4(1.0)) < 0.0) {
             return false;
         }
     }

@@ -5,9 +5,10 @@
 
 vec4 develop(vec3 light) {
     if (TONE_MAPPING) {
-        // An S-curve that keeps mid-grey about where it was, and rolls off toward white.
-        vec3 steep = pow(clamp(light, 1e-8, 1e4), vec3(1.3));
-        light = 1.03 * steep / (steep + 0.43);
+        // An S-curve that keeps mid-grey about where it was, leaves the shade open, and rolls off toward white.
+        light = clamp(light, 1e-8, 1e4);
+        vec3 steep = pow(light, vec3(1.35)) + 0.3 * light;
+        light = 1.03 * steep / (steep + 0.57);
     }
     if (DITHER) {
         // Up to half a step of sRGB either way, in a pattern with no clumps. Black stays black.

@@ -24,6 +24,8 @@ layout(set = 0, binding = 0) uniform Frame {
     float waterLevel;
     float waterClarity; // metres
     float blockBase;
+    vec4 cullPlanes[4]; // inward, of points relative to the eye
+    float eyeDepth;     // metres under the water, if above 0
 } frame;
 
 // Large coordinates cancel exactly, as integers, before anything is rounded. So a point near the eye is placed to a

@@ -38,6 +38,7 @@ struct GroundPoint {
     vec3 normal;
     float curvature;
     vec4 noise; // a gradient, then two values from -1 to 1
+    vec4 paint[MAX_LAYERS / 4];
 };
 
 // The mip level is that of the pixel's area, not of its longer side: noise may shimmer a little, but must not blur.

@@ -66,7 +66,7 @@ Texel onPlane(uint layer, Projection plane, float repeatsPerPixel) {
     float octave = max(0.5 * log2(repeatsPerPixel * 500.0), 0.0);
     Texel far = mixTexels(enlarged(layer, plane, floor(octave) + 1.0), enlarged(layer, plane, floor(octave) + 2.0), fract(octave));
     float strength = mix(0.25, 0.85, ground.layers[layer].ruggedness) * min(0.4 + octave, 1.0);
-    texel.albedo.rgb *= mix(vec3(1.0), far.albedo.rgb / max(ground.layers[layer].meanAlbedo, 0.002), strength);
+    texel.albedo.rgb *= mix(vec3(1.0), clamp(far.albedo.rgb / max(ground.layers[layer].meanAlbedo, 0.002), 0.55, 1.7), strength);
     texel.albedo.a += strength * (far.albedo.a - 0.5);
     texel.finish.xy += strength * far.finish.xy;
     return texel;

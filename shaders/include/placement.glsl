@@ -1,4 +1,4 @@
-// How much of each layer lies at a point: splat maps, and the rules of src/scene/rules.rs.
+// How much of each layer lies at a point: splat maps, rules and paint. src/scene/weights.rs does the same on the CPU.
 #ifndef PLACEMENT_GLSL
 #define PLACEMENT_GLSL
 #include "effects.glsl"
@@ -38,6 +38,14 @@ float[MAX_LAYERS] layerWeights(GroundPoint point) {
         toShare = layer.cover == COVER_BESIDE ? toShare : uncovered;
     }
     weights[0] = uncovered;
+
+    float painted = 0.0;
+    for (uint i = 0; HAS_PAINT && i < LAYER_COUNT; i++) {
+        painted += point.paint[i / 4][i % 4];
+    }
+    for (uint i = 0; HAS_PAINT && i < LAYER_COUNT; i++) {
+        weights[i] = (point.paint[i / 4][i % 4] + weights[i] * max(1.0 - painted, 0.0)) / max(painted, 1.0);
+    }
     return weights;
 }
 

@@ -6,6 +6,7 @@
 layout(set = 0, binding = 3) uniform sampler2DArray slopeTiles; // dh/dx and dh/dz
 layout(set = 0, binding = 4) uniform sampler2DArray voidTiles;  // level 0 only
 layout(set = 0, binding = 5) uniform sampler2DArray lightTiles; // sun, sky, curvature, smoothing
+layout(set = 0, binding = 12) uniform sampler2DArray paintTiles; // all slots for each group of four layers
 
 // Whether the sample nearest to a point has no data.
 bool isVoid(vec2 at) {
@@ -45,6 +46,11 @@ TileLookup lookUp(vec2 at, float footprint) {
 
 vec4 filtered(sampler2DArray array, TileLookup lookup) {
     return mix(textureLod(array, lookup.finer, 0.0), textureLod(array, lookup.coarser, 0.0), lookup.share);
+}
+
+vec4 paintAt(TileLookup lookup, uint group) {
+    vec3 first = vec3(0.0, 0.0, group * (tiles.levels[tiles.topLevel].firstSlot + 1));
+    return filtered(paintTiles, TileLookup(lookup.finer + first, lookup.coarser + first, lookup.share));
 }
 
 #endif

@@ -13,6 +13,18 @@ vec3 throughWater(float depth) {
     return exp(-depth / frame.waterClarity * vec3(2.3, 1.25, 1.2));
 }
 
+bool isEyeUnderWater() {
+    return HAS_WATER && frame.eyeDepth > 0.0;
+}
+
+// What such an eye sees of something `range` metres away. From below, the surface lets light in only when it is steep.
+vec3 fromUnderWater(vec3 color, vec3 direction, float range) {
+    vec3 murk = 3.0 * DEEP_WATER * diffuseLight(vec3(0.0, 1.0, 0.0), 1.0, 1.0) * exp2(direction.y);
+    float toSurface = frame.eyeDepth / max(direction.y, 1e-6);
+    color = toSurface < range ? mix(murk, color, smoothstep(0.45, 0.7, direction.y)) : color;
+    return mix(murk, color, throughWater(0.15 * min(range, toSurface)));
+}
+
 // `bottom` is the lit ground, and `sun` the share of the sun that reaches the surface.
 vec3 waterOver(vec3 bottom, float depth, GroundPoint point, float sun) {
     vec3 toEye = -normalize(vec3(point.fromEye.x, frame.waterLevel - point.position.y + point.fromEye.y, point.fromEye.z));

@@ -4,7 +4,7 @@
 // that for the sun's lower and upper edge gives a penumbra that widens with distance. Lines run between the samples,
 // so each invocation follows two neighbours, and gives each sample that lies between them its share of both.
 #version 460
-#include "tile_table.glsl"
+#include "tile_store.glsl"
 
 layout(local_size_x = 32) in;
 
@@ -19,7 +19,6 @@ layout(set = 0, binding = 0) uniform Sweep {
     int width;
     float waterLevel;
 } sweep;
-layout(set = 0, binding = 3, rgba8) uniform image2DArray lightTiles;
 
 uvec2 sampleAt(int step, int across) {
     return uvec2(sweep.start + sweep.ahead * step + sweep.aside * clamp(across, 0, sweep.width - 1));
@@ -27,19 +26,12 @@ uvec2 sampleAt(int step, int across) {
 
 // Without its terraces, which would cast shadows of their own. Stores leave that channel as it was.
 float litHeight(uvec2 at) {
-    float smoothing = tiles.heightStep > 0.0 ? SIGNED(imageLoad(lightTiles, texelOf(0, at)).a) * tiles.heightStep : 0.0;
+    float smoothing = tiles.heightStep > 0.0 ? SIGNED(imageLoad(storedTiles, texelOf(0, at)).a) * tiles.heightStep : 0.0;
     return max(heightAt(at, 0) + smoothing, sweep.waterLevel);
 }
 
-// A sample on a tile's border is in its neighbours too.
 void storeSun(uvec2 at, float sun) {
-    vec4 light = vec4(sun, imageLoad(lightTiles, texelOf(0, at)).gba);
-    uvec2 first = tileOf(0, max(at, 1) - 1), last = tileOf(0, at);
-    for (uint y = first.y; y <= last.y; y++) {
-        for (uint x = first.x; x <= last.x; x++) {
-            imageStore(lightTiles, ivec3(at - uvec2(x, y) * TILE_CELLS, tileSlot(0, uvec2(x, y))), light);
-        }
-    }
+    storePoint(0, at, 0, vec4(sun, imageLoad(storedTiles, texelOf(0, at)).gba));
 }
 
 void main() {
@@ -47,7 +39,6 @@ void main() {
     // For each of the two lines, how far the shadow stands above the ground: where the sun starts to be hidden, and
     // where all of it is. Kept relative, they lose no precision at altitude.
     vec2 partial = vec2(-1e30), total = vec2(-1e30), before = vec2(0.0);
-    float leastReach = 0.9 * sweep.drops.x;
     for (int step = 0; step < sweep.steps; step++) {
         float offset = float(step) * sweep.drift, share = fract(offset);
         int across = line + int(offset);
@@ -56,12 +47,13 @@ void main() {
         }
         vec3 heights = vec3(litHeight(sampleAt(step, across)), litHeight(sampleAt(step, across + 1)), litHeight(sampleAt(step, across + 2)));
         vec2 ground = mix(heights.xy, heights.yz, share);
-        partial -= ground - before + sweep.drops.x;
+        vec2 closing = ground - before + sweep.drops.x;
+        partial -= closing;
         total -= ground - before + sweep.drops.y;
         before = ground;
 
-        // No edge is sharper than the samples, which is also what leaves level ground fully lit.
-        vec2 reach = max((partial - total) / 2.0, leastReach);
+        // No edge is sharper than the samples, which is also what leaves an open slope fully lit.
+        vec2 reach = max((partial - total) / 2.0, 0.9 * abs(closing) + 1e-20);
         vec2 sun = clamp(0.5 - (partial + total) / (4.0 * reach), 0.0, 1.0);
         if (across + 1 < sweep.width) {
             storeSun(sampleAt(step, across + 1), mix(sun.y, sun.x, share));

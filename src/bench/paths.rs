@@ -77,7 +77,7 @@ pub fn compare_paths(
 
 /// All that a later run must share for its times to be comparable.
 fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_json::Value> {
-    let (View { camera, size, light, water, drawing }, terrain) = (scene.view, &scene.terrain);
+    let (View { camera, size, light, water, drawing, .. }, terrain) = (scene.view, &scene.terrain);
     let name = |value: &dyn std::fmt::Debug| json!(format!("{value:?}").to_lowercase());
     let layer = |layer: &Layer| format!("{} {} {:?}", layer.material.name, layer.material.size(), layer.mapping);
     let checksum =

@@ -102,7 +102,7 @@ impl Picture {
         let color = renderer.read_color()?;
         // The depth must be the terrain's alone, without water or the block's sides.
         let bare = View { drawing: Drawing { shading: Shading::Flat, msaa: 1, ..view.drawing }, ..*view };
-        if view.water_level().is_some() || view.drawing.applies(Effect::Sides) || view.drawing.msaa > 1 {
+        if view.water.is_some() || view.drawing.applies(Effect::Sides) || view.drawing.msaa > 1 {
             renderer.draw(path, &bare)?;
         }
         Ok(Self { color, depth: renderer.read_depth(path, &bare)?, frustum: view.camera.frustum(view.size) })

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use image::DynamicImage;
 use image::codecs::jpeg::JpegEncoder;
 
 use super::{bad_usage, print};
 use crate::formats::{HeightFormat, write_heightmap};
 use crate::generate::{self, MAX_SIDE};
-use crate::output::Output;
+use crate::output::{Output, quoted};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -39,17 +39,24 @@ pub(super) fn run(args: &Args) -> Result<()> {
     // Folded, so that every bit of a long seed counts.
     let seed = (0..4)
         .fold(0_u32, |seed, part| seed.wrapping_mul(0x9E37_79B1).wrapping_add((args.seed >> (96 - 32 * part)) as u32));
-    if let Some(path) = &args.output {
-        let format = HeightFormat::of(path).map_err(bad_usage)?;
-        let output = args.open(path)?;
+    let heights = args
+        .output
+        .as_deref()
+        .map(|path| anyhow::Ok((path, HeightFormat::of(path).map_err(bad_usage)?, args.open(path)?)));
+    let heights = heights.transpose()?;
+    // First, so that a refusal comes before anything is written.
+    let maps = args.materials.as_ref().map_or(Ok(Vec::new()), |folder| material_maps(args, folder, seed))?;
+    if let Some((path, format, output)) = heights {
         let terrain = generate::terrain(args.samples, seed)?;
         output.write(|to| write_heightmap(to, &terrain, format))?.commit()?;
-        print(&format!("oreum {} {}", path.display(), format.flags(&terrain)))?;
+        print(&format!("oreum {} {}", quoted(&path.to_string_lossy()), format.flags(&terrain)))?;
     }
-    args.materials.as_ref().map_or(Ok(()), |folder| write_materials(args, folder, seed))
+    maps.iter().try_for_each(|(output, map)| {
+        output.write(|to| Ok(map.write_with_encoder(JpegEncoder::new_with_quality(to, 85))?))?.commit()
+    })
 }
 
-fn write_materials(args: &Args, folder: &Path, seed: u32) -> Result<()> {
+fn material_maps(args: &Args, folder: &Path, seed: u32) -> Result<Vec<(Output, DynamicImage)>> {
     let mut files = Vec::new();
     for material in generate::materials(seed) {
         let folder = folder.join(&material.name);
@@ -64,19 +71,11 @@ fn write_materials(args: &Args, folder: &Path, seed: u32) -> Result<()> {
             files.push((args.open(&folder.join(name))?, map));
         }
     }
-    let write = |(output, map): &(Output, DynamicImage)| {
-        output.write(|to| Ok(map.write_with_encoder(JpegEncoder::new_with_quality(to, 85))?))?.commit()
-    };
-    files.iter().try_for_each(write)
+    Ok(files)
 }
 
 impl Args {
     fn open(&self, path: &Path) -> Result<Output> {
-        ensure!(
-            self.force || path.symlink_metadata().is_err(),
-            "{} exists; give --force to replace it",
-            path.display()
-        );
-        Output::new(path)
+        Output::new(path)?.unless_it_exists(self.force)
     }
 }

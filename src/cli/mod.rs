@@ -6,9 +6,11 @@
 mod bench;
 mod compare;
 mod devices;
+mod export;
 mod generate;
 mod info;
 mod paths;
+mod pick;
 mod render;
 mod scene_args;
 mod view;
@@ -27,7 +29,7 @@ use crate::render::paths::PathInfo;
 /// Draws a heightmap as lit, textured terrain, on raw Vulkan. With no command, it opens a window.
 #[derive(Parser)]
 #[command(name = "oreum", version, args_conflicts_with_subcommands = true, args_override_self = true)]
-#[command(after_help = crate::viewer::KEYS)]
+#[command(after_help = crate::viewer::key_help())]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -45,6 +47,10 @@ enum Command {
     Compare(compare::Args),
     /// Make an eroded terrain, or materials, from a seed
     Generate(generate::Args),
+    /// Write heights, splat maps or a mesh for another program
+    Export(Box<export::Args>),
+    /// Say what lies under pixels of a picture
+    Pick(Box<pick::Args>),
     /// Say how a heightmap is read: its size, cells and heights in metres
     Info(info::Args),
     /// List the Vulkan devices, and why any is unusable
@@ -64,6 +70,8 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
         }
         None => view::run(&cli.view, paths),
         Some(Command::Render(args)) => render::run(&args, paths),
+        Some(Command::Export(args)) => export::run(&args, paths),
+        Some(Command::Pick(args)) => pick::run(&args, paths),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args, paths),
         Some(Command::Compare(args)) => compare::run(&args),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::bad_usage;
+use crate::edit::Document;
 use crate::output::note;
 use crate::render::paths::{self, PathInfo};
 use crate::scene::{Scene, SceneOptions, is_scene_file};
@@ -33,6 +34,15 @@ impl SceneArgs {
             }
         })?;
         Ok(options)
+    }
+
+    /// Opens the scene for editing or saving, and prints its notes.
+    pub fn open(&self, paths: &[PathInfo]) -> Result<Document> {
+        self.options(paths)?;
+        let mut notes = Vec::new();
+        let document = Document::open(self.input.as_deref(), &self.flags, &mut notes)?;
+        notes.iter().for_each(note);
+        Ok(document)
     }
 }
 

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use anyhow::Result;
 
 use super::print;
-use super::scene_args::{self, SceneArgs};
+use super::scene_args::SceneArgs;
 use super::vulkan::VulkanArgs;
 use crate::gpu::vk;
 use crate::render::paths::PathInfo;
@@ -25,6 +25,10 @@ pub(super) struct Args {
     /// Fill the screen
     #[arg(long, help_heading = "Window")]
     fullscreen: bool,
+
+    /// Show the panel at the start; F1 hides and shows it [default: true, unless --frames is given]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", help_heading = "Window")]
+    panel: Option<bool>,
 
     /// Redraw without pause, close after N frames, and print how long they took
     #[arg(long, value_name = "N", help_heading = "Window")]
@@ -53,16 +57,14 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         PresentMode::Mailbox => vk::PresentModeKHR::MAILBOX,
         PresentMode::Immediate => vk::PresentModeKHR::IMMEDIATE,
     };
-    let name =
-        args.scene.input.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
     let options = WindowOptions {
-        name,
         vulkan: args.vulkan.options(),
         present_mode,
         fullscreen: args.fullscreen,
+        panel: args.panel.unwrap_or(args.frames.is_none()),
         frames: args.frames,
     };
-    match viewer::run(scene_args::load(&args.scene.options(paths)?)?, paths, &options)? {
+    match viewer::run(args.scene.open(paths)?, paths, &options)? {
         Some(summary) => print(&summary),
         None => Ok(()),
     }

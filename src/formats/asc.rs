@@ -70,6 +70,7 @@ pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raste
     let north_west = DVec2::new(west, south + cell.y * f64::from(size.y));
     Ok(Raster {
         to_metres: Some((unit.unwrap_or(1.0), 0.0)),
+        system: Some(super::tiff::keys::from_prj(&projection)),
         placement: Some(Placement::north_up(north_west, cell, crs)),
         ..Raster::new(size, values, Stored::Float)
     })

@@ -4,8 +4,9 @@ use anyhow::{Result, ensure};
 use glam::DVec2;
 
 use super::options::{ReadOptions, Voids};
+use super::placement::Placement;
 use super::raster::{Raster, Stored};
-use crate::terrain::{Heightmap, Span};
+use crate::terrain::{Georeference, Heightmap, Span};
 
 /// Values that programs write for "no data" and often fail to declare, each with how far from all real
 /// ground it must lie to be taken for that. The deepest sea floor is at -10,935 m.
@@ -23,7 +24,7 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
     let span = Span::of(&raster.values);
     ensure!(span != Span::EMPTY, "every sample is a void (no data), so there is no terrain in it");
     let mut remarks = Vec::new();
-    let own_cell = match raster.placement {
+    let own_cell = match &mut raster.placement {
         Some(placement) => {
             placement.turn_north_up(raster.size, &mut raster.values, notes);
             Some(placement.ground_cell(raster.size, span, &mut remarks))
@@ -51,7 +52,9 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
         .iter_mut()
         .for_each(|value| *value = ((f64::from(*value) * scale + offset) * exaggeration + 0.0) as f32);
 
-    let map = Heightmap::new(raster.size, cell, raster.values)?.with_step(step);
+    let georeference = (raster.placement.zip(raster.system))
+        .map(|(Placement { corner, across, down, .. }, system)| Georeference { corner, across, down, system });
+    let map = Heightmap::new(raster.size, cell, raster.values)?.with_step(step).with_georeference(georeference);
     if map.void_count() > 0 {
         let fate =
             if options.voids == Some(Voids::Cut) { "are cut out" } else { "are filled; --voids cut leaves them out" };

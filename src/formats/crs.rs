@@ -126,6 +126,14 @@ pub(super) fn remark_on_heights(unit: Option<f64>, crs: Option<Crs>) -> Option<S
     }
 }
 
+/// A `.prj` file's text or, if its heights are not in metres, only its horizontal system.
+pub(super) fn without_heights_in_other_units(text: &str) -> &str {
+    let upper = text.to_ascii_uppercase();
+    let Some(end) = vertical_part(&upper).filter(|_| height_unit_in_prj(text) != Some(1.0)) else { return text };
+    let start = ["PROJCS[", "PROJCRS[", "GEOGCS[", "GEOGCRS["].iter().find_map(|key| upper[..end].find(key));
+    text[start.unwrap_or(0)..end].trim_end().trim_end_matches(',')
+}
+
 fn vertical_part(text: &str) -> Option<usize> {
     ["VERT_CS[", "VERTCS[", "VERTCRS["].iter().find_map(|key| text.find(key))
 }

@@ -48,13 +48,19 @@ fn decode(reader: &mut impl Read, bytes: u64, name: &str, notes: &mut Vec<String
     let heights = stored.as_chunks().0.iter().map(|&bytes| i16::from_be_bytes(bytes));
     let values = heights.map(|height| if height == VOID { f32::NAN } else { height.into() }).collect();
 
-    let latitude = latitude_in(name).unwrap_or_else(|| {
+    let place = place_in(name);
+    let south_west = place.unwrap_or_else(|| {
         notes.push("its name gives no place, as N42E001.hgt does, so it is taken to lie at the equator".into());
-        -0.5
+        DVec2::new(0.0, -0.5)
     });
     let cell = 1.0 / (size - 1).as_dvec2();
-    let placement = Placement::north_up(DVec2::new(0.0, latitude + 1.0 + cell.y / 2.0), cell, Some(Crs::DEGREES));
-    Ok(Raster { placement: Some(placement), ..Raster::new(size, values, Stored::signed(16)).in_metres() })
+    let placement =
+        Placement::north_up(south_west + DVec2::new(-cell.x / 2.0, 1.0 + cell.y / 2.0), cell, Some(Crs::DEGREES));
+    Ok(Raster {
+        placement: Some(placement),
+        system: place.map(|_| super::tiff::keys::wgs_84()),
+        ..Raster::new(size, values, Stored::signed(16)).in_metres()
+    })
 }
 
 fn size_of_tile(bytes: u64) -> Result<UVec2> {
@@ -73,11 +79,14 @@ fn size_of_tile(bytes: u64) -> Result<UVec2> {
 }
 
 /// Of the southern edge: 42 for `N42E001`.
-fn latitude_in(name: &str) -> Option<f64> {
+fn place_in(name: &str) -> Option<DVec2> {
     name.to_uppercase().as_bytes().windows(7).find_map(|word| {
-        let &[pole @ (b'N' | b'S'), tens, ones, b'E' | b'W', ..] = word else { return None };
-        let degrees =
-            f64::from(str::from_utf8(&[tens, ones]).ok()?.parse::<u8>().ok().filter(|&degrees| degrees <= 90)?);
-        Some(if pole == b'N' { degrees } else { -degrees })
+        let &[pole @ (b'N' | b'S'), _, _, side @ (b'E' | b'W'), ..] = word else { return None };
+        let degrees = |digits: &[u8], most: u8, is_positive: bool| {
+            let degrees =
+                f64::from(str::from_utf8(digits).ok()?.parse::<u8>().ok().filter(|&degrees| degrees <= most)?);
+            Some(if is_positive { degrees } else { -degrees })
+        };
+        Some(DVec2::new(degrees(&word[4..], 180, side == b'E')?, degrees(&word[1..3], 90, pole == b'N')?))
     })
 }

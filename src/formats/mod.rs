@@ -1,4 +1,4 @@
-//! Files to heights. One file per format turns bytes into a raster of stored numbers, and `calibrate` decides what
+//! Files to heights, and back. One file per format turns bytes into a raster of stored numbers, and `calibrate` decides what
 //! those numbers mean in metres.
 
 mod asc;
@@ -6,6 +6,7 @@ mod calibrate;
 mod crs;
 mod encoding;
 mod exr;
+mod glb;
 mod hgt;
 mod options;
 mod picture;
@@ -22,9 +23,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use glam::{DVec2, UVec2};
 
+pub use self::tiff::exact_tiff;
 use crate::terrain::Heightmap;
+pub use glb::write_glb;
 pub use options::{ByteOrder, Encoding, RawType, ReadOptions, Voids};
-pub use picture::{is_picture, read_picture};
+pub use picture::{is_picture, read_picture, read_sample_map};
 pub(crate) use raster::allocate_values;
 use raster::{Raster, Stored};
 use source::{Source, cannot_read};

@@ -34,6 +34,19 @@ pub fn read_picture(path: &Path) -> Result<DynamicImage> {
         );
         Ok(UVec2::new(width, height))
     };
+    read_checked(path, check)
+}
+
+/// Reads a picture that has a pixel for each of so many samples.
+pub fn read_sample_map(path: &Path, samples: UVec2) -> Result<DynamicImage> {
+    read_checked(path, |width, height| {
+        let UVec2 { x, y } = samples;
+        ensure!((width, height) == (x, y), "it is {width}x{height}, and the terrain has {x}x{y} samples");
+        Ok(samples)
+    })
+}
+
+fn read_checked(path: &Path, check: impl Fn(u32, u32) -> Result<UVec2> + Copy) -> Result<DynamicImage> {
     let read = || {
         let mut source = Source::open(path)?;
         match format_of(&mut source)? {

@@ -23,16 +23,20 @@ impl Placement {
     }
 
     /// Mirrors the values where their rows run northward or their columns westward.
-    pub fn turn_north_up(&self, size: UVec2, values: &mut [f32], notes: &mut Vec<String>) {
+    pub fn turn_north_up(&mut self, size: UVec2, values: &mut [f32], notes: &mut Vec<String>) {
         let runs_west = self.across.x < 0.0;
         // With x and y as on a map, east turns clockwise into south.
         let runs_north = (self.across.perp_dot(self.down) > 0.0) != runs_west;
         if runs_north {
             values.reverse();
+            (self.corner, self.down) = (self.corner + self.down * f64::from(size.y), -self.down);
             notes.push("its rows are stored from south to north, and are turned over".into());
         }
         if runs_north != runs_west {
             values.chunks_mut(size.x as usize).for_each(<[f32]>::reverse);
+        }
+        if runs_west {
+            (self.corner, self.across) = (self.corner + self.across * f64::from(size.x), -self.across);
         }
         let rotation = (self.across.y / self.across.x).atan().to_degrees();
         if rotation.abs() > 0.01 {

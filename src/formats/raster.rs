@@ -5,6 +5,7 @@ use bytemuck::Zeroable;
 use glam::{DVec2, UVec2};
 
 use super::placement::Placement;
+use crate::terrain::GeoKeys;
 
 /// The stored values, row by row, with what the file says about them.
 pub(super) struct Raster {
@@ -16,6 +17,8 @@ pub(super) struct Raster {
     pub to_metres: Option<(f64, f64)>,
     /// Where it lies on a map.
     pub placement: Option<Placement>,
+    /// What the coordinates of that place mean. Without this, the place only gives the cell.
+    pub system: Option<GeoKeys>,
     /// Its cell in metres, if that is known in some other way.
     pub cell: Option<DVec2>,
 }
@@ -48,7 +51,7 @@ impl Stored {
 
 impl Raster {
     pub fn new(size: UVec2, values: Vec<f32>, stored: Stored) -> Self {
-        Self { size, values, stored, to_metres: None, placement: None, cell: None }
+        Self { size, values, stored, to_metres: None, placement: None, system: None, cell: None }
     }
 
     pub fn in_metres(self) -> Self {

@@ -1,16 +1,15 @@
 //! Heights to files.
 
-use std::io::{Cursor, Write};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use glam::UVec2;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
-use tiff::encoder::colortype::Gray32Float;
-use tiff::encoder::{Compression, DeflateLevel, TiffEncoder};
-use tiff::tags::Tag;
 
 use super::extension;
+use super::tiff::geotiff;
 use crate::terrain::{Heightmap, Span};
 
 /// A format that heights can be written in.
@@ -22,7 +21,7 @@ pub enum HeightFormat {
     R16,
     /// Little-endian floats, in metres.
     R32,
-    /// Floats in metres, with the cell size.
+    /// Floats in metres, with the place and the voids.
     GeoTiff,
 }
 
@@ -40,15 +39,18 @@ impl HeightFormat {
 
     /// The flags that give back what the format cannot hold.
     pub fn flags(self, map: &Heightmap) -> String {
-        let (Span { low, high }, cell) = (map.span(), map.cell().as_vec2());
+        let (Span { low, high }, cell) = (map.span(), map.cell());
         let cell = if cell.x == cell.y {
             format!("--cell-size {}", cell.x)
         } else {
             format!("--cell-size {},{}", cell.x, cell.y)
         };
+        let UVec2 { x, y } = map.size();
+        let raw = if x == y { String::new() } else { format!(" --raw-size {x}x{y}") };
         match self {
-            Self::Png | Self::R16 => format!("{cell} --height-range {low},{high}"),
-            Self::R32 => format!("{cell} --height-scale 1"),
+            Self::Png => format!("{cell} --height-range {low},{high}"),
+            Self::R16 => format!("{cell} --height-range {low},{high}{raw}"),
+            Self::R32 => format!("{cell} --height-scale 1{raw}"),
             Self::GeoTiff => String::new(),
         }
     }
@@ -74,18 +76,4 @@ pub fn write_heightmap(to: &mut dyn Write, map: &Heightmap, format: HeightFormat
         HeightFormat::GeoTiff => to.write_all(&geotiff(map)?)?,
     }
     Ok(())
-}
-
-/// In a local system of metres, with its south-west corner at 0, 0.
-fn geotiff(map: &Heightmap) -> Result<Vec<u8>> {
-    let mut bytes = Cursor::new(Vec::new());
-    let mut encoder = TiffEncoder::new(&mut bytes)?.with_compression(Compression::Deflate(DeflateLevel::Fast));
-    let mut image = encoder.new_image::<Gray32Float>(map.size().x, map.size().y)?;
-    let tags = image.encoder();
-    tags.write_tag(Tag::ModelPixelScaleTag, &map.cell().extend(0.0).to_array()[..])?;
-    tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, 0.0, map.cell().y * f64::from(map.size().y), 0.0][..])?;
-    // A header, then one key: the linear unit is the metre.
-    tags.write_tag(Tag::GeoKeyDirectoryTag, &[1_u16, 1, 0, 1, 3076, 0, 1, 9001][..])?;
-    image.write_data(map.heights())?;
-    Ok(bytes.into_inner())
 }

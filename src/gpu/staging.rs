@@ -9,7 +9,7 @@ use ash::vk;
 
 use super::buffer::{BufferSlice, RawBuffer};
 use super::device::Device;
-use super::error::Result;
+use super::error::{Error, Result};
 use super::memory::{POISON, Placement};
 use super::recorder::Recorder;
 use super::recorder_ring::RecorderRing;
@@ -26,6 +26,7 @@ pub struct Staging {
     buffer: RawBuffer,
     ring: Ring,
     last_submission: Ticket,
+    uploaded_bytes: u64,
 }
 
 /// Bytes that a lock writes to and its copy reads from.
@@ -54,6 +55,7 @@ impl Staging {
             buffer: staging_buffer(device, "staging ring", bytes)?,
             ring: Ring::new(bytes),
             last_submission: Ticket::default(),
+            uploaded_bytes: 0,
         })
     }
 
@@ -70,6 +72,23 @@ impl Staging {
         Ok(self.last_submission)
     }
 
+    /// The bytes of all its locks so far, and of the discard locks in [`Self::record`].
+    pub fn uploaded_bytes(&self) -> u64 {
+        self.uploaded_bytes
+    }
+
+    /// Records other commands among the copies, such as a compute pass over what they have brought.
+    pub fn record<E: From<Error>>(
+        &mut self,
+        commands: impl FnOnce(&mut Recorder) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let recorder = self.recorders.resume()?;
+        let before = recorder.uploaded_bytes();
+        commands(recorder)?;
+        self.uploaded_bytes += recorder.uploaded_bytes() - before;
+        Ok(())
+    }
+
     pub(super) fn recorder(&mut self) -> Result<&mut Recorder> {
         self.recorders.resume()
     }
@@ -81,6 +100,7 @@ impl Staging {
     }
 
     pub(super) fn reserve(&mut self, bytes: usize) -> Result<Space> {
+        self.uploaded_bytes += bytes as u64;
         if bytes as u64 > self.buffer.bytes {
             let overflow = staging_buffer(&self.device, "oversized lock", bytes as u64)?;
             return Ok(Space { overflow: Some(overflow), offset: 0, bytes });

@@ -44,7 +44,7 @@ impl Device {
     }
 
     /// Runs `work` once every submission has finished, and lets no other start meanwhile.
-    pub(super) fn while_idle(&self, work: impl FnOnce()) -> Result<()> {
+    pub(super) fn while_idle<R>(&self, work: impl FnOnce() -> R) -> Result<R> {
         let _queue = self.queue.lock();
         let last = self.deletion.lock().last_submission();
         self.wait(last).map(|()| work())

@@ -20,6 +20,13 @@ impl Recorder {
         unsafe { self.device.raw.cmd_fill_buffer(self.commands, self.buffer_of(slice), slice.offset, slice.bytes, 0) };
     }
 
+    /// `vkCmdClearColorImage`, with zeros. The image must be in [`Use::CopyTarget`].
+    pub fn clear_image(&mut self, image: &Image) {
+        let all = subresources(image.format(), 0..image.levels, 0..image.layers);
+        // SAFETY: see `Recorder`.
+        unsafe { self.device.raw.cmd_clear_color_image(self.commands, image.raw, TARGET, &Default::default(), &[all]) };
+    }
+
     pub(super) fn copy_buffer(&mut self, from: &BufferSlice<u8>, to: &BufferSlice<u8>) {
         let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.bytes };
         // SAFETY: see `Recorder`; locks make both slices the same length.

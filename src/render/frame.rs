@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::pipelines::{Geometry, Pipelines, SHARED_SET, Variant};
 use super::targets::Targets;
 use crate::gpu::{Descriptor, Load, Pipeline, Recorder, Rendering, RenderingDesc, Use};
-use crate::terrain::{Frustum, Patch};
+use crate::terrain::{Frustum, Patch, Quadtree};
 
 /// One frame, as a draw path sees it.
 pub struct Frame<'a> {
@@ -17,6 +17,8 @@ pub struct Frame<'a> {
     pub frustum: &'a Frustum,
     /// The patches, from front to back. Only a path that draws the level-of-detail surface gets any.
     pub patches: &'a [Patch],
+    /// The tree that they come from.
+    pub quadtree: Option<&'a Quadtree>,
     /// How many of them are in sight: all, unless the path [culls for itself](super::paths::DrawPath::culls_patches).
     pub patches_in_sight: usize,
     pub(super) shared: [Descriptor<'a>; SHARED_SET.len()],

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::dcamera::rh::{proj::vulkan::perspective_infinite_reverse, view::look_to_mat4};
-use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use crate::scene::{Sky, View, block_base};
 use crate::terrain::{Heightmap, Span};
@@ -31,6 +31,9 @@ pub(super) struct FrameUniforms {
     pub water_level: f32,
     pub water_clarity: f32,
     pub block_base: f32,
+    pub cull_planes: [Vec4; 4],
+    pub eye_depth: f32,
+    padding: [u32; 3],
 }
 
 impl FrameUniforms {
@@ -43,7 +46,8 @@ impl FrameUniforms {
         let origin_sample = (frustum.eye.xz() / terrain.cell()).round().clamp(DVec2::ZERO, terrain.last().as_dvec2());
         let origin_height = (frustum.eye.y as f32).clamp(low, high);
         let origin = (origin_sample * terrain.cell()).extend(origin_height.into()).xzy();
-        let water_level = view.water_level().unwrap_or(f32::MIN);
+        let water_level = view.water_level(terrain).unwrap_or(f32::MIN);
+        let culling = view.frozen.unwrap_or(view.camera).frustum(view.size);
         Self {
             view_projection: (projection * look_to_mat4(DVec3::ZERO, frustum.forward, frustum.up)).as_mat4(),
             origin_from_eye: (origin - frustum.eye).as_vec3(),
@@ -68,6 +72,11 @@ impl FrameUniforms {
             // Many surveys have no sea floor, so the deepest water is opaque however shallow it is.
             water_clarity: ((water_level - low) / 4.0).clamp(1e-6, 5.0 * (side / 20e3).max(1.0)),
             block_base: block_base(terrain),
+            cull_planes: culling
+                .side_normals()
+                .map(|normal| normal.extend(normal.dot(frustum.eye - culling.eye)).as_vec4()),
+            eye_depth: terrain.ground_under(frustum.eye).map_or(0.0, |_| water_level - frustum.eye.y as f32),
+            padding: [0; 3],
         }
     }
 }

@@ -8,9 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use image::RgbaImage;
 
-use super::noise_map;
 use crate::gpu::{Descriptor, Device, Image, ImageDesc, Recorder, Sampler, Staging, Use, vk};
-use crate::scene::{Cover, Ground, Layer, MAX_LAYERS, Mapping, Rule, View, drape};
+use crate::scene::{Cover, Ground, Layer, MAX_LAYERS, Mapping, Rule, View, drape, noise_map};
 use crate::terrain::Heightmap;
 
 #[repr(C)]
@@ -95,7 +94,7 @@ impl GroundMaps {
                 "noise",
                 vk::Format::R8G8B8A8_UNORM,
                 UVec2::splat(noise_map::SIDE),
-                [noise_map::paint()].iter(),
+                [&*noise_map::NOISE_MAP].into_iter(),
             )?,
             has_noise: layers.iter().any(|(_, layer)| layer.variation > 0.0 || layer.noise > 0.0),
             albedo: upload_array(staging, "colour texture", vk::Format::R8G8B8A8_SRGB, size, albedos)?,
@@ -105,6 +104,14 @@ impl GroundMaps {
             splat_uv: UvTransform::draped(splat_size, terrain),
             has_splat: ground.splat.is_some(),
         })
+    }
+
+    pub fn set_tiling(&mut self, ground: &Ground) {
+        for ((uv, _), layer) in self.layers.iter_mut().zip(&ground.layers) {
+            if let Mapping::Tiled(metres) = layer.mapping {
+                *uv = UvTransform::tiled(metres, layer.material.size());
+            }
+        }
     }
 
     pub fn layer_count(&self) -> u32 {

@@ -19,12 +19,14 @@
 //! ```
 
 mod dome;
+mod edit_log;
 mod frame;
 mod frame_uniforms;
 mod ground;
 #[cfg(test)]
 mod layout_tests;
-mod noise_map;
+mod light_tiles;
+mod paint_tiles;
 pub mod paths;
 mod pipelines;
 mod present;
@@ -34,6 +36,7 @@ pub mod shaders;
 mod shadows;
 mod sides;
 mod targets;
+mod tile_filters;
 mod tiles;
 
 pub use frame::Frame;

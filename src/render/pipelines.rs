@@ -13,9 +13,9 @@ use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, Vert
 use crate::scene::{Effects, Shading};
 use crate::terrain::PatchSize;
 
-/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, then `air.glsl`.
-pub(super) const SHARED_SET: [Kind; 12] = {
-    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 12];
+/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, `air.glsl`, then the paint.
+pub(super) const SHARED_SET: [Kind; 13] = {
+    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 13];
     (kinds[0], kinds[1], kinds[6]) = (Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER);
     kinds
 };
@@ -71,6 +71,7 @@ pub(super) struct Variant {
     pub has_noise: bool,
     pub has_water: bool,
     pub cuts_voids: bool,
+    pub has_paint: bool,
 }
 
 pub(super) struct Pipelines {
@@ -113,6 +114,7 @@ impl Pipelines {
                 variant.has_water.into(),
                 variant.cuts_voids.into(),
                 variant.taps,
+                variant.has_paint.into(),
             ],
             sets: &sets[..if geometry.own_set.is_empty() { 1 } else { 2 }],
             push_constant_bytes: geometry.push_constant_bytes,

@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use egui::{ClippedPrimitive, ColorImage};
 use glam::UVec2;
 
 use super::renderer::Renderer;
 use super::shaders;
 use crate::gpu::{
-    Descriptor, Device, GraphicsPipelineDesc, Load, Pipeline, Presented, RenderingDesc, Sampler, Surface, Swapchain, vk,
+    Descriptor, Device, GraphicsPipelineDesc, Load, Overlay, Pipeline, Presented, RenderingDesc, Sampler, Surface,
+    Swapchain, vk,
 };
 
 /// A swapchain, and the pass that copies a finished picture into it.
 pub struct Presenter {
+    overlay: Overlay,
     swapchain: Swapchain,
     pipeline: Pipeline,
     sampler: Sampler,
@@ -29,7 +32,12 @@ impl Presenter {
             ..GraphicsPipelineDesc::new("present", &stages, swapchain.format())
         };
         let sampler = Sampler::new(device, "present", vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE)?;
-        Ok(Self { pipeline: Pipeline::graphics(device, &desc)?, swapchain, sampler })
+        Ok(Self {
+            overlay: Overlay::new(device, &swapchain)?,
+            pipeline: Pipeline::graphics(device, &desc)?,
+            swapchain,
+            sampler,
+        })
     }
 
     /// The present mode in use.
@@ -37,8 +45,18 @@ impl Presenter {
         self.swapchain.mode()
     }
 
-    /// Shows the last frame that `renderer` drew.
-    pub fn present(&mut self, renderer: &Renderer, window_size: UVec2) -> Result<Presented> {
+    /// Replaces the glyphs that the interface is drawn with.
+    pub fn set_font_atlas(&mut self, atlas: ColorImage) -> Result<()> {
+        Ok(self.overlay.set_font_atlas(atlas)?)
+    }
+
+    /// Shows the last frame that `renderer` drew, under an interface at so many pixels to a point.
+    pub fn present(
+        &mut self,
+        renderer: &Renderer,
+        window_size: UVec2,
+        (interface, scale): (&[ClippedPrimitive], f32),
+    ) -> Result<Presented> {
         let picture = Descriptor::Texture(&renderer.targets()?.color, &self.sampler);
         Ok(self.swapchain.present(window_size, |recorder, image| {
             recorder.render(
@@ -47,7 +65,7 @@ impl Presenter {
                     pass.bind_pipeline(&self.pipeline);
                     pass.bind_descriptors(&self.pipeline, 0, &[picture])?;
                     pass.draw(0..3);
-                    Ok(())
+                    self.overlay.draw(pass, image.size(), scale, interface)
                 },
             )
         })?)

@@ -7,29 +7,39 @@ use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
 
 use super::dome::Dome;
+use super::edit_log::EditLog;
 use super::frame::Frame;
 use super::frame_uniforms::{FrameUniforms, near_plane};
 use super::ground::GroundMaps;
+use super::light_tiles::LightTiles;
+use super::paint_tiles::PaintTiles;
 use super::paths::{self, DrawPath, PathInfo, Setup, Square, SurfaceKind};
 use super::pipelines::{Pipelines, Variant};
 use super::scenery::Scenery;
 use super::shadows::Shadows;
 use super::targets::Targets;
 use super::tiles::Tiles;
+use crate::edit::Change;
 use crate::gpu::{Descriptor, Device, Heap, RecorderRing, Staging, Ticket, Use, vk};
 use crate::progress::Progress;
-use crate::scene::{Drawing, PathChoice, Quality, Scene, Shading, VertexMemory, View};
-use crate::terrain::{Heightmap, Patch, PatchSize, Quadtree, Selection};
+use crate::scene::{Drawing, Ground, PathChoice, Quality, Scene, Shading, VertexMemory, View};
+use crate::terrain::{Heightmap, LitSurface, Patch, PatchSize, Quadtree, Region, Selection};
 
 /// A terrain and its ground on one device.
 pub struct Renderer {
+    /// The scene's own until that is edited, and from then on a copy that follows it.
     terrain: Arc<Heightmap>,
-    /// The last one built, for the next path with the same patch size.
-    quadtree: Option<Arc<Quadtree>>,
+    edits: EditLog,
+    /// Where heights have changed in the stroke that is going on.
+    unsettled: Option<Region>,
+    /// One for each patch size that a path has asked for.
+    quadtrees: Vec<Quadtree>,
     selection: Selection,
     staging: Staging,
     recorders: RecorderRing,
     tiles: Tiles,
+    light: LightTiles,
+    paint: PaintTiles,
     ground: GroundMaps,
     dome: Dome,
     shadows: Shadows,
@@ -44,7 +54,9 @@ pub struct PreparedPath {
     info: PathInfo,
     path: Box<dyn DrawPath>,
     pipelines: Pipelines,
-    quadtree: Option<Arc<Quadtree>>,
+    /// Its index among the renderer's.
+    quadtree: Option<usize>,
+    edits_seen: usize,
     patch_size: PatchSize,
     memory_bytes: u64,
     /// Tells renderers apart.
@@ -94,15 +106,24 @@ impl Renderer {
     pub fn new(device: &Arc<Device>, scene: &Scene) -> Result<Self> {
         let _progress = Progress::start("uploading the terrain".into(), None);
         let mut staging = Staging::new(device)?;
+        let tiles = Tiles::upload(&mut staging, &scene.terrain, scene.voids)?;
+        let mut paint = PaintTiles::none(&mut staging)?;
+        if let Some(shares) = &scene.paint {
+            paint.upload(&mut staging, &tiles, shares, scene.terrain.region())?;
+        }
         Ok(Self {
             terrain: scene.terrain.clone(),
-            quadtree: None,
+            edits: EditLog::default(),
+            unsettled: None,
+            quadtrees: Vec::new(),
             selection: Selection::default(),
             recorders: RecorderRing::new(device, "frame")?,
-            tiles: Tiles::upload(&mut staging, &scene.terrain, scene.voids)?,
+            light: LightTiles::new(&mut staging, &tiles)?,
+            tiles,
+            paint,
             ground: GroundMaps::upload(&mut staging, &scene.ground, &scene.terrain)?,
             dome: Dome::new(&mut staging, &scene.view.light)?,
-            shadows: Shadows::new(device)?,
+            shadows: Shadows::new(device),
             scenery: Scenery::new(device),
             targets: None,
             is_timed: false,
@@ -125,16 +146,79 @@ impl Renderer {
             VertexMemory::Device => Heap::Device,
             VertexMemory::Host => Heap::Host,
         };
-        let mut setup = Setup::new(&mut self.staging, &self.terrain, quadtree.as_ref(), patch_size, heap);
+        let mut setup = Setup::new(&mut self.staging, &self.terrain, patch_size, heap);
         let path = (info.create)(&mut setup).with_context(cannot_use)?;
         let memory_bytes = setup.memory_bytes();
         let pipelines = Pipelines::new(&device);
-        Ok(PreparedPath { info, path, pipelines, quadtree, patch_size, memory_bytes, owner: self.identity.clone() })
+        Ok(PreparedPath {
+            info,
+            path,
+            pipelines,
+            quadtree,
+            edits_seen: self.edits.count(),
+            patch_size,
+            memory_bytes,
+            owner: self.identity.clone(),
+        })
+    }
+
+    /// Follows an edit of the scene that it was made for, and uploads only what that reaches.
+    ///
+    /// Heights, normals, errors, bounds and weights follow at once. Shadows, sky light and the smoothing of terraces
+    /// reach far, so they wait for a change that [is final](Change::is_final).
+    pub fn follow(&mut self, scene: &Scene, change: Change) -> Result<()> {
+        if let Some(changed) = change.heights {
+            let terrain = Arc::make_mut(&mut self.terrain);
+            terrain.edit(changed, |at, _| scene.terrain.height(at));
+            self.quadtrees.iter_mut().for_each(|quadtree| quadtree.follow(terrain, changed));
+            self.edits.push(changed);
+            self.unsettled = changed.added_to(self.unsettled);
+            self.tiles.upload_heights(&mut self.staging, terrain, changed)?;
+            self.light.follow(&mut self.staging, &self.tiles, terrain, changed)?;
+        }
+        if let Some((changed, paint)) = change.paint.zip(scene.paint.as_ref()) {
+            self.paint.upload(&mut self.staging, &self.tiles, paint, changed)?;
+        }
+        if let Some(changed) = self.unsettled.take_if(|_| change.is_final) {
+            self.quadtrees.iter_mut().for_each(|quadtree| quadtree.measure_again(&self.terrain, changed));
+            self.light.settle(&mut self.staging, &self.tiles, &self.terrain, changed)?;
+            self.shadows.forget();
+        }
+        self.staging.flush()?;
+        Ok(())
+    }
+
+    /// Takes the layers' tiling anew.
+    pub fn set_tiling(&mut self, ground: &Ground) {
+        self.ground.set_tiling(ground);
+    }
+
+    /// The bytes that have gone through its staging so far.
+    pub fn staged_bytes(&self) -> u64 {
+        self.staging.uploaded_bytes()
+    }
+
+    /// Makes room for the paint of so many layers, which the first paint would otherwise do.
+    pub fn prepare_paint(&mut self, layers: usize) -> Result<()> {
+        self.paint.prepare(&mut self.staging, &self.tiles, layers.div_ceil(4))
+    }
+
+    /// The surface that a view's light and rules read. It is made, and uploaded, when first needed.
+    pub fn lit_surface(&mut self, view: &View) -> Result<&LitSurface> {
+        if self.light.suit(&mut self.staging, &self.tiles, &self.terrain, view.drawing.effects)? {
+            self.shadows.forget();
+        }
+        self.light.surface().context("the light tiles are not made")
     }
 
     /// Records and submits one frame. It waits only if the frame before the last is still being drawn.
     pub fn draw(&mut self, path: &mut PreparedPath, view: &View) -> Result<FrameStats> {
         ensure!(Arc::ptr_eq(&path.owner, &self.identity), "the path was prepared by another renderer");
+        // Flat shading reads neither slopes nor light.
+        let is_lit = view.drawing.shading != Shading::Flat;
+        if is_lit {
+            self.lit_surface(view)?;
+        }
         let targets = match self
             .targets
             .take()
@@ -145,21 +229,21 @@ impl Renderer {
         };
         let targets = self.targets.insert(targets);
         let effects = view.drawing.effects.iter().filter(|&effect| view.drawing.applies(effect)).collect();
-        // Flat shading reads neither slopes nor light.
-        let is_lit = view.drawing.shading != Shading::Flat;
-        if is_lit && self.tiles.update(&mut self.staging, &self.terrain, view.drawing.effects)? {
-            self.shadows.forget();
+        for changed in self.edits.since(path.edits_seen, self.terrain.region()) {
+            path.path.follow(&mut self.staging, &self.terrain, changed)?;
         }
+        path.edits_seen = self.edits.count();
         self.dome.update(&mut self.staging, &view.light)?;
         self.staging.flush()?;
 
         let recorder = self.recorders.begin()?;
         let (start, frustum) = (Instant::now(), view.camera.frustum(view.size));
-        let asked = view.drawing.pixel_error;
-        let own_bound = path.path.select(&frustum, asked);
-        let selection = path.quadtree.as_ref().map(|quadtree| {
+        let (asked, chosen_for) = (view.drawing.pixel_error, view.frozen.unwrap_or(view.camera).frustum(view.size));
+        let own_bound = path.path.select(&chosen_for, asked);
+        let quadtree = path.quadtree.map(|index| &self.quadtrees[index]);
+        let selection = quadtree.map(|quadtree| {
             let choose = if path.path.culls_patches() { Selection::choose_unculled } else { Selection::choose };
-            choose(&mut self.selection, quadtree, &frustum, asked);
+            choose(&mut self.selection, quadtree, &chosen_for, asked);
             &self.selection
         });
         let selected = Instant::now();
@@ -168,7 +252,7 @@ impl Renderer {
             recorder.start_timing()?;
         }
         if is_lit {
-            self.shadows.record(recorder, &self.tiles, &self.terrain, view)?;
+            self.shadows.record(recorder, &self.tiles, &self.light.light, &self.terrain, view)?;
         }
         let variant = Variant {
             shading: view.drawing.shading,
@@ -184,19 +268,22 @@ impl Renderer {
             layer_count: self.ground.layer_count(),
             has_splat: self.ground.has_splat,
             has_noise: self.ground.has_noise,
-            has_water: view.water_level().is_some(),
+            has_water: view.water_level(&self.terrain).is_some(),
             cuts_voids: self.tiles.cuts_voids,
+            has_paint: self.paint.exist,
         };
         let uniforms = Descriptor::Uniform(
             recorder.write_discard(&[FrameUniforms::new(&self.terrain, view, &self.dome.sky)])?.untyped(),
         );
-        let [table, heights, slopes, voids, light] = self.tiles.descriptors();
+        let ([table, heights, voids], [slopes, light]) =
+            (self.tiles.descriptors(), self.light.descriptors(&self.tiles));
         let [layers, albedo, finish, splat, noise] = self.ground.descriptors(self.staging.device(), recorder, view)?;
         let patches = selection.map_or(&[][..], Selection::patches);
         let mut frame = Frame {
             recorder,
             frustum: &frustum,
             patches,
+            quadtree,
             patches_in_sight: selection.map_or(0, Selection::in_sight),
             shared: [
                 uniforms,
@@ -211,6 +298,7 @@ impl Renderer {
                 splat,
                 noise,
                 self.dome.descriptor(),
+                self.paint.descriptor(&self.tiles),
             ],
             pipelines: &mut path.pipelines,
             variant,
@@ -284,9 +372,11 @@ impl Renderer {
         self.targets.as_ref().context(NOTHING_DRAWN)
     }
 
-    fn quadtree(&mut self, patch_size: PatchSize) -> Arc<Quadtree> {
-        self.quadtree.take_if(|quadtree| quadtree.patch_size() != patch_size);
-        self.quadtree.get_or_insert_with(|| Arc::new(Quadtree::new(&self.terrain, patch_size))).clone()
+    fn quadtree(&mut self, patch_size: PatchSize) -> usize {
+        self.quadtrees.iter().position(|quadtree| quadtree.patch_size() == patch_size).unwrap_or_else(|| {
+            self.quadtrees.push(Quadtree::new(&self.terrain, patch_size));
+            self.quadtrees.len() - 1
+        })
     }
 }
 

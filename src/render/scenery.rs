@@ -49,7 +49,7 @@ impl Scenery {
         let variant = Variant { wireframe: false, patch_size: Default::default(), ..frame.variant };
         // The terrain's own shader colours the water, from the heights under it. Where a coarse triangle pokes through
         // or sinks below, both show the same colour, so the shore stays where the samples put it.
-        let level = view.water_level().filter(|&level| level > terrain.span().low);
+        let level = view.water_level(terrain).filter(|&level| level > terrain.span().low);
         let corners = level.map(|height| {
             grid::CELL_TRIANGLES
                 .map(|corners| corners.map(|corner| GridVertex { sample: corner * terrain.last(), height }))

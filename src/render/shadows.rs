@@ -11,9 +11,9 @@ use glam::{DVec2, IVec2, UVec3, Vec2};
 use super::shaders;
 use super::tiles::Tiles;
 use crate::gpu::vk::DescriptorType as Kind;
-use crate::gpu::{ComputePipeline, Descriptor, Device, Recorder, Use};
+use crate::gpu::{ComputePipeline, Descriptor, Device, Image, Recorder, Use};
 use crate::scene::{Effect, View};
-use crate::terrain::{Heightmap, TILE_SAMPLES};
+use crate::terrain::Heightmap;
 
 /// In degrees: twice the real sun's, as the air around it is bright too.
 const SUN_RADIUS: f64 = 0.55;
@@ -37,7 +37,6 @@ pub(super) struct Sweep {
 pub(super) struct Shadows {
     device: Arc<Device>,
     sweep: Option<ComputePipeline>,
-    average: ComputePipeline,
     /// What the light tiles show. The inner `None` is no shadows, and the outer that the tiles are new.
     shown: Option<Option<Sweep>>,
 }
@@ -46,9 +45,8 @@ const BINDINGS: [Kind; 4] =
     [Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER, Kind::COMBINED_IMAGE_SAMPLER, Kind::STORAGE_IMAGE];
 
 impl Shadows {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let average = ComputePipeline::new(device, &shaders::SHADOWS_AVERAGE_COMP, &BINDINGS, &[])?;
-        Ok(Self { device: device.clone(), sweep: None, average, shown: None })
+    pub fn new(device: &Arc<Device>) -> Self {
+        Self { device: device.clone(), sweep: None, shown: None }
     }
 
     pub fn forget(&mut self) {
@@ -56,17 +54,24 @@ impl Shadows {
     }
 
     /// Brings the light tiles up to date. While the sun stands still, this records nothing.
-    pub fn record(&mut self, recorder: &mut Recorder, tiles: &Tiles, terrain: &Heightmap, view: &View) -> Result<()> {
+    pub fn record(
+        &mut self,
+        recorder: &mut Recorder,
+        tiles: &Tiles,
+        light: &Image,
+        terrain: &Heightmap,
+        view: &View,
+    ) -> Result<()> {
         let wanted =
             (view.drawing.applies(Effect::Shadows) && view.light.elevation > -1.0).then(|| Sweep::new(terrain, view));
         // Shadows that are switched off may stay in the tiles, since no shader reads them.
         if self.shown.is_some_and(|shown| wanted.is_none() || shown == wanted) {
             return Ok(());
         }
-        let [table, heights, ..] = tiles.descriptors();
-        let descriptors = |own| [Descriptor::Uniform(own), table, heights, Descriptor::StorageImage(&tiles.light)];
+        let [table, heights, _] = tiles.descriptors();
+        let descriptors = |own| [Descriptor::Uniform(own), table, heights, Descriptor::StorageImage(light)];
         recorder.labelled(c"shadows", |recorder| {
-            recorder.image_barrier(&tiles.light, Use::ShaderRead, Use::ComputeWrite);
+            recorder.image_barrier(light, Use::ShaderRead, Use::ComputeWrite);
             if let Some(sweep) = wanted {
                 let pipeline = match self.sweep.take() {
                     Some(pipeline) => pipeline,
@@ -80,16 +85,8 @@ impl Shadows {
                     UVec3::new(lines.div_ceil(32), 1, 1),
                 )?;
             }
-            for level in &tiles.pyramid.levels()[1..] {
-                recorder.image_barrier(&tiles.light, Use::ComputeWrite, Use::ComputeWrite);
-                let (own, side) = (recorder.write_discard(&[[level.level; 4]])?.untyped(), TILE_SAMPLES.div_ceil(8));
-                recorder.dispatch(
-                    &self.average,
-                    &descriptors(own),
-                    UVec3::new(side, side, level.tiles.element_product()),
-                )?;
-            }
-            recorder.image_barrier(&tiles.light, Use::ComputeWrite, Use::ShaderRead);
+            tiles.filters.average(recorder, tiles.array(light, 0), terrain.region())?;
+            recorder.image_barrier(light, Use::ComputeWrite, Use::ShaderRead);
             recorder.end_span("shadows");
             self.shown = Some(wanted);
             Ok(())
@@ -121,7 +118,7 @@ impl Sweep {
             steps,
             first_line: -(drift * f64::from(steps)).ceil() as i32 - 1,
             width: size.dot(minor),
-            water_level: view.water_level().unwrap_or(f32::MIN),
+            water_level: view.water_level(terrain).unwrap_or(f32::MIN),
             padding: [0; 3],
         }
     }

@@ -54,7 +54,8 @@ impl CameraOptions {
         }
     }
 
-    pub(super) fn size(&self) -> UVec2 {
+    /// The picture's size, or the default.
+    pub fn size(&self) -> UVec2 {
         self.size.unwrap_or(UVec2::new(1280, 720))
     }
 

@@ -32,6 +32,14 @@ pub struct Ground {
     pub splat: Option<Splat>,
 }
 
+impl Ground {
+    /// The metres before each layer repeats. A draped image has none.
+    pub fn tiling(&self) -> Vec<f64> {
+        let metres = |layer: &Layer| if let Mapping::Tiled(metres) = layer.mapping { Some(metres) } else { None };
+        self.layers.iter().filter_map(metres).collect()
+    }
+}
+
 /// One material, and where it lies.
 #[derive(Clone, Debug)]
 pub struct Layer {
@@ -98,6 +106,10 @@ pub struct GroundOptions {
     #[arg(long, value_name = "M[,M...]", value_delimiter = ',', value_parser = values::tiling)]
     #[arg(allow_hyphen_values = true)]
     pub tiling: Vec<f64>,
+
+    /// The maps of a saved scene's [`Paint`](super::Paint).
+    #[arg(skip)]
+    pub paint: Vec<PathBuf>,
 }
 
 impl GroundOptions {
@@ -119,12 +131,23 @@ impl GroundOptions {
             layers: either(self.layers, others.layers),
             splats: either(self.splats, others.splats),
             tiling: either(self.tiling, others.tiling),
+            paint: either(self.paint, others.paint),
         }
     }
 
+    pub(crate) fn replaces_layers(&self) -> bool {
+        self.texture.is_some() || !self.layers.is_empty() || !self.splats.is_empty()
+    }
+
     pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let maps = self.texture.iter().chain(&self.splats).cloned();
+        let maps = self.texture.iter().chain(&self.splats).chain(&self.paint).cloned();
         maps.chain(self.layers.iter().flat_map(LayerOptions::files))
+    }
+
+    pub(super) fn layers_or_built_in(&self) -> Vec<LayerOptions> {
+        let by_name =
+            |material: &built_in::BuiltIn| LayerOptions { built_in: Some(material.name.into()), ..Default::default() };
+        if self.layers.is_empty() { built_in::MATERIALS.iter().map(by_name).collect() } else { self.layers.clone() }
     }
 
     pub(super) fn resolve(&self, terrain: &Heightmap, water: Option<f64>, notes: &mut Vec<String>) -> Result<Ground> {
@@ -133,10 +156,7 @@ impl GroundOptions {
             let layer = Layer::new(material, Mapping::Draped, Cover::Base);
             return Ok(Ground { layers: vec![layer], splat: None });
         }
-        let built_in = built_in::MATERIALS
-            .each_ref()
-            .map(|material| LayerOptions { built_in: Some(material.name.into()), ..Default::default() });
-        let wanted = if self.layers.is_empty() { &built_in[..] } else { &self.layers };
+        let wanted = &self.layers_or_built_in();
         let (count, tilings) = (wanted.len(), self.tiling.len());
         ensure!(count <= MAX_LAYERS, "there are {count} layers, and the limit is {MAX_LAYERS}");
         ensure!(
@@ -190,6 +210,9 @@ impl GroundOptions {
         terrain: &Heightmap,
     ) -> Result<(Vec<Cover>, Option<Splat>)> {
         let (mut covers, mut channels) = (fitted, Vec::new());
+        for (cover, layer) in covers.iter_mut().zip(layers).skip(1) {
+            *cover = layer.fitted.map_or(*cover, Cover::Rule);
+        }
         if !self.splats.is_empty() {
             let count = layers.iter().take_while(|layer| !layer.places_itself()).count();
             let are_last = layers[count..].iter().all(LayerOptions::places_itself);

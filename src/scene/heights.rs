@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 
 use super::built_in;
@@ -33,25 +33,55 @@ pub struct TerrainOptions {
     /// Set from the input, not by a flag.
     #[arg(skip)]
     pub heights: Option<Heights>,
+
+    /// Set by a scene file.
+    #[arg(skip)]
+    pub saved: SavedTerrain,
+}
+
+/// What a saved scene knows of its heights, and their file does not say.
+#[derive(Clone, Debug, Default)]
+pub struct SavedTerrain {
+    /// A picture that is white where the source had no data.
+    pub void_mask: Option<PathBuf>,
+    /// See [`Heightmap::step`].
+    pub height_step: Option<f64>,
+    /// See [`Heightmap::curvature_scale`].
+    pub curvature_scale: Option<f64>,
 }
 
 impl TerrainOptions {
     pub(super) fn or(self, others: Self) -> Self {
         let has_source = self.grid.is_some() || self.heights.is_some();
-        let (grid, heights) = if has_source { (self.grid, self.heights) } else { (others.grid, others.heights) };
-        Self { read: self.read.or(others.read), grid, heights }
+        let read = self.read.clone().or(others.read.clone());
+        Self { read, ..if has_source { self } else { others } }
     }
 
     /// Whether they are the built-in heights, at their own scale.
     pub(super) fn is_built_in(&self) -> bool {
+        self.grid.is_none() && self.heights.is_none() && !self.rescales()
+    }
+
+    pub(crate) fn rescales(&self) -> bool {
         let ReadOptions { cell_size, height_scale, height_offset, height_range, exaggeration, .. } = self.read;
-        let is_rescaled =
-            cell_size.or(height_range).is_some() || height_scale.or(height_offset).or(exaggeration).is_some();
-        self.grid.is_none() && self.heights.is_none() && !is_rescaled
+        cell_size.or(height_range).is_some() || height_scale.or(height_offset).or(exaggeration).is_some()
     }
 
     /// Reads or makes the heights. What had to be assumed is added to `notes`.
     pub fn load(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
+        let mut map = self.read_source(notes)?;
+        if let Some(path) = &self.saved.void_mask {
+            let mask = formats::read_sample_map(path, map.size())?.into_luma8();
+            map = map.with_voids(|at| mask[at.into()][0] > 127);
+            ensure!(map.void_count() < mask.len(), "{} makes every sample a void", path.display());
+        }
+        if let Some(step) = self.saved.height_step {
+            map = map.with_step(step as f32);
+        }
+        Ok(self.saved.curvature_scale.into_iter().fold(map, |map, scale| map.with_curvature_scale(scale as f32)))
+    }
+
+    fn read_source(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
         let mut from_metres = |size, cell, heights| formats::from_metres(size, cell, heights, &self.read, notes);
         match (&self.heights, self.grid) {
             (Some(Heights::File(path)), _) => formats::read_heightmap(path, &self.read, notes),

@@ -40,6 +40,8 @@ pub struct LayerOptions {
     pub alpha: Option<PathBuf>,
     /// Or a rule that does.
     pub rule: Option<RuleOptions>,
+    /// Failing both, and splat maps: the rule that was fitted to the terrain before it was edited.
+    pub fitted: Option<Rule>,
 }
 
 /// A [`Rule`], in metres and degrees. An end that is left out is open.

@@ -64,7 +64,7 @@ impl Material {
     pub fn mean_albedo(&self) -> Vec3 {
         let linear = |byte: u8| ((f32::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4);
         let some =
-            self.albedo.pixels().step_by(self.albedo.len() / 30_000 | 1).map(|pixel| Vec3::from(pixel.0.map(linear)));
+            self.albedo.pixels().step_by((self.albedo.len() / 30_000) | 1).map(|pixel| Vec3::from(pixel.0.map(linear)));
         some.clone().sum::<Vec3>() / some.count() as f32
     }
 

@@ -10,10 +10,15 @@ mod layer;
 mod light;
 mod material;
 mod material_files;
+pub(crate) mod noise_map;
+mod paint;
+mod pick;
 mod quality;
 mod rules;
+pub(crate) mod settings;
 mod sky;
 mod splat;
+mod weights;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,15 +30,19 @@ use crate::formats::{Voids, extension};
 use crate::terrain::Heightmap;
 pub use camera::{Camera, CameraOptions};
 pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
+pub(crate) use file::write::{SavedMaps, scene_text};
 pub use ground::{Cover, Ground, GroundOptions, Layer, MAX_LAYERS, Mapping, drape};
-pub use heights::{Heights, TerrainOptions};
+pub use heights::{Heights, SavedTerrain, TerrainOptions};
 pub use layer::{LayerOptions, RuleOptions};
 pub use light::{Light, LightOptions};
 pub use material::Material;
+pub use paint::{Paint, Shares};
+pub use pick::Pick;
 pub use quality::{Effect, Effects, Quality};
 pub use rules::{Band, Rule};
 pub use sky::Sky;
 pub use splat::Splat;
+pub use weights::Weights;
 
 /// Everything that a picture depends on.
 #[derive(Clone, Debug)]
@@ -44,11 +53,14 @@ pub struct Scene {
     pub voids: Voids,
     /// What covers them.
     pub ground: Ground,
+    /// What has been painted over that.
+    pub paint: Option<Paint>,
     /// How their triangles reach the GPU.
     pub path: PathChoice,
     /// How they are seen. Unlike the rest, this may change from one frame to the next.
     pub view: View,
-    drawing_options: DrawingOptions,
+    /// What was asked for, of which [`Self::suit`] makes the view's drawing.
+    pub drawing_options: DrawingOptions,
 }
 
 /// The part of a scene that is cheap to change.
@@ -56,6 +68,8 @@ pub struct Scene {
 pub struct View {
     /// Where it is seen from.
     pub camera: Camera,
+    /// Where triangles are chosen and culled for, if not the camera.
+    pub frozen: Option<Camera>,
     /// The picture's width and height, in pixels.
     pub size: UVec2,
     /// The sun and the sky.
@@ -68,10 +82,13 @@ pub struct View {
 
 impl View {
     /// The same, if it shows: only solid, fully shaded ground has water.
-    pub fn water_level(&self) -> Option<f32> {
+    ///
+    /// It is a hair higher, because surveys give a sea or a lake as ground at just its level.
+    pub fn water_level(&self, terrain: &Heightmap) -> Option<f32> {
+        let hair = |level: f64| (1e-4 * terrain.cell().min_element()).max(2e-6 * level.abs());
         self.water
             .filter(|_| self.drawing.shading == Shading::Full && !self.drawing.wireframe)
-            .map(|level| level as f32)
+            .map(|level| (level + hair(level)) as f32)
     }
 }
 
@@ -94,6 +111,9 @@ pub struct SceneOptions {
     pub light: LightOptions,
     #[command(flatten)]
     pub drawing: DrawingOptions,
+    /// They come from a file that Oreum saved, and so may replace.
+    #[arg(skip)]
+    pub is_saved: bool,
 }
 
 impl SceneOptions {
@@ -103,8 +123,15 @@ impl SceneOptions {
             self.terrain.heights = Some(Heights::File(input.to_owned()));
             return Ok(self);
         }
-        let scene = file::read(input)?;
+        let mut scene = file::read(input)?;
+        if self.terrain.grid.is_some() || self.terrain.rescales() {
+            // What was fitted to other heights would not suit these.
+            (scene.terrain.saved.height_step, scene.terrain.saved.curvature_scale) = (None, None);
+            scene.ground.layers.iter_mut().for_each(|layer| layer.fitted = None);
+            scene.ground.paint.retain(|_| self.terrain.grid.is_none());
+        }
         Ok(Self {
+            is_saved: scene.is_saved,
             terrain: self.terrain.or(scene.terrain),
             ground: self.ground.or(scene.ground),
             camera: self.camera.or(scene.camera),
@@ -116,7 +143,7 @@ impl SceneOptions {
     /// The files that they lead to.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let heightmap = if let Some(Heights::File(path)) = &self.terrain.heights { Some(path.clone()) } else { None };
-        self.ground.files().chain(heightmap)
+        self.ground.files().chain(heightmap).chain(self.terrain.saved.void_mask.clone())
     }
 }
 
@@ -139,19 +166,24 @@ impl Scene {
     pub fn new(terrain: Heightmap, options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
         let view = View {
             camera: options.camera.resolve(&terrain, notes)?,
+            frozen: None,
             size: options.camera.size(),
             light: options.light.resolve(),
             water: options.drawing.water,
             drawing: options.drawing.resolve(Quality::Medium, 1),
         };
-        if let Some(level) = view.water.filter(|&level| level <= terrain.span().low.into()) {
+        if let Some(level) = view.water.filter(|&level| level < terrain.span().low.into()) {
             notes.push(format!(
                 "water at {level} m does not show, since the lowest ground is at {} m",
                 terrain.span().low
             ));
         }
+        let ground = options.ground.resolve(&terrain, view.water, notes)?;
+        let paint = (!options.ground.paint.is_empty())
+            .then(|| Paint::read(&options.ground.paint, terrain.size(), ground.layers.len()));
         Ok(Self {
-            ground: options.ground.resolve(&terrain, view.water, notes)?,
+            ground,
+            paint: paint.transpose()?,
             terrain: Arc::new(terrain),
             voids: options.terrain.read.voids.unwrap_or(Voids::Fill),
             path: options.drawing.path_choice(),

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec3};
 
 use super::ground::Cover;
 use super::material::Material;
-use crate::terrain::{Heightmap, SlopeLevel, Span, grid};
+use crate::terrain::{Heightmap, LitSurface, Span, grid};
 
 /// The share of a map's relief over which a layer fades, to either side of its limit.
 pub(super) const HEIGHT_FADE: f32 = 0.02;
@@ -177,9 +177,10 @@ impl Survey {
             .filter(|&at| !terrain.is_void(at) && water.is_none_or(|level| terrain.height(at) > level))
             .collect();
         let samples = if land.is_empty() { all } else { land };
-        let gradients = SlopeLevel::finest(terrain).coarser();
+        let gradients = LitSurface::new(terrain, false, 2);
         let mut heights: Vec<_> = samples.iter().map(|&at| terrain.height(at)).collect();
-        let mut slopes: Vec<_> = samples.iter().map(|&at| gradients.at(at / 2).length().atan().to_degrees()).collect();
+        let mut slopes: Vec<_> =
+            samples.iter().map(|&at| gradients.slope(terrain, 1, at / 2).length().atan().to_degrees()).collect();
         let mut by_height: Vec<_> = heights.iter().copied().zip(slopes.iter().copied()).collect();
         by_height.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut summit: Vec<_> =

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::frustum::{Aabb, Frustum};
 use super::grid;
 use super::heightmap::Heightmap;
+use super::region::Region;
 
 /// Cells along a block's side: the largest factor that every tessellator takes.
 pub const BLOCK_CELLS: u32 = 64;
@@ -58,16 +59,19 @@ impl Blocks {
     /// Measures every block, on all cores.
     pub fn new(map: &Heightmap) -> Self {
         let count = map.last().map(|cells| cells.div_ceil(BLOCK_CELLS));
-        let measure = |origin: UVec2| {
-            let bounds = map.bounds_of(origin, (origin + BLOCK_CELLS).min(map.last()));
-            (bounds, FACTORS.map(|factor| cell_error(map, origin, factor).max(seam_error(map, origin, factor))))
-        };
-        let origins: Vec<_> = grid::points(count).map(|at| at * BLOCK_CELLS).collect();
+        let blocks: Vec<_> = grid::points(count).collect();
         Self {
             count,
-            measured: origins.into_par_iter().map(measure).collect(),
+            measured: blocks.into_par_iter().map(|block| measure(map, block)).collect(),
             factors: Vec::new(),
             chosen: Vec::new(),
+        }
+    }
+
+    /// Measures anew the blocks that hold changed samples.
+    pub fn update(&mut self, map: &Heightmap, changed: Region) {
+        for block in changed.squares(BLOCK_CELLS, self.count).points() {
+            self.measured[(block.y * self.count.x + block.x) as usize] = measure(map, block);
         }
     }
 
@@ -109,6 +113,12 @@ impl Blocks {
     pub fn chosen(&self) -> &[Block] {
         &self.chosen
     }
+}
+
+fn measure(map: &Heightmap, block: UVec2) -> (Aabb, [f64; FACTORS.len()]) {
+    let Region { first, last } = Region::of_square(block, BLOCK_CELLS, map.last());
+    let errors = FACTORS.map(|factor| cell_error(map, first, factor).max(seam_error(map, first, factor)));
+    (map.bounds_of(first, last), errors)
 }
 
 /// The greatest difference between a sample and its coarse cell, split either way.

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, UVec2};
 
 use super::heightmap::Span;
+use super::ray::Ray;
 
 /// A box along the axes, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +64,18 @@ impl Frustum {
     /// A point's distance to the right of, above and in front of the eye.
     pub fn to_view(&self, point: DVec3) -> DVec3 {
         DVec3::from([self.right, self.up, self.forward].map(|axis| axis.dot(point - self.eye)))
+    }
+
+    /// The ray through a point of the picture, given in pixels from its top-left corner. Its t is the view depth.
+    pub fn ray(&self, point: DVec2) -> Ray {
+        let from_middle = point / self.focal - self.tangents;
+        Ray { origin: self.eye, direction: self.forward + self.right * from_middle.x - self.up * from_middle.y }
+    }
+
+    /// The way back: where in the picture a point lies, unless it is behind the eye.
+    pub fn project(&self, point: DVec3) -> Option<DVec2> {
+        let seen = self.to_view(point);
+        (seen.z > 0.0).then(|| (DVec2::new(seen.x, -seen.y) / seen.z + self.tangents) * self.focal)
     }
 
     /// The inward normals of its four sides, which all pass through the eye. They are not of unit length.

@@ -1,11 +1,16 @@
 //! A grid of heights in metres.
 
+use std::sync::OnceLock;
+
 use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::field::Field;
 use super::frustum::Aabb;
-use super::{grid, voids};
+use super::georeference::Georeference;
+use super::region::Region;
+use super::spans::SpanTree;
+use super::{grid, landform, voids};
 
 /// The most samples that a heightmap may have: a little more than 32769².
 pub const MAX_SAMPLES: u64 = 1_100_000_000;
@@ -58,6 +63,10 @@ pub struct Heightmap {
     is_void: Vec<bool>,
     span: Span,
     step: f32,
+    georeference: Option<Georeference>,
+    curvature_scale: OnceLock<f32>,
+    /// Built for the first pick or edit.
+    spans: OnceLock<SpanTree>,
 }
 
 impl Heightmap {
@@ -83,7 +92,8 @@ impl Heightmap {
         let is_void = voids::fill(size, &mut heights);
         // Rounding can take a filled height a hair beyond the data.
         let span = if is_void.is_empty() { span } else { Span::of(&heights) };
-        Ok(Self { size, cell, heights, is_void, span, step: 0.0 })
+        let (curvature_scale, spans) = Default::default();
+        Ok(Self { size, cell, heights, is_void, span, step: 0.0, georeference: None, curvature_scale, spans })
     }
 
     /// A heightmap whose sample (col, row) is `height(col, row)`.
@@ -97,14 +107,69 @@ impl Heightmap {
         Self { step, ..self }
     }
 
+    /// Records where it lies on a map.
+    pub fn with_georeference(self, georeference: Option<Georeference>) -> Self {
+        Self { georeference, ..self }
+    }
+
+    /// Sets [`Self::curvature_scale`], in place of fitting it.
+    pub fn with_curvature_scale(self, scale: f32) -> Self {
+        Self { curvature_scale: scale.into(), ..self }
+    }
+
+    /// Marks more samples as voids, and keeps their heights as the fill.
+    pub fn with_voids(self, is_void: impl Fn(UVec2) -> bool) -> Self {
+        let is_void: Vec<_> = grid::points(self.size).map(|at| self.is_void(at) || is_void(at)).collect();
+        Self { is_void: if is_void.contains(&true) { is_void } else { Vec::new() }, ..self }
+    }
+
+    /// Replaces the heights of a region with `height(sample, old height)`. Voids stay voids, with a new fill.
+    pub fn edit(&mut self, region: Region, mut height: impl FnMut(UVec2, f32) -> f32) {
+        self.prepare_for_edits();
+        for sample in region.points() {
+            let index = self.index(sample);
+            let new = height(sample, self.heights[index]);
+            if new.abs() <= MAX_METRES as f32 {
+                self.heights[index] = new;
+            }
+        }
+        if let Some(mut spans) = self.spans.take() {
+            spans.update(self, region);
+            self.span = spans.span(spans.top_level(), UVec2::ZERO).unwrap_or(self.span);
+            self.spans = spans.into();
+        }
+    }
+
+    /// Does the work that the first edit would otherwise do. What is fitted to the heights stays fixed from here on.
+    pub fn prepare_for_edits(&self) {
+        self.curvature_scale();
+        self.spans();
+    }
+
+    /// What makes its sharpest ridges' curvature about 1. It is fitted once, so that no edit moves far-off layers.
+    pub fn curvature_scale(&self) -> f32 {
+        *self.curvature_scale.get_or_init(|| landform::curvature_scale(self.crop(self.region()), self.cell))
+    }
+
+    /// Where it lies on a map, if its file said so.
+    pub fn georeference(&self) -> Option<&Georeference> {
+        self.georeference.as_ref()
+    }
+
     /// What its heights were rounded to, or 0.
     pub fn step(&self) -> f32 {
         self.step
     }
 
-    /// A copy of its heights.
-    pub fn field(&self) -> Field {
-        Field { size: self.size, values: self.heights.clone() }
+    /// A copy of some of its heights.
+    pub fn crop(&self, Region { first, last }: Region) -> Field {
+        let rows: Vec<_> = (first.y..=last.y).map(|row| &self.row(row)[first.x as usize..=last.x as usize]).collect();
+        Field { size: last - first + 1, values: rows.concat() }
+    }
+
+    /// All of its samples.
+    pub fn region(&self) -> Region {
+        Region::up_to(self.last())
     }
 
     /// Samples across and down.
@@ -142,6 +207,12 @@ impl Heightmap {
         &self.heights
     }
 
+    /// A sample's place among them.
+    #[inline]
+    pub fn index(&self, sample: UVec2) -> usize {
+        sample.y as usize * self.size.x as usize + sample.x as usize
+    }
+
     /// One row, from west to east.
     pub fn row(&self, row: u32) -> &[f32] {
         &self.heights[row as usize * self.size.x as usize..][..self.size.x as usize]
@@ -154,7 +225,12 @@ impl Heightmap {
 
     /// Whether the source had no data for a sample.
     pub fn is_void(&self, sample: UVec2) -> bool {
-        self.is_void.get(sample.y as usize * self.size.x as usize + sample.x as usize) == Some(&true)
+        self.is_void.get(self.index(sample)) == Some(&true)
+    }
+
+    /// Whether there are any.
+    pub fn has_voids(&self) -> bool {
+        !self.is_void.is_empty()
     }
 
     /// The number of such samples.
@@ -190,6 +266,10 @@ impl Heightmap {
     /// The box that holds the samples from `first` to `last`, inclusive.
     pub fn bounds_of(&self, first: UVec2, last: UVec2) -> Aabb {
         Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.span_in(first, last))
+    }
+
+    pub(super) fn spans(&self) -> &SpanTree {
+        self.spans.get_or_init(|| SpanTree::new(self))
     }
 
     /// The span of the samples from `first` to `last`, inclusive.

@@ -11,6 +11,9 @@ use super::grid;
 pub struct PatchSize(u32);
 
 impl PatchSize {
+    /// Two cells a side.
+    pub const SMALLEST: Self = Self(2);
+
     /// It must be even, to meet a coarser neighbour, and small enough for 16-bit indices.
     pub fn new(cells: u32) -> Result<Self> {
         ensure!(cells.is_power_of_two() && (2..=128).contains(&cells), "expected 2, 4, 8, 16, 32, 64 or 128");

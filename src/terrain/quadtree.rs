@@ -8,6 +8,12 @@ use super::frustum::Aabb;
 use super::grid;
 use super::heightmap::{Heightmap, Span};
 use super::patch::{Patch, PatchSize, Side};
+use super::region::Region;
+
+/// While a stroke goes on, no node is measured that is wider than this many samples, unless it is of level 0 or 1.
+const QUICK_SIDE: u32 = 64;
+/// The error of the others meanwhile. It is more than any bound allows, so they are always split.
+const UNMEASURED: f32 = f32::MAX;
 
 /// A node's place: its level, where 0 is full resolution, and its column and row among the nodes of that level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,13 +40,13 @@ impl NodeId {
 
 /// A node answers for its own patch, for the seams that it forces on finer neighbours, and for its descendants.
 /// So whatever splits it, and whatever its neighbours do, no triangle that it causes strays further than `error`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Node {
     error: f32,
     span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Level {
     /// Nodes across and down.
     size: UVec2,
@@ -49,7 +55,7 @@ struct Level {
 }
 
 /// Every patch that a heightmap can be drawn with. Coarser levels take every second sample and never average.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Quadtree {
     patch_size: PatchSize,
     last: UVec2,
@@ -72,6 +78,17 @@ impl Quadtree {
             tree.nodes.extend(nodes);
         }
         tree
+    }
+
+    /// Follows a change to some samples, in a time that does not depend on the map's size. The pixel bound holds at
+    /// once, with more triangles than it needs until [`Self::measure_again`].
+    pub fn follow(&mut self, map: &Heightmap, changed: Region) {
+        self.update(map, changed, QUICK_SIDE.max(2 * self.patch_size.get()));
+    }
+
+    /// Makes it just as a new tree would be, after changes within a region.
+    pub fn measure_again(&mut self, map: &Heightmap, changed: Region) {
+        self.update(map, changed, u32::MAX);
     }
 
     /// The size of its patches.
@@ -118,6 +135,29 @@ impl Quadtree {
 
     pub(super) fn patch(&self, id: NodeId) -> Patch {
         Patch { origin: (id.at * self.patch_size.get()) << id.level, level: id.level, stitch: 0 }
+    }
+
+    /// The samples that a node and its seams depend on.
+    pub(super) fn samples(&self, id: NodeId) -> Region {
+        let (first, last) = self.footprint(id, seam_width(id));
+        Region { first, last }
+    }
+
+    fn update(&mut self, map: &Heightmap, changed: Region, widest_measured: u32) {
+        let new_heights = map.span_in(changed.first, changed.last);
+        for level in 0..self.levels.len() as u32 {
+            let (side, margin) = (self.patch_size.get() << level, seam_width(NodeId { level, at: UVec2::ZERO }));
+            let touched = changed.grown(margin, self.last).squares(side, self.levels[level as usize].size);
+            let ids: Vec<_> = touched.points().map(|at| NodeId { level, at }).collect();
+            let update = |&id: &NodeId| match self.nodes[self.index(id)] {
+                _ if side <= widest_measured => self.measure(map, id),
+                old => Node { error: UNMEASURED, span: old.span.union(new_heights) },
+            };
+            for (&id, node) in ids.iter().zip(ids.par_iter().map(update).collect::<Vec<_>>()) {
+                let index = self.index(id);
+                self.nodes[index] = node;
+            }
+        }
     }
 
     /// The first and last sample of a node, grown by `margin`.

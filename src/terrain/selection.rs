@@ -1,11 +1,12 @@
 //! Chooses the patches for one view: fine enough for the pixel error, and balanced so that they can be stitched.
 
-use glam::{UVec2, Vec3Swizzles};
+use glam::{DVec3, UVec2, Vec3Swizzles};
 
 use super::frustum::Frustum;
 use super::grid;
 use super::patch::{Patch, Side};
 use super::quadtree::{NodeId, Quadtree};
+use super::region::Region;
 
 /// The patches of a view. Keep it from frame to frame, and choosing allocates nothing.
 #[derive(Debug, Default)]
@@ -33,13 +34,31 @@ impl Selection {
         self.run(tree, frustum, pixel_error);
     }
 
+    /// Chooses for no view: a node is split if `is_too_coarse`, given its samples and its error in metres.
+    pub(super) fn choose_where(&mut self, tree: &Quadtree, is_too_coarse: impl Fn(Region, f64) -> bool) {
+        self.keeps_hidden = true;
+        self.start(tree);
+        self.refine(tree, &|id| is_too_coarse(tree.samples(id), tree.error(id)), tree.root());
+        // Any order will do.
+        self.collect(tree, &Frustum::new(DVec3::ZERO, DVec3::NEG_Z, 45.0, UVec2::ONE), tree.root());
+    }
+
     fn run(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
+        let is_too_coarse = |id: NodeId| {
+            let bounds = tree.bounds(id);
+            frustum.may_see(&bounds)
+                && (pixel_error == 0.0 || frustum.pixels_spanned(tree.error(id), &bounds) > pixel_error)
+        };
+        self.start(tree);
+        self.refine(tree, &is_too_coarse, tree.root());
+        self.collect(tree, frustum, tree.root());
+    }
+
+    fn start(&mut self, tree: &Quadtree) {
         self.split.drain(..).for_each(|index| self.is_split[index] = false);
         self.is_split.resize(tree.node_count(), false);
         self.patches.clear();
         (self.in_sight, self.pixel_error) = (0, 0.0);
-        self.refine(tree, frustum, pixel_error, tree.root());
-        self.collect(tree, frustum, tree.root());
     }
 
     /// The patches, from front to back.
@@ -57,17 +76,11 @@ impl Selection {
         self.pixel_error
     }
 
-    fn refine(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64, id: NodeId) {
-        if id.level == 0 || !tree.contains(id) {
-            return;
-        }
-        let bounds = tree.bounds(id);
-        if frustum.may_see(&bounds)
-            && (pixel_error == 0.0 || frustum.pixels_spanned(tree.error(id), &bounds) > pixel_error)
-        {
+    fn refine(&mut self, tree: &Quadtree, is_too_coarse: &impl Fn(NodeId) -> bool, id: NodeId) {
+        if id.level > 0 && tree.contains(id) && is_too_coarse(id) {
             self.split(tree, id);
             for quarter in grid::CORNERS {
-                self.refine(tree, frustum, pixel_error, id.child(quarter));
+                self.refine(tree, is_too_coarse, id.child(quarter));
             }
         }
     }

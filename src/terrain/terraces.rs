@@ -5,23 +5,25 @@
 
 use super::field::Field;
 use super::heightmap::Heightmap;
+use super::lit::Reach;
 
 /// The most that rounding puts into one scale, as a root mean square in steps.
 const NOISE: f32 = 0.3;
 /// Terraces wider than 2 to this power are taken for real plains.
 const SCALES: u32 = 7;
 
-/// The heights that the map's light should come from, or `None` if its own will do.
-pub fn without_terraces(map: &Heightmap) -> Option<Heightmap> {
+/// Each scale looks 2 of its steps out on the way down, 2 on the way up, and 4 for the detail's strength.
+pub(super) const REACH: Reach = Reach { samples: 6 << SCALES, alignment: 1 << SCALES };
+
+/// A step under a 200th of a cell tilts nothing visibly, and a map of a few levels is meant to be steps.
+pub(super) fn are_visible(map: &Heightmap) -> bool {
     let (step, span) = (map.step(), map.span());
-    // A step under a 200th of a cell tilts nothing visibly, and a map of a few levels is meant to be steps.
-    if f64::from(step) < map.cell().min_element() / 200.0 || span.high - span.low < 16.0 * step {
-        return None;
-    }
-    let heights = map.field();
-    let smooth =
-        denoised(&heights, step, SCALES).zip(&heights, |smooth, height| smooth.clamp(height - step, height + step));
-    Heightmap::new(map.size(), map.cell(), smooth.values).ok()
+    f64::from(step) >= map.cell().min_element() / 200.0 && span.high - span.low >= 16.0 * step
+}
+
+/// What to add to each height, in steps: from -1 to 1.
+pub(super) fn smoothing(heights: &Field, step: f32) -> Field {
+    denoised(heights, step, SCALES).zip(heights, |smooth, height| ((smooth - height) / step).clamp(-1.0, 1.0))
 }
 
 fn denoised(heights: &Field, step: f32, scales: u32) -> Field {
@@ -38,7 +40,7 @@ fn denoised(heights: &Field, step: f32, scales: u32) -> Field {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::terrain::{SlopeLevel, grid};
+    use crate::terrain::{LitSurface, grid};
     use glam::{DVec2, UVec2, Vec2};
 
     #[test]
@@ -46,15 +48,14 @@ mod tests {
         for slope in [0.05, 0.13, 0.4] {
             let height = |at: UVec2| (slope * at.x as f32).round() + if at.y >= 250 { 40.0 } else { 0.0 };
             let map = Heightmap::from_fn(UVec2::new(400, 300), DVec2::ONE, height).unwrap().with_step(1.0);
-            let smooth = without_terraces(&map).unwrap();
-            let worst = |map| {
-                let slopes = SlopeLevel::finest(map);
-                grid::points(UVec2::new(300, 100))
-                    .map(|at| slopes.at(at + 50).distance(Vec2::X * slope))
-                    .fold(0.0, f32::max)
+            let [raw, smooth] = [false, true].map(|smooths| LitSurface::new(&map, smooths, 1));
+            let worst = |lit: &LitSurface| {
+                let errors =
+                    grid::points(UVec2::new(300, 100)).map(|at| lit.slope(&map, 0, at + 50).distance(Vec2::X * slope));
+                errors.fold(0.0, f32::max)
             };
-            assert!(worst(&map) > 0.3 && worst(&smooth) < 0.02, "{slope}: {}", worst(&smooth));
-            assert!(smooth.height(UVec2::new(200, 250)) - smooth.height(UVec2::new(200, 249)) > 39.0);
+            assert!(worst(&raw) > 0.3 && worst(&smooth) < 0.02, "{slope}: {}", worst(&smooth));
+            assert!(smooth.slope(&map, 0, UVec2::new(200, 250)).y > 19.5);
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use glam::UVec2;
 
-use super::grid;
+use super::region::Region;
 
 /// Cells along a tile's side.
 pub const TILE_CELLS: u32 = 256;
@@ -48,15 +48,48 @@ impl TilePyramid {
         &self.levels
     }
 
+    /// Each level, with those of its points that a change to some of level 0's carries into.
+    pub fn reached_by(&self, changed: Region) -> impl Iterator<Item = (TileLevel, Region)> {
+        self.levels.iter().scan(changed, |points, &level| {
+            if level.level > 0 {
+                *points = points.halved(level.region().last);
+            }
+            Some((level, *points))
+        })
+    }
+
     /// The number of tiles in all levels.
     pub fn slots(&self) -> u32 {
         self.slots
     }
 }
 
+/// The part of a region that lies in one tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TilePart {
+    /// The tile's slot.
+    pub slot: u32,
+    /// Where in the tile the part starts.
+    pub offset: UVec2,
+    /// In the level's own points.
+    pub points: Region,
+}
+
 impl TileLevel {
-    /// Each tile's slot and its north-west point, counted in this level's own points.
-    pub fn origins(&self) -> impl Iterator<Item = (u32, UVec2)> + use<> {
-        (self.first_slot..).zip(grid::points(self.tiles).map(|tile| tile * TILE_CELLS))
+    /// All of its points, with those that its last tiles hold beyond the map.
+    pub fn region(&self) -> Region {
+        Region::up_to(self.tiles * TILE_CELLS)
+    }
+
+    /// Cuts some of its points up by tile. A point on a border is in each tile that it borders.
+    pub fn parts(self, points: Region) -> impl Iterator<Item = TilePart> {
+        points.squares(TILE_CELLS, self.tiles).points().filter_map(move |tile| {
+            let points = Region::of_square(tile, TILE_CELLS, UVec2::MAX).intersection(points)?;
+            Some(TilePart {
+                slot: self.first_slot + tile.y * self.tiles.x + tile.x,
+                offset: points.first - tile * TILE_CELLS,
+                points,
+            })
+        })
     }
 }

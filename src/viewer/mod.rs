@@ -1,55 +1,69 @@
 //! The window. It draws only when something has changed, so a still view costs nothing.
 
+mod brushing;
 mod clock;
 mod flight;
+mod gui;
 mod input;
+mod panel;
+mod pilot;
 mod screenshot;
 mod session;
+mod workspace;
 
 use std::num::NonZeroU32;
 
 use anyhow::{Result, anyhow};
 use winit::application::ApplicationHandler;
-use winit::event::WindowEvent;
+use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
+use crate::edit::Document;
 use crate::gpu::{OpenOptions, vk};
 use crate::render::paths::PathInfo;
-use crate::scene::Scene;
-pub use input::KEYS;
+pub use input::key_help;
 use session::Session;
 
 /// How to open the window.
 #[derive(Clone, Debug)]
 pub struct WindowOptions {
-    /// What the title calls the scene.
-    pub name: Option<String>,
     /// The device.
     pub vulkan: OpenOptions,
     /// Falls back to FIFO where it is not offered.
     pub present_mode: vk::PresentModeKHR,
     /// Start by filling the screen.
     pub fullscreen: bool,
+    /// Start with the panel showing.
+    pub panel: bool,
     /// Redraw without pause, and close after this many frames.
     pub frames: Option<NonZeroU32>,
 }
 
 /// Shows a scene until the window closes. With [`WindowOptions::frames`], it returns a line on how long they took.
-pub fn run(scene: Scene, paths: &[PathInfo], options: &WindowOptions) -> Result<Option<String>> {
+///
+/// If it ends with unsaved strokes that the user has not given up, as when the device is lost, it writes a recovery copy.
+pub fn run(document: Document, paths: &[PathInfo], options: &WindowOptions) -> Result<Option<String>> {
     let event_loop = EventLoop::new().map_err(|error| {
         // winit puts its own source position before the cause.
         let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
         anyhow!("there is no display to open a window on ({cause}); `oreum render -o OUT.png` needs none")
     })?;
-    let mut app = App { scene: Some(scene), paths, options, session: None, outcome: Ok(None) };
+    let (proxy, mut was_interrupted) = (event_loop.create_proxy(), false);
+    // It fails if the calling program has a handler of its own, which then stays.
+    let _ = ctrlc::set_handler(move || {
+        if std::mem::replace(&mut was_interrupted, true) || proxy.send_event(()).is_err() {
+            std::process::exit(1);
+        }
+    });
+    let mut app = App { document: Some(document), paths, options, session: None, outcome: Ok(None) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
 
 struct App<'a> {
     /// Until the window opens.
-    scene: Option<Scene>,
+    document: Option<Document>,
     paths: &'a [PathInfo],
     options: &'a WindowOptions,
     session: Option<Session<'a>>,
@@ -66,11 +80,22 @@ impl App<'_> {
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(mut scene) = self.scene.take() else { return };
-        match Session::open(event_loop, &mut scene, self.paths, self.options) {
+        let Some(document) = self.document.take() else { return };
+        match Session::open(event_loop, document, self.paths, self.options) {
             Ok(session) => self.session = Some(session),
             Err(error) => self.fail(event_loop, error),
         }
+    }
+
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(session)) = (cause, &self.session) {
+            session.wake(event_loop);
+        }
+    }
+
+    /// Ctrl-C in the terminal.
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        self.fail(event_loop, anyhow!("interrupted"));
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {

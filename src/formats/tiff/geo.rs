@@ -6,27 +6,13 @@ use tiff::decoder::ifd::Value;
 use tiff::tags::Tag;
 
 use super::Tiff;
+use super::keys::{self, *};
 use super::sidecars::Sidecars;
 use crate::formats::crs::{self, Crs, EARTH_RADIUS, Mercator};
 use crate::formats::placement::Placement;
 use crate::formats::raster::{Raster, Stored};
 
-const GDAL_METADATA: Tag = Tag::Unknown(42112);
-
-// The keys of the GeoTIFF standard that matter here.
-const MODEL_TYPE: u16 = 1024;
-const GEOGRAPHIC_CRS: u16 = 2048;
-const ANGULAR_UNIT: u16 = 2054;
-const SEMI_MAJOR_AXIS: u16 = 2057;
-const PROJECTED_CRS: u16 = 3072;
-const PROJECTION_METHOD: u16 = 3075;
-const LINEAR_UNIT: u16 = 3076;
-const LINEAR_UNIT_SIZE: u16 = 3077;
-const STANDARD_PARALLEL: u16 = 3078;
-const FALSE_NORTHING: u16 = 3083;
-const SCALE_AT_ORIGIN: u16 = 3092;
-const VERTICAL_CRS: u16 = 4096;
-const VERTICAL_UNIT: u16 = 4099;
+pub(super) const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
 pub(super) struct Tags {
     pub nodata: Option<f64>,
@@ -73,10 +59,16 @@ impl Tags {
     /// Adds the raster's place and units.
     pub fn describe(&self, mut raster: Raster, notes: &mut Vec<String>) -> Raster {
         let projection = &self.sidecars.element("SRS").unwrap_or(self.sidecars.projection.clone());
-        let crs = self.crs().or(Crs::from_prj(projection));
-        raster.placement = self.placement(crs).or(self.sidecars.placement(crs));
+        let cited = keys::wkt_in(&self.citations).and_then(Crs::from_prj);
+        let crs = self.crs().or(cited).or(Crs::from_prj(projection));
+        raster.placement = self.placement(crs).map(|tied| self.at_outer_corner(tied)).or(self.sidecars.placement(crs));
 
         let unit = self.height_unit(notes).or(crs::height_unit_in_prj(projection));
+        raster.system = Some(if self.crs().or(cited).is_none() && crs.is_some() {
+            keys::from_prj(projection)
+        } else {
+            keys::from_tags(&self.keys, &self.doubles, &self.citations, unit.is_none_or(|unit| unit == 1.0))
+        });
         notes.extend(crs::remark_on_heights(unit, crs));
         if self.short(VERTICAL_CRS).is_some_and(crs::counts_depth) {
             notes.push("its vertical system counts depth; if deep is positive, give a negative --height-scale".into());
@@ -99,6 +91,12 @@ impl Tags {
         let cell = Some(cell.with_y(cell.y.abs())).filter(|cell| cell.element_product() != 0.0)?;
         let [col, row, _, x, y] = self.tie_points.first_chunk().copied().unwrap_or_default();
         Some(Placement::north_up(DVec2::new(x - col * cell.x, y + row * cell.y), cell, crs))
+    }
+
+    /// A file may tie the first sample's middle to the map, not its cell's corner.
+    fn at_outer_corner(&self, tied: Placement) -> Placement {
+        let inset = if self.short(RASTER_TYPE) == Some(2) { 0.5 } else { 0.0 };
+        Placement { corner: tied.corner - (tied.across + tied.down) * inset, ..tied }
     }
 
     fn crs(&self) -> Option<Crs> {

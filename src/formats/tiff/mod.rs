@@ -1,8 +1,10 @@
 //! TIFF and GeoTIFF, a strip or tile at a time.
 
 mod geo;
+pub(super) mod keys;
 mod layout;
 mod sidecars;
+mod write;
 
 use std::path::Path;
 
@@ -19,6 +21,8 @@ use super::raster::{Raster, allocate, allocate_values};
 use super::source::{Reader, Source, damaged, unsupported};
 use crate::terrain::check_size;
 use layout::Layout;
+pub use write::exact_tiff;
+pub(super) use write::geotiff;
 
 type Tiff<'a> = Decoder<&'a mut Reader>;
 

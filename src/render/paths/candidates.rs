@@ -1,12 +1,12 @@
 //! Patches with their boxes, for the paths that cull on the GPU. `shaders/include/culling.glsl` is the other half.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3A;
 
 use crate::gpu::BufferSlice;
 use crate::render::Frame;
-use crate::terrain::{Patch, Quadtree};
+use crate::terrain::Patch;
 
 /// As many as fit the 128 MiB that every device takes in a storage buffer.
 pub(super) const MAX_CANDIDATES: usize = (128 << 20) / size_of::<Candidate>();
@@ -21,7 +21,8 @@ pub(in crate::render) struct Candidate {
 }
 
 /// Writes all of a frame's patches, whether in sight or not.
-pub(super) fn write(frame: &mut Frame, quadtree: &Quadtree) -> Result<BufferSlice<'static, Candidate>> {
+pub(super) fn write(frame: &mut Frame) -> Result<BufferSlice<'static, Candidate>> {
+    let quadtree = frame.quadtree.context("only the level-of-detail surface has patches")?;
     let (count, eye) = (frame.patches.len(), frame.frustum.eye);
     ensure!(count <= MAX_CANDIDATES, "{count} patches are too many to cull on the GPU; give a larger --patch-size");
     let mut candidates = frame.recorder.lock_discard(count)?;

@@ -10,11 +10,11 @@ use std::collections::hash_map::Entry;
 use anyhow::Result;
 use glam::UVec2;
 
-use super::grid_mesh::{GEOMETRY, GridVertex, upload_vertices};
+use super::grid_mesh::{GEOMETRY, GridVertex, rewrite_vertices, upload_vertices};
 use super::{DrawPath, Drawn, PathInfo, Setup, SurfaceKind, everywhere};
-use crate::gpu::Buffer;
+use crate::gpu::{Buffer, Staging};
 use crate::render::Frame;
-use crate::terrain::{Aabb, Frustum, grid};
+use crate::terrain::{Aabb, Frustum, Heightmap, Region, grid};
 
 pub(super) const PATH: PathInfo = PathInfo {
     name: "chunks",
@@ -28,6 +28,7 @@ const CHUNK_CELLS: u32 = 128;
 
 struct Chunk {
     vertices: Buffer<GridVertex>,
+    first: UVec2,
     cells: UVec2,
     bounds: Aabb,
     is_in_sight: bool,
@@ -48,7 +49,7 @@ fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
             slot.insert(setup.indices("chunk indices", count, grid::list_indices(cells).map(|index| index as u16))?);
         }
         let bounds = setup.terrain.bounds_of(first, first + cells);
-        chunks.push(Chunk { vertices: upload_vertices(setup, first, cells)?, cells, bounds, is_in_sight: true });
+        chunks.push(Chunk { vertices: upload_vertices(setup, first, cells)?, first, cells, bounds, is_in_sight: true });
     }
     Ok(Box::new(Chunks { chunks, indices }))
 }
@@ -57,6 +58,17 @@ impl DrawPath for Chunks {
     fn select(&mut self, frustum: &Frustum, _: f64) -> f64 {
         self.chunks.iter_mut().for_each(|chunk| chunk.is_in_sight = frustum.may_see(&chunk.bounds));
         0.0
+    }
+
+    fn follow(&mut self, staging: &mut Staging, terrain: &Heightmap, changed: Region) -> Result<()> {
+        for chunk in &mut self.chunks {
+            let held = Region { first: chunk.first, last: chunk.first + chunk.cells };
+            if held.intersection(changed).is_some() {
+                chunk.bounds = terrain.bounds_of(held.first, held.last);
+                rewrite_vertices(staging, (&chunk.vertices, held), terrain, changed)?;
+            }
+        }
+        Ok(())
     }
 
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {

@@ -5,8 +5,6 @@
 //!
 //! Bottleneck: as for `indirect`, plus the stall at the barriers. A quadtree culls so cheaply that here it cannot pay.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use glam::UVec3;
 
@@ -16,7 +14,6 @@ use super::{DrawPath, Drawn, PathInfo, Setup, SurfaceKind, needs};
 use crate::gpu::vk::DescriptorType as Kind;
 use crate::gpu::{Buffer, ComputePipeline, Descriptor, IndexedDraw, Staging, Use};
 use crate::render::{Frame, Geometry, shaders};
-use crate::terrain::Quadtree;
 
 pub(super) const PATH: PathInfo = PathInfo {
     name: "gpu-cull",
@@ -43,7 +40,6 @@ static GEOMETRY: Geometry = Geometry {
 
 struct GpuCull {
     mesh: PatchMesh,
-    quadtree: Arc<Quadtree>,
     cull: ComputePipeline,
     draws: Buffer<IndexedDraw>,
     count: Buffer<u32>,
@@ -54,7 +50,6 @@ fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
     let finest_patches = setup.terrain.last().map(|cells| cells.div_ceil(setup.patch_size.get())).element_product();
     let bindings = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER];
     Ok(Box::new(GpuCull {
-        quadtree: setup.quadtree()?,
         cull: ComputePipeline::new(setup.device(), &shaders::PATHS_GPU_CULL_COMP, &bindings, &[mesh.index_count()])?,
         draws: setup.indirect_buffer("culled draws", MAX_CANDIDATES.min(finest_patches as usize))?,
         count: setup.indirect_buffer("count of culled draws", 1)?,
@@ -68,7 +63,7 @@ impl DrawPath for GpuCull {
     }
 
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
-        let candidates = candidates::write(frame, &self.quadtree)?;
+        let candidates = candidates::write(frame)?;
         let (draws, count) = (self.draws.range(0..candidates.count())?, self.count.slice());
         let [input, output, counter] =
             [candidates.untyped(), draws.untyped(), count.untyped()].map(Descriptor::Storage);

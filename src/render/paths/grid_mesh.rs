@@ -7,9 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
 use super::{DrawPath, Drawn, Setup};
-use crate::gpu::{Buffer, VertexBinding, vk};
+use crate::gpu::{Buffer, Staging, VertexBinding, vk};
 use crate::render::{Frame, Geometry, shaders};
-use crate::terrain::grid;
+use crate::terrain::{Heightmap, Region, grid};
 
 /// The position is integers, so that the shader can make it relative to the eye exactly. Normals and texture
 /// coordinates follow from it.
@@ -38,6 +38,25 @@ pub(super) fn upload_vertices(setup: &mut Setup, first: UVec2, cells: UVec2) -> 
     let terrain = setup.terrain;
     let vertex = |offset| GridVertex { sample: first + offset, height: terrain.height(first + offset) };
     setup.vertices("grid's vertex buffer", (cells + 1).element_product() as usize, grid::points(cells + 1).map(vertex))
+}
+
+/// Locks each changed row of a buffer that holds the samples of `held`.
+pub(super) fn rewrite_vertices(
+    staging: &mut Staging,
+    (vertices, held): (&Buffer<GridVertex>, Region),
+    terrain: &Heightmap,
+    changed: Region,
+) -> Result<()> {
+    let Some(Region { first, last }) = changed.intersection(held) else { return Ok(()) };
+    for y in first.y..=last.y {
+        let start = ((y - held.first.y) * held.size().x + first.x - held.first.x) as usize;
+        let mut lock = staging.lock(vertices, start..start + (last.x - first.x + 1) as usize)?;
+        for (vertex, sample) in lock.iter_mut().zip((first.x..).map(|x| UVec2::new(x, y))) {
+            *vertex = GridVertex { sample, height: terrain.height(sample) };
+        }
+        lock.unlock()?;
+    }
+    Ok(())
 }
 
 enum Indices {
@@ -92,6 +111,10 @@ impl GridMesh {
 }
 
 impl DrawPath for GridMesh {
+    fn follow(&mut self, staging: &mut Staging, terrain: &Heightmap, changed: Region) -> Result<()> {
+        rewrite_vertices(staging, (&self.vertices, terrain.region()), terrain, changed)
+    }
+
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
         frame.terrain_pass(&self.geometry, |pass, _| {
             pass.bind_vertex_buffer(0, self.vertices.slice());
@@ -108,15 +131,15 @@ impl DrawPath for GridMesh {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::{Heap, OpenOptions, Staging};
-    use crate::terrain::{Heightmap, PatchSize};
+    use crate::gpu::{Heap, OpenOptions};
+    use crate::terrain::PatchSize;
 
     #[test]
     fn a_mesh_beyond_the_limits_is_refused_with_the_cure() {
         let device = OpenOptions { device: None, validate: true, harsh: true }.open().unwrap();
         let terrain = Heightmap::from_fn(UVec2::new(4200, 4000), glam::DVec2::ONE, |_| 0.0).unwrap();
         let mut staging = Staging::new(&device).unwrap();
-        let mut setup = Setup::new(&mut staging, &terrain, None, PatchSize::default(), Heap::Device);
+        let mut setup = Setup::new(&mut staging, &terrain, PatchSize::default(), Heap::Device);
         let message = format!("{:#}", GridMesh::create(&mut setup, GEOMETRY, 3, 0..3).err().unwrap());
         assert!(message.contains("16777215") && message.contains("--path instanced"), "{message}");
         drop(staging);

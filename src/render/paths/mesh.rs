@@ -4,21 +4,19 @@
 //!
 //! Bottleneck: triangle set-up. Each vertex is shaded exactly once, and large patches are culled piece by piece.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
 use super::{DrawPath, Drawn, PathInfo, SurfaceKind, candidates, needs};
 use crate::gpu::{Descriptor, MAX_WORKGROUPS, vk};
 use crate::render::{Frame, Geometry, shaders};
-use crate::terrain::{Quadtree, grid};
+use crate::terrain::{PatchSize, grid};
 
 pub(super) const PATH: PathInfo = PathInfo {
     name: "mesh",
     summary: "Task and mesh shaders, culling each meshlet of a patch",
     surface: SurfaceKind::Lod,
     support: |adapter| needs(&[("VK_EXT_mesh_shader", adapter.features.mesh_shader)]),
-    create: |setup| Ok(Box::new(Mesh(setup.quadtree()?))),
+    create: |setup| Ok(Box::new(Mesh(setup.patch_size))),
 };
 
 // As in `shaders/include/meshlet.glsl`.
@@ -31,7 +29,7 @@ static GEOMETRY: Geometry = Geometry {
     ..Geometry::new("mesh", &[shaders::PATHS_MESH_TASK, shaders::PATHS_MESH_MESH])
 };
 
-struct Mesh(Arc<Quadtree>);
+struct Mesh(PatchSize);
 
 impl DrawPath for Mesh {
     fn culls_patches(&self) -> bool {
@@ -39,7 +37,7 @@ impl DrawPath for Mesh {
     }
 
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
-        let (candidates, size) = (candidates::write(frame, &self.0)?, self.0.patch_size());
+        let (candidates, size) = (candidates::write(frame)?, self.0);
         let meshlets = candidates.count() as u32 * size.get().div_ceil(MESHLET_CELLS).pow(2);
         let triangles = frame.patches_in_sight as u64 * grid::triangle_count(size.cells());
         frame.terrain_pass(&GEOMETRY, |pass, pipeline| {

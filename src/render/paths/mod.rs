@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
 use crate::gpu::{Adapter, Staging};
-use crate::terrain::Frustum;
+use crate::terrain::{Frustum, Heightmap, Region};
 #[cfg(test)]
 pub(super) use candidates::Candidate;
 pub(super) use grid_mesh::{GEOMETRY as GRID_GEOMETRY, GridVertex};
@@ -98,6 +98,11 @@ pub trait DrawPath {
     /// Whether it wants the patches that are out of sight too, to cull them on the GPU.
     fn culls_patches(&self) -> bool {
         false
+    }
+
+    /// Catches up with changed heights. Only a path that keeps heights or bounds of its own need do anything.
+    fn follow(&mut self, _staging: &mut Staging, _terrain: &Heightmap, _changed: Region) -> Result<()> {
+        Ok(())
     }
 
     /// Records the terrain's draws for one frame.

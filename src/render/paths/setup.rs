@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bytemuck::Pod;
 
 use crate::gpu::{Buffer, Device, Heap, Index, Staging, Use, vk};
-use crate::terrain::{Heightmap, PatchSize, Quadtree};
+use crate::terrain::{Heightmap, PatchSize};
 
 /// The terrain, and ways to make buffers that follow `--vertex-memory` and count toward the path's memory.
 pub struct Setup<'a> {
@@ -16,7 +16,6 @@ pub struct Setup<'a> {
     pub terrain: &'a Heightmap,
     /// The size of the patches that it will be given.
     pub patch_size: PatchSize,
-    quadtree: Option<&'a Arc<Quadtree>>,
     heap: Heap,
     memory_bytes: u64,
 }
@@ -25,21 +24,15 @@ impl<'a> Setup<'a> {
     pub(in crate::render) fn new(
         staging: &'a mut Staging,
         terrain: &'a Heightmap,
-        quadtree: Option<&'a Arc<Quadtree>>,
         patch_size: PatchSize,
         heap: Heap,
     ) -> Self {
-        Self { staging, terrain, patch_size, quadtree, heap, memory_bytes: 0 }
+        Self { staging, terrain, patch_size, heap, memory_bytes: 0 }
     }
 
     /// The device that it will run on.
     pub fn device(&self) -> &Arc<Device> {
         self.staging.device()
-    }
-
-    /// The tree that its patches will come from.
-    pub fn quadtree(&self) -> Result<Arc<Quadtree>> {
-        self.quadtree.cloned().context("only a path that draws the level-of-detail surface has a quadtree")
     }
 
     /// A vertex buffer of `count` elements, filled.

@@ -9,9 +9,9 @@ use std::mem::offset_of;
 use anyhow::Result;
 
 use super::{DrawPath, Drawn, PathInfo, Square, SurfaceKind, needs};
-use crate::gpu::{VertexBinding, vk};
+use crate::gpu::{Staging, VertexBinding, vk};
 use crate::render::{Frame, Geometry, shaders};
-use crate::terrain::{BLOCK_CELLS, Block, Blocks, Frustum};
+use crate::terrain::{BLOCK_CELLS, Block, Blocks, Frustum, Heightmap, Region};
 
 pub(super) const PATH: PathInfo = PathInfo {
     name: "tessellation",
@@ -57,6 +57,11 @@ impl DrawPath for Tessellation {
             step: BLOCK_CELLS / block.inner,
         }));
         2.0 * met
+    }
+
+    fn follow(&mut self, _: &mut Staging, terrain: &Heightmap, changed: Region) -> Result<()> {
+        self.blocks.update(terrain, changed);
+        Ok(())
     }
 
     fn squares(&self) -> &[Square] {

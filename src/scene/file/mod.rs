@@ -1,6 +1,7 @@
 //! Scene files: TOML that holds what the flags hold, and the layers. `docs/scenes.md` describes every key.
 
 mod table;
+pub(super) mod write;
 
 use std::path::Path;
 
@@ -10,13 +11,17 @@ use toml::de::DeTable;
 
 use super::ground::GroundOptions;
 use super::layer::{LayerOptions, RuleOptions};
-use super::{CameraOptions, DrawingOptions, Heights, LightOptions, SceneOptions, TerrainOptions, built_in};
+use super::{
+    Band, CameraOptions, DrawingOptions, Heights, LightOptions, Rule, SavedTerrain, SceneOptions, TerrainOptions,
+    built_in,
+};
 use crate::formats::{ReadOptions, read_text};
 use crate::terrain::check_size;
 use crate::values;
 use table::{Document, Table, Value, flag_text, items};
 
 const VERSION: &str = "1";
+const SAVED_KEY: &str = "saved-by-oreum";
 
 pub(super) fn read(path: &Path) -> Result<SceneOptions> {
     let text = read_text(path)?;
@@ -41,6 +46,7 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
         camera: root.table("camera", camera)?,
         light: root.table("light", light)?,
         drawing: root.table("drawing", drawing)?,
+        is_saved: root.switch(SAVED_KEY)?.unwrap_or(false),
     };
     root.finish()?;
     version.ok_or_else(|| root.error(&format!("a scene starts with the line: version = {VERSION}")))?;
@@ -87,6 +93,11 @@ fn terrain(table: &mut Table) -> Result<TerrainOptions> {
             check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1).map(|_| cells)
         })?,
         heights: table.file("file")?.map(Heights::File).or(listed),
+        saved: SavedTerrain {
+            void_mask: table.file("void-mask")?,
+            height_step: table.parse("height-step", values::not_negative)?,
+            curvature_scale: table.parse("curvature-scale", values::not_negative)?,
+        },
     })
 }
 
@@ -121,9 +132,10 @@ fn ground(root: &mut Table) -> Result<GroundOptions> {
         if texture.is_some() && !layers.is_empty() {
             return Err(table.error("a texture covers the whole map, so it cannot go with layers; keep one"));
         }
-        let splats = table.read("splat", |paths| items(paths).iter().map(|path| document.file(path)).collect())?;
+        let mut files = |key| table.read(key, |paths| items(paths).iter().map(|path| document.file(path)).collect());
+        let (splats, paint) = (files("splat")?.unwrap_or_default(), files("paint")?.unwrap_or_default());
         let tiling = table.parse("tiling", |text| text.split(',').map(values::tiling).collect())?;
-        Ok(GroundOptions { texture, layers, splats: splats.unwrap_or_default(), tiling: tiling.unwrap_or_default() })
+        Ok(GroundOptions { texture, layers, splats, paint, tiling: tiling.unwrap_or_default() })
     })
 }
 
@@ -145,6 +157,7 @@ fn layer(table: &mut Table, is_first: bool) -> Result<LayerOptions> {
         tint: table.parse("tint", values::color)?,
         alpha: table.file("alpha")?,
         rule: table.table("rule", |table| Ok(Some(rule(table)?).filter(|_| table.exists())))?,
+        fitted: table.table("fitted", |table| Ok(Some(fitted(table)?).filter(|_| table.exists())))?,
     };
     if is_first && layer.places_itself() {
         bail!(table.error("the first layer is the base, which lies everywhere, so it takes no alpha or rule"));
@@ -174,6 +187,17 @@ fn rule(table: &mut Table) -> Result<RuleOptions> {
         bail!(table.error("this rule's minimum is above its maximum, so it holds nowhere"));
     }
     Ok(rule)
+}
+
+fn fitted(table: &mut Table) -> Result<Rule> {
+    let mut band = |key| anyhow::Ok(table.parse(key, values::band)?.unwrap_or(Band::ALL));
+    Ok(Rule {
+        height: band("height")?,
+        slope: band("slope")?,
+        curvature: band("curvature")?,
+        noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?.unwrap_or(0.0) as f32,
+        lean: table.parse("lean", values::point)?.unwrap_or_default().as_vec3(),
+    })
 }
 
 fn camera(table: &mut Table) -> Result<CameraOptions> {

@@ -1,20 +1,25 @@
 //! The tileable noise that ruffles rules' borders, varies the ground's colour, and makes waves.
 
+use std::sync::LazyLock;
+
 use glam::{UVec2, Vec2, Vec4};
 use image::RgbaImage;
 
-use crate::terrain::Field;
 use crate::terrain::noise::Noise;
+use crate::terrain::{Field, grid};
 
-pub(super) const SIDE: u32 = 256;
+pub const SIDE: u32 = 256;
 const FEATURES: u32 = 8;
 
 /// Red and green are the gradient of blue, and alpha is unrelated to it. Each has its middle at 128.
-pub(super) fn paint() -> RgbaImage {
+pub static NOISE_MAP: LazyLock<RgbaImage> = LazyLock::new(paint);
+
+fn paint() -> RgbaImage {
     let fractal = |seed: u32| {
-        Field::from_fn(UVec2::splat(SIDE), |at| {
-            Noise::tiling(seed, FEATURES).fractal(at.as_vec2() * FEATURES as f32 / SIDE as f32, 5, 0.62)
-        })
+        let (size, noise) = (UVec2::splat(SIDE), Noise::tiling(seed, FEATURES));
+        // On this thread alone: others may be waiting for the result.
+        let values = grid::points(size).map(|at| noise.fractal(at.as_vec2() * FEATURES as f32 / SIDE as f32, 5, 0.62));
+        Field { size, values: values.collect() }
     };
     let (first, second) = (fractal(1), fractal(100));
     RgbaImage::from_fn(SIDE, SIDE, |x, y| {

@@ -1,0 +1,28 @@
+// Makes part of one level of tiles from the level below it: `Job` in src/render/tile_filters.rs.
+#version 460
+#include "tile_store.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(set = 0, binding = 0) uniform Job {
+    uvec2 first;
+    uvec2 last;
+    uint level;
+    uint firstLayer;
+} job;
+
+void main() {
+    uvec2 point = job.first + gl_GlobalInvocationID.xy;
+    if (any(greaterThan(point, job.last))) {
+        return;
+    }
+    ivec2 last = ivec2(tiles.lastSample >> (job.level - 1));
+    vec4 sum = vec4(0.0);
+    for (int y = -1; y <= 1; y++) {
+        for (int x = -1; x <= 1; x++) {
+            ivec3 finer = texelOf(job.level - 1, uvec2(clamp(2 * ivec2(point) + ivec2(x, y), ivec2(0), last)));
+            sum += float((2 - abs(x)) * (2 - abs(y))) * imageLoad(storedTiles, finer + ivec3(0, 0, job.firstLayer));
+        }
+    }
+    storePoint(job.level, point, job.firstLayer, sum / 16.0);
+}

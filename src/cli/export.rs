@@ -1,0 +1,160 @@
+//! `oreum export`: heights, a mesh, splat maps or a whole scene, for another program.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use image::codecs::png::PngEncoder;
+use image::{DynamicImage, RgbaImage};
+
+use super::scene_args::SceneArgs;
+use super::{bad_usage, print};
+use crate::formats::{HeightFormat, Voids, extension, write_glb, write_heightmap};
+use crate::output::{Output, Written, note, quoted};
+use crate::render::paths::PathInfo;
+use crate::scene::{Scene, Weights, is_scene_file};
+use crate::terrain::{Heightmap, Mesh, Span};
+use crate::values;
+
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub(super) struct Args {
+    /// What to write: heights as .png, .r16, .raw, .r32 or .tif, a mesh as .glb, or a scene with its maps as .toml
+    #[arg(short, long, value_name = "OUT", required_unless_present = "weights")]
+    output: Option<PathBuf>,
+
+    /// Write the layers' weights as splat maps, four layers in each: OUT.png, or OUT_0.png, OUT_1.png and so on
+    #[arg(long, value_name = "OUT.png")]
+    weights: Option<PathBuf>,
+
+    /// How far the mesh may lie above or below the terrain [default: a thousandth of the relief]
+    #[arg(long, value_name = "METRES", value_parser = values::not_negative, allow_hyphen_values = true)]
+    max_error: Option<f64>,
+
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+
+    #[command(flatten)]
+    scene: SceneArgs,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Heights(HeightFormat),
+    Mesh,
+    Scene,
+}
+
+pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
+    let kind = args.output.as_deref().map(kind_of).transpose()?;
+    if args.max_error.is_some() && kind != Some(Kind::Mesh) {
+        return Err(bad_usage("--max-error is for a mesh, whose name ends in .glb"));
+    } else if args.weights.as_ref().is_some_and(|path| extension(path) != "png") {
+        return Err(bad_usage("splat maps are PNGs; give --weights the extension .png"));
+    }
+    let mut taken: Vec<_> = args.scene.options(paths)?.files().chain(args.scene.input.clone()).collect();
+    let mut open = |path: &Path| {
+        let output = Output::other_than(path, &taken)?.unless_it_exists(args.force);
+        taken.push(path.to_owned());
+        output
+    };
+    let output = args.output.as_deref().map(&mut open).transpose()?;
+    let mut document = args.scene.open(paths)?;
+    let splat_paths = args.weights.as_deref().map(|path| splat_paths(path, &document.scene)).unwrap_or_default();
+    let splat_outputs = splat_paths.iter().map(|path| open(path)).collect::<Result<Vec<_>>>()?;
+
+    let (mut written, mut lines) = write_splats(&document.scene, &splat_outputs, &splat_paths)?;
+    if let Some(((output, path), kind)) = output.as_ref().zip(args.output.as_deref()).zip(kind) {
+        let (terrain, name) = (document.scene.terrain.clone(), path.display());
+        match kind {
+            Kind::Heights(format) => {
+                written.push(output.write(|to| write_heightmap(to, &terrain, format))?);
+                lines.push(format!("{name}: {}", describe_heights(&terrain, format, path)));
+            }
+            Kind::Mesh => {
+                let Span { low, high } = terrain.span();
+                let max_error = args.max_error.unwrap_or(f64::from(high - low) / 1000.0);
+                let mesh = Mesh::within(&terrain, max_error, document.scene.voids == Voids::Cut);
+                written.push(output.write(|to| write_glb(to, &terrain, &document.scene.lit_surface(), &mesh))?);
+                let (triangles, vertices) = (mesh.triangles.len(), mesh.vertices.len());
+                lines.push(format!(
+                    "{name}: {triangles} triangles and {vertices} vertices, within {} m",
+                    max_error as f32
+                ));
+            }
+            Kind::Scene => {
+                document.save_copy(path)?;
+                lines.push(format!("{name}: a scene, with its maps in {}", path.with_extension("maps").display()));
+            }
+        }
+    }
+    written.into_iter().try_for_each(Written::commit)?;
+    print(&lines.join("\n"))
+}
+
+fn kind_of(path: &Path) -> Result<Kind> {
+    match extension(path).as_str() {
+        "glb" => Ok(Kind::Mesh),
+        _ if is_scene_file(path) => Ok(Kind::Scene),
+        _ => HeightFormat::of(path)
+            .map(Kind::Heights)
+            .map_err(|error| bad_usage(format!("{error}, or in .glb or .toml"))),
+    }
+}
+
+fn splat_paths(path: &Path, scene: &Scene) -> Vec<PathBuf> {
+    let numbered =
+        |index| path.with_file_name(format!("{}_{index}.png", path.file_stem().unwrap_or_default().display()));
+    match scene.ground.layers.len().div_ceil(4) {
+        1 => vec![path.to_owned()],
+        count => (0..count).map(numbered).collect(),
+    }
+}
+
+/// Also gives a line on each.
+fn write_splats<'a>(
+    scene: &Scene,
+    outputs: &'a [Output],
+    paths: &[PathBuf],
+) -> Result<(Vec<Written<'a>>, Vec<String>)> {
+    let images = || Weights::new(scene, &scene.lit_surface(), scene.terrain.region()).to_images();
+    let images: Vec<RgbaImage> = if outputs.is_empty() { Vec::new() } else { images() };
+    let (mut written, mut lines) = (Vec::new(), Vec::new());
+    for (((image, output), path), layers) in
+        images.into_iter().zip(outputs).zip(paths).zip(scene.ground.layers.chunks(4))
+    {
+        // An alpha of 0 that is no layer's would only make the picture look empty.
+        let image = DynamicImage::from(image);
+        let image = if layers.len() == 4 { image } else { image.into_rgb8().into() };
+        written.push(output.write(|to| Ok(image.write_with_encoder(PngEncoder::new(to))?))?);
+        let channels: Vec<_> = "RGBA"
+            .chars()
+            .zip(layers)
+            .map(|(channel, layer)| format!("{channel} is {}", layer.material.name))
+            .collect();
+        lines.push(format!("{}: {}", path.display(), channels.join(", ")));
+    }
+    Ok((written, lines))
+}
+
+/// With what an engine's import dialog asks for.
+fn describe_heights(terrain: &Heightmap, format: HeightFormat, path: &Path) -> String {
+    let (Span { low, high }, size, extent) = (terrain.span(), terrain.size(), terrain.extent().as_vec2());
+    if terrain.has_voids() && format != HeightFormat::GeoTiff {
+        note(format!("its {} voids are written filled; only a .tif keeps them", terrain.void_count()));
+    }
+    let mut text = format!("{}x{} samples, from {low} to {high} m\n", size.x, size.y);
+    if matches!(format, HeightFormat::Png | HeightFormat::R16) {
+        let (relief, centimetres) = (f64::from(high) - f64::from(low), (100.0 * terrain.cell()).as_vec2());
+        text += &format!("  Unity:  width {}, length {}, height {}, at y = {low}", extent.x, extent.y, relief as f32);
+        text += if format == HeightFormat::R16 { "; 16 bits, Windows byte order, flipped vertically\n" } else { "\n" };
+        // Unreal takes (stored - 32768) / 128 times its Z scale for centimetres.
+        let step = 100.0 * relief / 65535.0;
+        let (scale, middle) = ((128.0 * step) as f32, (100.0 * f64::from(low) + 32768.0 * step) as f32);
+        text += &format!("  Unreal: scale {}, {}, {scale}, at z = {middle}\n", centimetres.x, centimetres.y);
+        if size.x != size.y || !(size.x - 1).is_power_of_two() {
+            note("Unity takes only square heightmaps with a side such as 513, 1025 or 2049; resample this one for it");
+        }
+    }
+    text + format!("  Oreum:  oreum {} {}", quoted(&path.to_string_lossy()), format.flags(terrain)).trim_end()
+}

@@ -1,0 +1,52 @@
+//! `oreum pick`: what lies under pixels.
+
+use anyhow::Result;
+use glam::UVec2;
+use serde_json::json;
+
+use super::scene_args::{self, SceneArgs};
+use super::{bad_usage, print, print_json};
+use crate::render::paths::PathInfo;
+use crate::scene::Pick;
+use crate::values;
+
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub(super) struct Args {
+    /// Pixels of the picture that `render` would draw, from 0,0 at its top left. Give INPUT before them
+    #[arg(long = "pixel", value_name = "X,Y", value_parser = values::position, required = true, num_args = 1..)]
+    pixels: Vec<UVec2>,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    scene: SceneArgs,
+}
+
+pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
+    let options = args.scene.options(paths)?;
+    let size = options.camera.size();
+    if let Some(UVec2 { x, y }) = args.pixels.iter().find(|pixel| pixel.cmpge(size).any()) {
+        return Err(bad_usage(format!(
+            "the pixel {x},{y} is outside the picture, whose --size is {}x{}",
+            size.x, size.y
+        )));
+    }
+    let scene = scene_args::load(&options)?;
+    let lit = scene.lit_surface();
+    let picks = args.pixels.iter().map(|&pixel| (pixel, scene.pick(pixel).map(|hit| scene.describe(&hit, &lit))));
+    if args.json {
+        let entry = |(pixel, pick): (UVec2, Option<Pick>)| {
+            let mut entry = pick.map_or(json!({"position": null}), |pick| json!(pick));
+            entry["pixel"] = json!(pixel.to_array());
+            entry
+        };
+        return print_json(&picks.map(entry).collect::<Vec<_>>());
+    }
+    let line = |(UVec2 { x, y }, pick): (UVec2, Option<Pick>)| {
+        format!("{x},{y}: {}\n", pick.map_or("no ground".into(), |pick| pick.in_words(&scene).join("; ")))
+    };
+    print(&picks.map(line).collect::<String>())
+}

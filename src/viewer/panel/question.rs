@@ -1,0 +1,79 @@
+//! Dialogs that take all input until they are answered.
+
+use std::path::PathBuf;
+
+use egui::{Context, Id, Key, Modal, TextEdit, Ui};
+
+use crate::viewer::input::{Action, Exit};
+
+pub(in crate::viewer) enum Question {
+    /// With the file that a save would go to.
+    Unsaved(Exit, PathBuf),
+    /// With what has been typed.
+    SaveAs(String),
+    Open(String),
+}
+
+impl Question {
+    /// Returns whether it is over.
+    pub(super) fn show(&mut self, context: &Context, actions: &mut Vec<Action>) -> bool {
+        // The key that raised it is among the events of its first frame.
+        let (id, pass) = (Id::new("question"), context.cumulative_frame_nr());
+        let last_shown = context.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, u64::MAX - 1), pass));
+        let is_new = pass != last_shown + 1 && pass != last_shown;
+        let is_pressed =
+            |key: Key| !is_new && context.input(|input| input.key_pressed(key) && input.modifiers.is_none());
+        let contents = |ui: &mut Ui| {
+            ui.set_width((context.content_rect().width() - 40.0).clamp(100.0, 420.0));
+            let answers = self.prompt(ui);
+            ui.add_space(6.0);
+            ui.horizontal_wrapped(|ui| {
+                let mut is_over = false;
+                for (label, key, action) in answers.into_iter().chain([("Cancel (Esc)", Key::Escape, None)]) {
+                    if (ui.button(label).clicked() || is_pressed(key)) && !std::mem::replace(&mut is_over, true) {
+                        actions.extend(action);
+                    }
+                }
+                is_over
+            })
+            .inner
+        };
+        let is_over = Modal::new(id).show(context, contents).inner;
+        if is_over {
+            context.data_mut(|data| data.remove::<u64>(id));
+            context.request_repaint();
+        }
+        is_over
+    }
+
+    fn prompt(&mut self, ui: &mut Ui) -> Vec<(&'static str, Key, Option<Action>)> {
+        match self {
+            Self::Unsaved(exit, file) => {
+                ui.heading("There are unsaved strokes");
+                ui.label(format!("Saving puts them in {}.", file.display()));
+                let leave = |saves| Some(Action::LeaveNow(exit.clone(), saves));
+                vec![("Save (Enter)", Key::Enter, leave(true)), ("Discard (Delete)", Key::Delete, leave(false))]
+            }
+            Self::SaveAs(text) => {
+                let path = typed_path(ui, "Save the scene as", text);
+                vec![("Save (Enter)", Key::Enter, path.map(|path| Action::Save(Some(path))))]
+            }
+            Self::Open(text) => {
+                let path = typed_path(ui, "Open a heightmap or a scene", text);
+                vec![("Open (Enter)", Key::Enter, path.map(|path| Action::Leave(Exit::Open(path))))]
+            }
+        }
+    }
+}
+
+/// As it is pasted from a file manager or typed for a shell: perhaps in quotes, or starting with `~`.
+fn typed_path(ui: &mut Ui, heading: &str, text: &mut String) -> Option<PathBuf> {
+    ui.heading(heading);
+    let field = ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY).hint_text("its path"));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
+    }
+    let text = text.trim().trim_matches(['"', '\'']);
+    let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    in_home.or((!text.is_empty()).then(|| text.into()))
+}

@@ -1,0 +1,209 @@
+//! An open window: its events, and the sequence of a redraw. What the user asks for is carried out in `actions`.
+
+mod actions;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::UVec2;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::window::{Fullscreen, Window};
+
+use super::WindowOptions;
+use super::clock::Clock;
+use super::gui::{Gui, Laid};
+use super::input::{Drag, Input};
+use super::panel::Panel;
+use super::workspace::Workspace;
+use crate::edit::Document;
+use crate::gpu::{Device, Presented, vk};
+use crate::output::note;
+use crate::render::Presenter;
+use crate::render::paths::PathInfo;
+
+/// X11 counts a window's pixels in 16 bits, and no GPU draws more than this.
+const MAX_WINDOW_SIDE: u32 = 32767;
+
+pub(super) struct Session<'a> {
+    /// First, so that it is dropped first: a recovery copy must not wait for a device that hangs.
+    work: Workspace,
+    paths: &'a [PathInfo],
+    options: &'a WindowOptions,
+    is_occluded: bool,
+    input: Input,
+    panel: Panel,
+    clock: Clock,
+    /// The frames' mean milliseconds, and the title that shows them.
+    title: (Option<f64>, String),
+    summary: Option<String>,
+    gui: Gui,
+    presenter: Presenter,
+    device: Arc<Device>,
+    window: Arc<Window>,
+}
+
+impl<'a> Session<'a> {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        document: Document,
+        paths: &'a [PathInfo],
+        options: &'a WindowOptions,
+    ) -> Result<Self> {
+        let UVec2 { x, y } = document.scene.view.size;
+        ensure!(x.max(y) <= MAX_WINDOW_SIDE, "a window cannot be {x}x{y}; give a smaller --size");
+        let attributes = Window::default_attributes()
+            .with_title("Oreum")
+            .with_inner_size(LogicalSize::new(x, y))
+            .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)));
+        let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let (device, surface) = options.vulkan.open_for(window.clone())?;
+        let presenter = Presenter::new(&device, surface, options.present_mode)?;
+        if presenter.mode() != options.present_mode {
+            note(format!("this display does not offer {:?}, so the present mode is FIFO", options.present_mode));
+        }
+        window.request_redraw();
+        Ok(Self {
+            work: Workspace::new(&device, document, paths)?,
+            paths,
+            options,
+            is_occluded: false,
+            input: Input::default(),
+            panel: Panel::new(options.panel),
+            clock: Clock::default(),
+            title: Default::default(),
+            summary: None,
+            gui: Gui::new(&window),
+            presenter,
+            device,
+            window,
+        })
+    }
+
+    pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
+        match event {
+            WindowEvent::RedrawRequested => return self.redraw(event_loop),
+            WindowEvent::Destroyed => bail!("the window was destroyed"),
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
+            WindowEvent::AxisMotion { .. } | WindowEvent::Moved(_) => return Ok(()),
+            _ => {}
+        }
+        let is_claimed = self.gui.take(&self.window, event, self.input.cursor, self.panel.is_asking());
+        if let Some(action) = self.input.interpret(event, is_claimed, self.work.brushing.brush().is_some()) {
+            self.act(event_loop, action)?;
+        }
+        self.window.request_redraw();
+        Ok(())
+    }
+
+    /// The time has come that the panel asked to be drawn again at.
+    pub fn wake(&self, event_loop: &ActiveEventLoop) {
+        event_loop.set_control_flow(ControlFlow::Wait);
+        self.window.request_redraw();
+    }
+
+    /// Fails if anything leaked, or if the validation layer spoke.
+    pub fn close(mut self) -> Result<Option<String>> {
+        let (device, summary) = (self.device.clone(), self.summary.take());
+        drop(self);
+        device.close()?;
+        Ok(summary)
+    }
+
+    /// The terrain is drawn again only if it has changed. The panel and the brush's ring go over its last picture.
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
+        let is_hidden = self.is_occluded || self.window.is_minimized() == Some(true);
+        if size.min_element() == 0 || (is_hidden && self.options.frames.is_none()) {
+            self.work.pilot.pause();
+            self.clock.pause();
+            return Ok(());
+        }
+        self.clock.begin_frame();
+        self.work.document.scene.view.size = size;
+        self.work.pilot.step(&mut self.work.document.scene, self.input.motion());
+        self.work.follow()?;
+        let laid = self.lay_out(event_loop)?;
+        self.work.document.scene.view.size = size;
+        let has_drawn = self.work.draw(self.options.frames.is_some())?;
+
+        if self.presenter.mode() == vk::PresentModeKHR::FIFO {
+            // On Wayland this holds back the next redraw until the compositor wants one.
+            self.window.pre_present_notify();
+        }
+        match (self.presenter.present(&self.work.renderer, size, (&laid.shapes, laid.scale))?, has_drawn) {
+            (Presented::Shown(_), true) => self.finish_frame(event_loop)?,
+            (Presented::OutOfDate, _) => self.window.request_redraw(),
+            _ => self.clock.pause(),
+        }
+        self.update_title();
+        if self.is_in_motion() || laid.repaint_after.is_zero() {
+            self.window.request_redraw();
+        } else {
+            self.work.take_time()?;
+            let then = Instant::now().checked_add(laid.repaint_after);
+            event_loop.set_control_flow(then.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        }
+        Ok(())
+    }
+
+    fn lay_out(&mut self, event_loop: &ActiveEventLoop) -> Result<Laid> {
+        let is_free = |cursor: &_| match self.input.drag {
+            Some((_, drag)) => drag == Drag::Brush,
+            None => !self.gui.covers(*cursor) && !self.panel.is_asking(),
+        };
+        let cursor = self.input.cursor.filter(is_free);
+        let is_still = !self.work.pilot.is_moving() && self.panel.is_shown;
+        let pick = cursor.filter(|_| is_still).map(|cursor| self.work.pick(cursor)).transpose()?.flatten();
+        let mut actions = Vec::new();
+        let laid = self.gui.lay_out(&self.window, &mut self.presenter, |ui| {
+            self.panel.show(ui, &mut self.work, self.paths, (cursor, pick.as_ref()), &mut actions);
+        })?;
+        for action in actions {
+            self.act(event_loop, action)?;
+            self.window.request_redraw();
+        }
+        Ok(laid)
+    }
+
+    fn is_in_motion(&self) -> bool {
+        self.work.pilot.is_moving() || self.work.brushing.is_down()
+    }
+
+    fn finish_frame(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let is_final = self.options.frames.is_some_and(|frames| self.clock.frames() + 1 == frames.get());
+        let goes_on = !is_final && (self.is_in_motion() || self.options.frames.is_some());
+        // Only frames that follow one another overlap. Any other has a time only once it has finished.
+        if !goes_on || self.clock.frames() == 0 {
+            self.work.take_time()?;
+        }
+        self.title.0 = self.clock.end_frame(!goes_on).map(|time| time.as_secs_f64() * 1e3).or(self.title.0);
+        if is_final {
+            self.summary = Some(self.clock.summary());
+            event_loop.exit();
+        } else if goes_on || self.panel.is_shown {
+            // The panel has yet to show this frame's figures.
+            self.window.request_redraw();
+        }
+        Ok(())
+    }
+
+    fn update_title(&mut self) {
+        let (Some(milliseconds), Some(frame), document) = (self.title.0, self.work.last_frame, &self.work.document)
+        else {
+            return;
+        };
+        let name = document.file().and_then(|file| file.file_name()).map(|name| format!("{} - ", name.display()));
+        let (mark, name) = (if document.is_unsaved() { "* " } else { "" }, name.unwrap_or_default());
+        let title = format!(
+            "{mark}{name}Oreum - {}, {} triangles, {milliseconds:.1} ms",
+            document.scene.path.name, frame.triangles
+        );
+        if title != self.title.1 {
+            self.window.set_title(&title);
+            self.title.1 = title;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What is open: a document, its renderer, and the user's place in it.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::{DVec2, Vec3};
+
+use super::brushing::Brushing;
+use super::pilot::{Pilot, ground_at};
+use crate::edit::Document;
+use crate::gpu::Device;
+use crate::output::note;
+use crate::render::paths::PathInfo;
+use crate::render::{FrameStats, PreparedPath, Renderer, usual_quality};
+use crate::scene::{DrawingOptions, PathChoice, Pick, SceneOptions, View};
+use crate::terrain::Hit;
+
+/// Frames in the graph.
+pub(super) const TIMED_FRAMES: usize = 120;
+
+pub(super) struct Workspace {
+    pub document: Document,
+    /// The user has chosen to lose its unsaved strokes.
+    pub is_given_up: bool,
+    pub pilot: Pilot,
+    pub brushing: Brushing,
+    /// Each layer's mean colour.
+    pub swatches: Vec<Vec3>,
+    /// The CPU's and the GPU's milliseconds, oldest first. Not every device has a clock.
+    pub times: VecDeque<(f64, Option<f64>)>,
+    /// With all that was uploaded since the frame before.
+    pub last_frame: Option<FrameStats>,
+    pub renderer: Renderer,
+    /// The view in the renderer's picture, unless the picture is out of date.
+    shown: Option<View>,
+    untimed: Option<FrameStats>,
+    staged_bytes: u64,
+    last_pick: Option<(Hit, Pick)>,
+    path: PreparedPath,
+}
+
+impl Workspace {
+    pub fn new(device: &Arc<Device>, mut document: Document, paths: &[PathInfo]) -> Result<Self> {
+        let scene = &mut document.scene;
+        scene.suit(usual_quality(device), device.limits().max_anisotropy);
+        let mut renderer = Renderer::new(device, scene)?;
+        renderer.time_passes();
+        Ok(Self {
+            path: renderer.prepare(paths, &scene.path)?,
+            pilot: Pilot::new(scene.view.camera),
+            brushing: Brushing::new(&scene.terrain),
+            swatches: scene.ground.layers.iter().map(|layer| layer.material.mean_albedo()).collect(),
+            is_given_up: false,
+            times: VecDeque::new(),
+            last_frame: None,
+            shown: None,
+            untimed: None,
+            staged_bytes: 0,
+            last_pick: None,
+            renderer,
+            document,
+        })
+    }
+
+    /// Opens another file, with the quality that was chosen here, and draws it once to see that it can be drawn.
+    pub fn open_another(&self, file: &Path, paths: &[PathInfo], notes: &mut Vec<String>) -> Result<Self> {
+        let scene = &self.document.scene;
+        let mut flags = SceneOptions::default();
+        flags.drawing = DrawingOptions { quality: scene.drawing_options.quality, ..flags.drawing };
+        flags.camera.size = Some(scene.view.size);
+        let document = Document::open(Some(file), &flags, notes)?;
+        let show = || {
+            let mut other = Self::new(self.renderer.device(), document, paths)?;
+            other.draw(true).map(|_| other)
+        };
+        show().with_context(|| format!("cannot show {}", file.display()))
+    }
+
+    /// Changes what is asked of the drawing, and so the drawing.
+    pub fn ask(&mut self, change: impl FnOnce(&mut DrawingOptions)) {
+        let (scene, device) = (&mut self.document.scene, self.renderer.device());
+        change(&mut scene.drawing_options);
+        scene.suit(usual_quality(device), device.limits().max_anisotropy);
+    }
+
+    pub fn choose_path(&mut self, paths: &[PathInfo], name: &str) -> Result<()> {
+        let scene = &mut self.document.scene;
+        let choice = PathChoice { name: name.to_owned(), ..scene.path };
+        self.path = self.renderer.prepare(paths, &choice)?;
+        (scene.drawing_options.path, scene.path, self.shown) = (Some(choice.name.clone()), choice, None);
+        Ok(())
+    }
+
+    pub fn retile(&mut self) {
+        self.renderer.set_tiling(&self.document.scene.ground);
+        self.shown = None;
+    }
+
+    pub fn begin_stroke(&mut self, cursor: DVec2) -> Result<()> {
+        let Some(brush) = self.brushing.brush() else { return Ok(()) };
+        if brush.tool.paints() {
+            // Now, so that a device with no room for paint refuses the stroke and loses nothing.
+            self.renderer.prepare_paint(self.document.scene.ground.layers.len())?;
+        }
+        self.document.begin_stroke(brush)?;
+        self.brushing.press(cursor);
+        Ok(())
+    }
+
+    /// Brings the renderer up to date with the edits.
+    pub fn follow(&mut self) -> Result<()> {
+        self.brushing.advance(&mut self.document);
+        if let Some(change) = self.document.take_change() {
+            self.pilot.keep_on_top(&mut self.document.scene);
+            self.renderer.follow(&self.document.scene, change)?;
+            (self.shown, self.last_pick) = (None, None);
+        }
+        Ok(())
+    }
+
+    /// Draws a frame if the picture is out of date, or `in_any_case`, and returns whether it did.
+    pub fn draw(&mut self, in_any_case: bool) -> Result<bool> {
+        let view = self.document.scene.view;
+        if self.shown.replace(view) == Some(view) && !in_any_case {
+            return Ok(false);
+        }
+        let mut frame = self.renderer.draw(&mut self.path, &view)?;
+        frame.uploaded_bytes +=
+            self.renderer.staged_bytes() - std::mem::replace(&mut self.staged_bytes, self.renderer.staged_bytes());
+        // That of the frame before, which this one keeps the GPU busy behind.
+        self.take_time()?;
+        (self.untimed, self.last_frame) = (Some(frame), Some(frame));
+        Ok(true)
+    }
+
+    /// Waits for the last frame, unless its time is in the graph already.
+    pub fn take_time(&mut self) -> Result<()> {
+        let Some(frame) = self.untimed.take() else { return Ok(()) };
+        let gpu = self.renderer.pass_times(&frame)?.into_iter().map(|(_, time)| time).reduce(|a, b| a + b);
+        self.times.drain(..self.times.len().saturating_sub(TIMED_FRAMES - 1));
+        self.times.push_back(((frame.select + frame.record + frame.submit).as_secs_f64() * 1e3, gpu));
+        Ok(())
+    }
+
+    /// All about the ground under the cursor. That takes milliseconds, so it is kept.
+    pub fn pick(&mut self, cursor: DVec2) -> Result<Option<Pick>> {
+        let scene = &self.document.scene;
+        let Some(hit) = ground_at(scene, cursor) else { return Ok(None) };
+        if self.last_pick.as_ref().is_none_or(|(last, _)| *last != hit) {
+            self.last_pick = Some((hit, scene.describe(&hit, self.renderer.lit_surface(&scene.view)?)));
+        }
+        Ok(self.last_pick.as_ref().map(|(_, pick)| pick.clone()))
+    }
+}
+
+/// Whatever ends the window: a lost device or display, Ctrl-C, or a panic.
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        if self.document.is_unsaved() && !self.is_given_up {
+            match self.document.save_recovery() {
+                Ok(path) => note(format!("the unsaved work is in {}", path.display())),
+                Err(error) => note(format!("the unsaved work is lost: {error:#}")),
+            }
+        }
+    }
+}
