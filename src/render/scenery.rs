@@ -49,7 +49,7 @@ impl Scenery {
         let variant = Variant { wireframe: false, patch_size: Default::default(), ..frame.variant };
         // The terrain's own shader colours the water, from the heights under it. Where a coarse triangle pokes through
         // or sinks below, both show the same colour, so the shore stays where the samples put it.
-        let level = view.water_level(terrain).filter(|&level| level > terrain.span().low);
+        let level = view.water_level(terrain).filter(|&level| level > terrain.span().low && view.frozen.is_none());
         let corners = level.map(|height| {
             grid::CELL_TRIANGLES
                 .map(|corners| corners.map(|corner| GridVertex { sample: corner * terrain.last(), height }))
@@ -57,8 +57,8 @@ impl Scenery {
         let water = corners.map(|corners| frame.recorder.write_discard(corners.as_flattened())).transpose()?;
 
         self.outline.vertices.clear();
-        // A block with holes through it would show that it is hollow.
-        if view.drawing.applies(Effect::Sides) && !variant.cuts_voids {
+        // A block with holes through it would show that it is hollow. Frozen culling shows the selection alone.
+        if view.drawing.applies(Effect::Sides) && !variant.cuts_voids && view.frozen.is_none() {
             self.outline.trace(terrain, view.camera.eye, squares);
         }
         let sides = (!self.outline.vertices.is_empty())

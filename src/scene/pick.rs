@@ -96,7 +96,7 @@ impl Scene {
     fn meets_a_side(&self, ray: &Ray) -> bool {
         let terrain = &self.terrain;
         let corner = terrain.extent().extend(f64::INFINITY).xzy();
-        let entry = ray.within(DVec3::Y * f64::NEG_INFINITY, corner).filter(|&(enter, _)| enter > 0.0);
+        let entry = ray.within(DVec3::ZERO.with_y(f64::NEG_INFINITY), corner).filter(|&(enter, _)| enter > 0.0);
         let is_on_side = |at: DVec3| (block_base(terrain).into()..terrain.surface(self.in_samples(at))).contains(&at.y);
         entry.is_some_and(|(enter, _)| is_on_side(ray.at(enter)))
             && self.view.drawing.applies(Effect::Sides)

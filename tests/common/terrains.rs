@@ -4,7 +4,7 @@ use fastrand::Rng;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec2};
 use oreum::scene::Camera;
 use oreum::terrain::noise::Noise;
-use oreum::terrain::{Heightmap, grid};
+use oreum::terrain::{Heightmap, Region, grid};
 
 pub fn hills(size: UVec2, cell: DVec2, seed: u32) -> Heightmap {
     let height = |at: UVec2| 500.0 + 20.0 * cell.x as f32 * Noise::new(seed).fractal(at.as_vec2() / 60.0, 5, 0.45);
@@ -49,4 +49,13 @@ pub fn camera(random: &mut Rng, map: &Heightmap) -> Camera {
     let eye = under + reach * DVec3::new(random.f64() - 0.5, random.f64() * 0.6 + 0.01, random.f64() - 0.5);
     let target = if random.u32(0..8) == 0 { eye - DVec3::Y } else { target };
     Camera { eye, target, fov: 20.0 + 90.0 * random.f64() }
+}
+
+/// Lifts or sinks a small square, and returns it.
+pub fn dent(random: &mut Rng, map: &mut Heightmap) -> Region {
+    let middle = UVec2::new(random.u32(..map.size().x), random.u32(..map.size().y));
+    let (region, rise) = (Region::at(middle).grown(random.u32(0..12), map.last()), (random.f32() - 0.5) * 40.0);
+    let cell = map.cell().x as f32;
+    map.edit(region, |_, height| height + rise * cell);
+    region
 }

@@ -1,6 +1,5 @@
 //! `oreum generate`.
 
-use image::GrayImage;
 use oreum::generate::{materials, terrain};
 use oreum::glam::{IVec2, UVec2};
 use oreum::terrain::grid;
@@ -58,21 +57,21 @@ fn water_gathers_into_rivers_that_reach_the_border() {
 
 #[test]
 fn materials_tile() {
-    for material in materials(2) {
-        let height: GrayImage = material.height.unwrap();
+    let grey = |map: image::RgbImage| image::DynamicImage::from(map).into_luma8();
+    let maps = materials(2).into_iter().flat_map(|it| [grey(it.albedo), grey(it.normal.unwrap()), it.height.unwrap()]);
+    for (index, map) in maps.enumerate() {
         let step = |from: u32, to: u32| {
             (0..512)
                 .map(|at| {
-                    u32::from(height[(from, at)][0].abs_diff(height[(to, at)][0]))
-                        + u32::from(height[(at, from)][0].abs_diff(height[(at, to)][0]))
+                    u32::from(map[(from, at)][0].abs_diff(map[(to, at)][0]))
+                        + u32::from(map[(at, from)][0].abs_diff(map[(at, to)][0]))
                 })
                 .sum::<u32>()
         };
         let steepest_inside = (0..511).map(|line| step(line, line + 1)).max().unwrap();
         assert!(
-            step(511, 0) <= steepest_inside + steepest_inside / 10 && step(0, 200) > steepest_inside,
-            "{}",
-            material.name
+            step(511, 0) <= steepest_inside + steepest_inside / 10 && (index % 3 < 2 || step(0, 200) > steepest_inside),
+            "{index}"
         );
     }
 }
@@ -83,15 +82,10 @@ fn the_built_in_files_are_what_their_command_makes() {
     let readme = std::fs::read_to_string(assets.join("README.md")).unwrap();
     std::fs::create_dir_all(folder.path("assets/built-in")).unwrap();
     folder.run(readme.lines().find_map(|line| line.strip_prefix("oreum ")).unwrap()).succeeds();
-    for name in [
-        "heights.png",
-        "grass/color.jpg",
-        "scrub/height.jpg",
-        "heath/color.jpg",
-        "scree/roughness.jpg",
-        "rock/normal_gl.jpg",
-        "snow/color.jpg",
-    ] {
+    let maps = ["color.jpg", "normal_gl.jpg", "roughness.jpg", "height.jpg"];
+    let in_materials = ["grass", "scrub", "heath", "scree", "rock", "snow"]
+        .map(|material| maps.map(|map| format!("{material}/{map}")));
+    for name in in_materials.as_flattened().iter().map(String::as_str).chain(["heights.png"]) {
         let [made, shipped] =
             [folder.path("assets/built-in"), assets.clone()].map(|root| image::open(root.join(name)).unwrap());
         assert!(made == shipped, "{name} is out of date");

@@ -24,10 +24,16 @@ fn cases() -> impl Iterator<Item = Case> {
     (0..400).map(move |seed| {
         let mut random = Rng::with_seed(seed);
         let size = PatchSize::new(1 << random.choice([1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7]).unwrap()).unwrap();
-        let map = terrains::random(&mut random, 150.max(3 * size.get()));
+        let mut map = terrains::random(&mut random, 150.max(3 * size.get()));
+        let mut tree = Quadtree::new(&map, size);
+        // Some are in the middle of a stroke.
+        for _ in 0..if seed % 4 == 3 { 3 } else { 0 } {
+            let changed = terrains::dent(&mut random, &mut map);
+            tree.follow(&map, changed);
+        }
         let frustum = terrains::camera(&mut random, &map).frustum(UVec2::new(random.u32(50..700), random.u32(50..400)));
         let asked = random.choice([0.5, 2.0, 4.0, 16.0]).unwrap();
-        selection.choose(&Quadtree::new(&map, size), &frustum, asked);
+        selection.choose(&tree, &frustum, asked);
         Case { seed, map, size, frustum, asked, met: selection.pixel_error(), patches: selection.patches().to_vec() }
     })
 }

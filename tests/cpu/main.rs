@@ -4,9 +4,13 @@ mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;
+mod editing;
+mod export;
 mod formats;
 mod generate;
 mod ground;
 mod level_of_detail;
+mod picking;
+mod saving;
 mod scenes;
 mod statistics;

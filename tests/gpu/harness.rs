@@ -5,8 +5,8 @@ use std::sync::Arc;
 use image::RgbImage;
 use oreum::gpu::{Device, OpenOptions};
 use oreum::render::paths::BUILT_IN;
-use oreum::render::{FrameStats, Renderer};
-use oreum::scene::Scene;
+use oreum::render::{FrameStats, PreparedPath, Renderer};
+use oreum::scene::{Scene, View};
 
 pub fn open(harsh: bool) -> Arc<Device> {
     let device = std::env::var("OREUM_TEST_DEVICE").ok();
@@ -42,12 +42,12 @@ impl Picture {
     /// `renderer` must have been made for this scene's terrain and ground.
     pub fn with(renderer: &mut Renderer, scene: &Scene) -> Self {
         let mut path = renderer.prepare(BUILT_IN, &scene.path).unwrap();
-        let stats = renderer.draw(&mut path, &scene.view).unwrap();
-        Self {
-            color: renderer.read_color().unwrap(),
-            depth: renderer.read_depth(&mut path, &scene.view).unwrap(),
-            stats,
-        }
+        Self::by(renderer, &mut path, &scene.view)
+    }
+
+    pub fn by(renderer: &mut Renderer, path: &mut PreparedPath, view: &View) -> Self {
+        let stats = renderer.draw(path, view).unwrap();
+        Self { color: renderer.read_color().unwrap(), depth: renderer.read_depth(path, view).unwrap(), stats }
     }
 
     pub fn depth_at(&self, x: u32, y: u32) -> f32 {

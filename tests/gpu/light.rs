@@ -161,7 +161,8 @@ fn water_deepens_in_colour_has_its_own_depth_and_keeps_its_shore_at_any_level_of
     let (mut shallows, mut deeps) = (Vec::new(), Vec::new());
     for at in grid::points(UVec2::splat(198)).map(|at| at + 1) {
         let depth = 500.0 - scene.terrain.height(at);
-        if depth < -0.5 {
+        // Clear of the pixel that the shore runs through.
+        if depth < -0.8 {
             [&fine, &coarse].into_iter().for_each(|picture| picture.assert_bytes(at.x, at.y, WHITE));
         } else if depth > 0.5 {
             let [red, _, blue] = coarse.color[(at.x, at.y)].0;
@@ -253,4 +254,38 @@ fn multisampling_softens_edges_and_leaves_the_depth_at_the_pixels_centres() {
         };
         assert!(single.depth == multiple.depth && contrast(&multiple) < 0.8 * contrast(&single));
     }
+}
+
+#[test]
+fn an_open_slope_that_leans_away_from_the_sun_is_not_shadowed() {
+    for tilt in [10.0_f32, 20.0, 27.0] {
+        let plane = square(64, |at| 100.0 + at.x as f32 * tilt.to_radians().tan());
+        let [picture] = under_suns(map_view(plane, &[Effect::Shadows]), [sun(90.0, 30.0)]);
+        picture.assert_light(20, 32, [(30.0 - tilt).to_radians().sin(); 3]);
+    }
+}
+
+#[test]
+fn shadows_reach_the_far_end_of_a_long_map() {
+    let wall = |at: UVec2| if at.x.abs_diff(14_900) < 3 { 30.0 } else { 0.0 };
+    let mut scene =
+        map_view(Heightmap::from_fn(UVec2::new(15_000, 258), DVec2::ONE, wall).unwrap(), &[Effect::Shadows]);
+    let target = DVec3::new(14_920.0, 0.0, 256.0);
+    (scene.view.camera, scene.view.size) =
+        (Camera { eye: target + DVec3::Y * 1e4, target, fov: 0.01 }, UVec2::splat(8));
+    let [picture] = under_suns(scene, [sun(270.0, 30.0)]);
+    assert!((0..8).all(|y| picture.depth_at(4, y).is_finite() && picture.light(4, y) == 0.0));
+}
+
+#[test]
+fn ground_at_just_the_waters_level_is_wet_and_an_eye_under_water_sees_no_sky_ahead() {
+    let mut scene = map_view(square(64, |at| 1500.0 + at.x.saturating_sub(32) as f32), &[]);
+    scene.view.water = Some(1500.0);
+    let picture = draw(&scene);
+    assert!(picture.light(10, 32) < 0.2 && picture.light(50, 32) > 0.5);
+
+    let eye = DVec3::new(20.0, 1505.0, 32.0);
+    (scene.view.water, scene.view.camera) = (Some(1520.0), Camera { eye, target: eye - DVec3::X, fov: 20.0 });
+    let wet = draw(&scene).color[(32, 5)].0;
+    assert!(wet[0] < wet[1] && wet[2] < 120, "{wet:?}");
 }

@@ -6,11 +6,13 @@ mod bench;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod editing;
 mod golden;
 mod ground;
 mod harness;
 mod light;
 mod paths;
+mod picking;
 mod pixels;
 mod stage;
 #[cfg(target_os = "linux")]

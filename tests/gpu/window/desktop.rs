@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use image::{Rgb, RgbImage};
@@ -141,8 +141,36 @@ impl Window<'_> {
     }
 
     /// A validation message or a leak would make the status 1.
-    pub fn quit(mut self) {
+    pub fn quit(self) {
         self.xdotool("key Escape");
-        assert!(wait_for("the window to close", || self.process.0.try_wait().unwrap()).success());
+        assert!(self.status().success());
+    }
+
+    pub fn status(mut self) -> ExitStatus {
+        wait_for("the window to close", || self.process.0.try_wait().unwrap())
+    }
+
+    pub fn interrupt(&self) {
+        Run::of(Command::new("sh").args(["-c", &format!("kill -INT {}", self.process.0.id())])).succeeds();
+    }
+
+    /// Clicks on the panel, and lets it draw what follows.
+    pub fn click(&self, x: u32, y: u32) {
+        self.wait_until_idle();
+        self.xdotool(&format!("mousemove {x} {y} click 1"));
+        self.wait_until_idle();
+    }
+
+    /// Presses a key that raises a question, and then one that answers it, if any.
+    pub fn answer(&self, key: &str, answer: &str) {
+        for key in [key, answer].into_iter().filter(|key| !key.is_empty()) {
+            self.xdotool(&format!("key {key}"));
+            self.wait_until_idle();
+        }
+    }
+
+    #[track_caller]
+    pub fn wait_for_title(&self, part: &str) {
+        wait_for(part, || self.xdotool("getwindowname ID").contains(part).then_some(()));
     }
 }

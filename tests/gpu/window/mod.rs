@@ -1,6 +1,7 @@
 //! The real window, under Xvfb and headless Weston.
 
 mod desktop;
+mod editing;
 
 use std::process::{Command, Stdio};
 
@@ -31,7 +32,7 @@ fn the_window_shows_what_render_draws_and_obeys_the_mouse_and_keys() {
     Run::of(&mut desktop.command(&format!("render {scene} -o expected.png"))).succeeds();
     let expected = image::open(desktop.folder.path("expected.png")).unwrap().into_rgb8();
 
-    let window = desktop.open(&mut desktop.command(&scene));
+    let window = desktop.open(&mut desktop.command(&format!("{scene} --panel=false")));
     wait_for("the picture to reach the screen", || is_alike(&desktop.screen(320, 200), &expected).then_some(()));
     assert!(window.xdotool("getwindowname ID").ends_with(" ms"));
     window.wait_until_idle();
@@ -57,8 +58,13 @@ fn the_window_shows_what_render_draws_and_obeys_the_mouse_and_keys() {
         assert!(window.screenshot() != ground, "after {input} there is no terrain in sight");
         window.xdotool("key Tab");
     }
-    window.xdotool("key r key Tab");
-    assert!(window.screenshot() != expected);
+    window.xdotool("key r");
+    assert!(window.screenshot() == expected);
+    window.xdotool("keydown l sleep 0.5 keyup l");
+    let under_another_sun = window.screenshot();
+    assert!(under_another_sun != expected);
+    window.xdotool("key Tab");
+    assert!(window.screenshot() != under_another_sun);
     window.xdotool("key Tab key p");
     wait_for("another path", || (!window.xdotool("getwindowname ID").contains("instanced")).then_some(()));
     window.wait_until_idle();
@@ -93,6 +99,12 @@ fn a_hidpi_window_draws_every_pixel() {
     let desktop = Desktop::new();
     let window = desktop.open(desktop.command("--grid 4x4 --size 200x100").env("WINIT_X11_SCALE_FACTOR", "2"));
     assert_eq!(window.screenshot().dimensions(), (400, 200));
+    // Text that was enlarged from half the size would have no step from dark to light between two pixels.
+    wait_for("sharp text", || {
+        let screen = desktop.screen(400, 200);
+        let is_edge = |at: &UVec2| screen[(at.x, at.y)][1].abs_diff(screen[(at.x + 1, at.y)][1]) > 130;
+        (oreum::terrain::grid::points(UVec2::new(300, 50)).map(|at| at + 30).filter(is_edge).count() > 40).then_some(())
+    });
     window.quit();
 }
 
@@ -112,8 +124,8 @@ fn wayland_works_at_twice_the_scale_and_without_the_present_mode_asked_for() {
     wait_for("Weston", || folder.path("test").exists().then_some(()));
 
     // Weston never tears, so it offers no immediate mode.
-    let mut command =
-        folder.command("--grid 4x4 --size 200x100 --frames 5 --present-mode immediate --validate --device llvmpipe");
+    let mut command = folder
+        .command("--grid 4x4 --size 200x100 --frames 5 --panel --present-mode immediate --validate --device llvmpipe");
     let run = Run::of(command.env("XDG_RUNTIME_DIR", folder.path("")).env("WAYLAND_DISPLAY", "test")).succeeds();
     assert!(run.stdout.starts_with("5 frames") && run.stderr.contains("does not offer IMMEDIATE"), "{}", run.stderr);
 }

@@ -1,0 +1,140 @@
+//! The renderer as it follows strokes, against one that starts afresh.
+
+use fastrand::Rng;
+use oreum::edit::{Brush, Document, Tool};
+use oreum::glam::{DVec2, UVec2};
+use oreum::render::Renderer;
+use oreum::render::paths::{BUILT_IN, PathInfo, SurfaceKind};
+use oreum::scene::{PathChoice, Shading};
+
+use crate::common::program::Folder;
+use crate::common::strokes::{self, Stroke};
+use crate::harness::{Picture, on_both_devices, on_device};
+
+/// Two tiles by two, so that strokes cross their borders.
+const SIZE: UVec2 = UVec2::new(300, 270);
+
+fn follow(renderer: &mut Renderer, document: &mut Document) {
+    if let Some(change) = document.take_change() {
+        renderer.follow(&document.scene, change).unwrap();
+    }
+}
+
+/// In three frames, and with the brush left down.
+fn drag(stroke: &Stroke, renderer: &mut Renderer, document: &mut Document) {
+    document.begin_stroke(stroke.brush).unwrap();
+    for share in [0.2, 0.7, 1.0] {
+        stroke.extend(document, share * stroke.seconds);
+        follow(renderer, document);
+    }
+}
+
+fn choice(document: &Document, path: &PathInfo) -> PathChoice {
+    PathChoice { name: path.name.into(), ..document.scene.path }
+}
+
+#[test]
+fn after_random_strokes_every_path_draws_what_the_saved_scene_does_and_undo_brings_back_the_first_picture() {
+    let folder = Folder::new();
+    strokes::write_mixed_scene(&folder, SIZE);
+    for name in ["survey.asc", "mixed.toml"] {
+        on_both_devices(|device| {
+            let (mut document, mut random) =
+                (strokes::open(&folder, name), Rng::with_seed(name.len() as u64 + u64::from(name.as_bytes()[0])));
+            let mut renderer = Renderer::new(device, &document.scene).unwrap();
+            let first = Picture::with(&mut renderer, &document.scene);
+            let offered = BUILT_IN.iter().filter(|path| (path.support)(device.adapter()).is_ok());
+            let tried = offered.filter(|path| name == "survey.asc" || path.name == "instanced");
+            let mut paths: Vec<_> =
+                tried.map(|path| renderer.prepare(BUILT_IN, &choice(&document, path)).unwrap()).collect();
+            for turn in 0..14 {
+                let mut stroke = Stroke::random(&mut random, &document, turn);
+                if turn < 3 {
+                    stroke.from =
+                        [DVec2::splat(256.0 * 7.5), DVec2::splat(255.0 * 7.5), document.scene.terrain.extent()][turn];
+                }
+                drag(&stroke, &mut renderer, &mut document);
+                document.end_stroke();
+                follow(&mut renderer, &mut document);
+            }
+
+            document.save_copy(&folder.path("saved.toml")).unwrap();
+            let mut saved = strokes::open(&folder, "saved.toml");
+            let mut fresh = Renderer::new(device, &saved.scene).unwrap();
+            for path in &mut paths {
+                saved.scene.path = choice(&saved, path.info());
+                let (edited, expected) =
+                    (Picture::by(&mut renderer, path, &document.scene.view), Picture::with(&mut fresh, &saved.scene));
+                assert!(
+                    edited.depth == expected.depth && edited.depth != first.depth,
+                    "{name} on {}",
+                    path.info().name
+                );
+                assert!(
+                    edited.color == expected.color && edited.stats.triangles == expected.stats.triangles,
+                    "{name} on {}",
+                    path.info().name
+                );
+            }
+
+            while document.undo() {
+                follow(&mut renderer, &mut document);
+            }
+            let last = Picture::with(&mut renderer, &document.scene);
+            assert!(
+                last.depth == first.depth
+                    && last.color.iter().zip(first.color.iter()).all(|(a, b)| a.abs_diff(*b) <= 1)
+            );
+        });
+    }
+}
+
+#[test]
+fn heights_normals_and_weights_follow_while_the_brush_is_still_down() {
+    let folder = Folder::new();
+    folder.write_r32("hills.r32", &crate::common::terrains::hills(UVec2::splat(300), DVec2::ONE, 1));
+    on_device(|device| {
+        let mut document = strokes::open(&folder, "hills.r32");
+        let mut renderer = Renderer::new(device, &document.scene).unwrap();
+        let before = Picture::with(&mut renderer, &document.scene);
+        let brush = Brush { tool: Tool::Raise, radius: 40.0, strength: 1.0, falloff: 1.0 };
+        drag(&Stroke::still(brush, DVec2::new(240.0, 230.0), 3.0), &mut renderer, &mut document);
+
+        let mut scene = document.scene.clone();
+        let mut fresh = Renderer::new(device, &scene).unwrap();
+        for path in BUILT_IN.iter().filter(|path| ["chunks", "instanced"].contains(&path.name)) {
+            for shading in [Shading::Normals, Shading::Weights] {
+                (scene.path, scene.view.drawing.shading) = (choice(&document, path), shading);
+                // While it is down, level of detail takes more triangles than a new tree would.
+                scene.view.drawing.pixel_error = if path.surface == SurfaceKind::Lod { 0.0 } else { 2.0 };
+                let [live, expected] = [&mut renderer, &mut fresh].map(|renderer| Picture::with(renderer, &scene));
+                assert!(live.color == expected.color && live.depth == expected.depth && live.depth != before.depth);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_step_uploads_the_same_bytes_on_a_map_of_nine_times_the_samples() {
+    let [small, large] = [512, 1536].map(|cells| {
+        let folder = Folder::new();
+        folder.write("flat.toml", format!("version = 1\nterrain.grid = [{cells}, {cells}]\nlayer = [{{}}, {{}}]"));
+        on_device(|device| {
+            let mut document = strokes::open(&folder, "flat.toml");
+            let mut renderer = Renderer::new(device, &document.scene).unwrap();
+            Picture::with(&mut renderer, &document.scene);
+            [Tool::Raise, Tool::Paint(1)].map(|tool| {
+                let before = renderer.staged_bytes();
+                document.begin_stroke(Brush { tool, radius: 32.0, strength: 1.0, falloff: 1.0 }).unwrap();
+                document.extend_stroke(0.0, |_, _| Some(DVec2::splat(200.0)));
+                follow(&mut renderer, &mut document);
+                let bytes = renderer.staged_bytes() - before;
+                document.end_stroke();
+                follow(&mut renderer, &mut document);
+                bytes as f64
+            })
+        })
+    });
+    assert!((0..2).all(|tool| small[tool] > 16_000.0 && large[tool] < 1.1 * small[tool]), "{small:?} {large:?}");
+    assert!(large[0] < 0.01 * 4.0 * 4097.0 * 4097.0);
+}
