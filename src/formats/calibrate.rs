@@ -63,10 +63,13 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
     Ok(map)
 }
 
-/// What the values are multiples of. Eight bits are often saved as sixteen.
+/// What the values are multiples of. Eight bits are often saved as sixteen, and a survey's whole metres as floats.
 fn stored_step(raster: &Raster) -> f32 {
     let divides_all = |step: &f32| raster.values.iter().all(|value| value.is_nan() || value % step == 0.0);
-    if raster.stored == Stored::Float { 0.0 } else { [257.0, 256.0].into_iter().find(divides_all).unwrap_or(1.0) }
+    match raster.stored {
+        Stored::Float => raster.placement.map(|_| 1.0).filter(divides_all).unwrap_or(0.0),
+        _ => [257.0, 256.0].into_iter().find(divides_all).unwrap_or(1.0),
+    }
 }
 
 fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut Vec<String>) -> (f64, f64) {

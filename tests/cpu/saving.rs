@@ -176,7 +176,7 @@ fn saves_of_version_1_open_whole() {
         let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/saved/{name}.toml"));
         let scene = Scene::load(&SceneOptions::default().with_input(&path).unwrap(), &mut Vec::new()).unwrap();
         let terrain = &scene.terrain;
-        assert_eq!((terrain.size(), terrain.cell(), terrain.step()), (UVec2::new(24, 20), DVec2::splat(7.5), 1.0));
+        assert_eq!((terrain.size(), terrain.cell(), terrain.step()), (UVec2::new(24, 20), DVec2::splat(7.5), 0.0));
         let bits =
             terrain.heights().iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
         assert_eq!((bits, terrain.void_count()), (971_243_564, 110));

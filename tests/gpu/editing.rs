@@ -41,6 +41,7 @@ fn after_random_strokes_every_path_draws_what_the_saved_scene_does_and_undo_brin
         on_both_devices(|device| {
             let (mut document, mut random) =
                 (strokes::open(&folder, name), Rng::with_seed(name.len() as u64 + u64::from(name.as_bytes()[0])));
+            assert_eq!(document.scene.terrain.step(), 1.0, "it must have terraces to smooth");
             let mut renderer = Renderer::new(device, &document.scene).unwrap();
             let first = Picture::with(&mut renderer, &document.scene);
             let offered = BUILT_IN.iter().filter(|path| (path.support)(device.adapter()).is_ok());
