@@ -71,7 +71,7 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
         None => view::run(&cli.view, paths),
         Some(Command::Render(args)) => render::run(&args, paths),
         Some(Command::Export(args)) => export::run(&args, paths),
-        Some(Command::Pick(args)) => pick::run(&args, paths),
+        Some(Command::Pick(mut args)) => pick::run(&mut args, paths),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args, paths),
         Some(Command::Compare(args)) => compare::run(&args),

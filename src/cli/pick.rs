@@ -1,5 +1,7 @@
 //! `oreum pick`: what lies under pixels.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use glam::UVec2;
 use serde_json::json;
@@ -13,9 +15,9 @@ use crate::values;
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub(super) struct Args {
-    /// Pixels of the picture that `render` would draw, from 0,0 at its top left. Give INPUT before them
-    #[arg(long = "pixel", value_name = "X,Y", value_parser = values::position, required = true, num_args = 1..)]
-    pixels: Vec<UVec2>,
+    /// Pixels of the picture that `render` would draw, from 0,0 at its top left
+    #[arg(long = "pixel", value_name = "X,Y", required = true, num_args = 1..)]
+    pixels: Vec<PathBuf>,
 
     /// Print JSON
     #[arg(long)]
@@ -25,10 +27,19 @@ pub(super) struct Args {
     scene: SceneArgs,
 }
 
-pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
+pub(super) fn run(args: &mut Args, paths: &[PathInfo]) -> Result<()> {
+    // The list of pixels swallows an INPUT that follows it.
+    if args.scene.input.is_none() && args.pixels.len() > 1 {
+        args.scene.input = args.pixels.pop_if(|last| last.exists() || !last.to_string_lossy().contains(','));
+    }
+    let parse = |text: &PathBuf| {
+        values::position(&text.to_string_lossy())
+            .map_err(|error| bad_usage(format!("--pixel {}: {error}", text.display())))
+    };
+    let pixels = args.pixels.iter().map(parse).collect::<Result<Vec<_>>>()?;
     let options = args.scene.options(paths)?;
     let size = options.camera.size();
-    if let Some(UVec2 { x, y }) = args.pixels.iter().find(|pixel| pixel.cmpge(size).any()) {
+    if let Some(UVec2 { x, y }) = pixels.iter().find(|pixel| pixel.cmpge(size).any()) {
         return Err(bad_usage(format!(
             "the pixel {x},{y} is outside the picture, whose --size is {}x{}",
             size.x, size.y
@@ -36,7 +47,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     }
     let scene = scene_args::load(&options)?;
     let lit = scene.lit_surface();
-    let picks = args.pixels.iter().map(|&pixel| (pixel, scene.pick(pixel).map(|hit| scene.describe(&hit, &lit))));
+    let picks = pixels.iter().map(|&pixel| (pixel, scene.pick(pixel).map(|hit| scene.describe(&hit, &lit))));
     if args.json {
         let entry = |(pixel, pick): (UVec2, Option<Pick>)| {
             let mut entry = pick.map_or(json!({"position": null}), |pick| json!(pick));

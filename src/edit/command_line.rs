@@ -12,8 +12,8 @@ use crate::scene::{Scene, SceneOptions};
 pub(super) struct Origin {
     pub input: Option<PathBuf>,
     pub water: Option<f64>,
+    pub tiling: Vec<f64>,
     flags: SceneOptions,
-    tiling: Vec<f64>,
 }
 
 impl Origin {

@@ -41,8 +41,8 @@ pub struct Document {
     stroke: Option<Stroke>,
     change: Change,
     saved_state: u64,
-    /// The save that it may replace.
-    own_file: Option<PathBuf>,
+    /// The save that it may replace, as long as that still has these bytes.
+    own_file: Option<(PathBuf, Vec<u8>)>,
 }
 
 impl Document {
@@ -54,7 +54,7 @@ impl Document {
         let is_changed = flags.terrain.grid.is_some() || flags.terrain.rescales() || flags.ground.replaces_layers();
         let is_own = options.is_saved && !is_changed;
         Ok(Self {
-            own_file: input.filter(|_| is_own).map(Path::to_owned),
+            own_file: input.filter(|_| is_own).and_then(with_bytes),
             origin: Origin::new(input, flags.clone(), &scene),
             sources: Sources::new(options.ground)?,
             history: History::new(),
@@ -136,22 +136,24 @@ impl Document {
         Some(std::mem::take(&mut self.change)).filter(|change| *change != Change::default())
     }
 
-    /// Whether it has strokes that no file holds.
+    /// Whether it has strokes, or a tiling, that no file holds.
     pub fn is_unsaved(&self) -> bool {
-        self.stroke.is_some() || self.history.state() != self.saved_state
+        self.stroke.is_some()
+            || self.history.state() != self.saved_state
+            || self.scene.ground.tiling() != self.origin.tiling
     }
 
     /// Where it is saved unless the user says: its own save, or else a free name beside what was imported.
     pub fn usual_file(&self) -> PathBuf {
-        self.own_file.clone().unwrap_or_else(|| save::free_name(self.file(), "edited"))
+        self.replaceable().map(Path::to_owned).unwrap_or_else(|| save::free_name(self.file(), "edited"))
     }
 
     /// Saves it as a scene file, with a folder of maps beside it. It replaces nothing but its own last save.
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        let is_own = self.own_file.as_ref().is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok());
+        let is_own = self.replaceable().is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok());
         ensure!(is_own || path.symlink_metadata().is_err(), "{} exists; choose another name", path.display());
         self.save_copy(path)?;
-        (self.saved_state, self.own_file) = (self.history.state(), Some(path.to_owned()));
+        (self.saved_state, self.own_file) = (self.history.state(), with_bytes(path));
         self.origin = Origin::new(Some(path), SceneOptions::default(), &self.scene);
         Ok(())
     }
@@ -177,7 +179,14 @@ impl Document {
 
     /// Whether that command would show other ground: strokes are unsaved, or its layers would fit another water level.
     pub fn is_ahead_of_its_file(&self) -> bool {
-        self.is_unsaved() || (self.own_file.is_none() && self.scene.view.water != self.origin.water)
+        let has_strokes = self.stroke.is_some() || self.history.state() != self.saved_state;
+        has_strokes || (self.own_file.is_none() && self.scene.view.water != self.origin.water)
+    }
+
+    /// Another window, or an editor, may have written it since.
+    fn replaceable(&self) -> Option<&Path> {
+        let is_as_it_was = |(path, bytes): &&(PathBuf, Vec<u8>)| with_bytes(path).is_none_or(|(_, now)| now == *bytes);
+        self.own_file.as_ref().filter(is_as_it_was).map(|(path, _)| path.as_path())
     }
 
     fn go(&mut self, is_back: bool) -> bool {
@@ -186,4 +195,8 @@ impl Document {
         self.change.is_final |= has_gone;
         has_gone
     }
+}
+
+fn with_bytes(path: &Path) -> Option<(PathBuf, Vec<u8>)> {
+    Some((path.to_owned(), std::fs::read(path).ok()?))
 }

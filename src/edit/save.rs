@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use image::{DynamicImage, GrayImage, ImageFormat, Luma};
 
-use crate::formats::{exact_tiff, extension, read_text};
+use crate::formats::{exact_tiff, extension};
 use crate::output::{Output, TEMPORARY_PREFIX};
 use crate::scene::{GroundOptions, SavedMaps, Scene, is_scene_file, scene_text};
 
@@ -88,13 +88,15 @@ fn write_maps(scene: &Scene, sources: &Sources, folder: &Path) -> Result<SavedMa
     })
 }
 
-/// Deletes the maps that no scene beside the folder names. One of those may be the user's copy of an earlier save.
+/// Deletes the maps that no scene beside the folder names. One of those may be the user's copy of an earlier save,
+/// such as `a.toml.bak`.
 fn tidy(folder: &Path) -> Result<()> {
     let mut scenes = String::new();
     for entry in folder.join("..").read_dir()? {
         let path = entry?.path();
-        if is_scene_file(&path) && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
-            scenes += &read_text(&path)?;
+        let is_scene = path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains(".toml"));
+        if is_scene && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+            scenes += &String::from_utf8_lossy(&fs::read(&path)?);
         }
     }
     for entry in folder.read_dir()? {

@@ -43,18 +43,23 @@ impl Paint {
     }
 
     pub(super) fn read(paths: &[PathBuf], size: UVec2, layers: usize) -> Result<Self> {
-        let (count, wanted) = (paths.len(), layers.div_ceil(4));
-        ensure!(count == wanted, "the scene has {count} paint maps, and its {layers} layers take {wanted}");
         let read = |(path, first): (&PathBuf, usize)| {
             let (picture, name) = (read_sample_map(path, size)?, path.display());
             let (has_alpha, mut image) = (picture.color().has_alpha(), picture.into_rgba8());
             if !has_alpha {
                 image.pixels_mut().for_each(|pixel| pixel[3] = 0);
             }
-            let fits = image.pixels().all(|pixel| pixel.0.iter().skip(layers - first).all(|&share| share == 0));
-            ensure!(fits, "the paint map {name} has paint for more than the {layers} layers that there are");
+            let fits =
+                image.pixels().all(|pixel| pixel.0.iter().skip(layers.saturating_sub(first)).all(|&share| share == 0));
+            ensure!(
+                fits,
+                "the paint map {name} has paint for layers after number {layers}; give as many as were painted"
+            );
             Ok(image)
         };
-        Ok(Self { images: paths.iter().zip((0..).step_by(4)).map(read).collect::<Result<_>>()? })
+        let mut images: Vec<_> = paths.iter().zip((0..).step_by(4)).map(read).collect::<Result<_>>()?;
+        // Layers may have been added since, or ones with no paint taken away.
+        images.resize_with(layers.div_ceil(4), || RgbaImage::new(size.x, size.y));
+        Ok(Self { images })
     }
 }

@@ -79,22 +79,24 @@ impl Brushing {
     }
 
     pub fn advance(&mut self, document: &mut Document) {
-        self.trail.iter_mut().for_each(|trail| trail.advance(document, 0.0));
+        self.trail.iter_mut().for_each(|trail| trail.advance(document, false));
     }
 
     pub fn release(&mut self, document: &mut Document) {
         if let Some(mut trail) = self.trail.take() {
-            trail.advance(document, SHORTEST_STROKE);
+            trail.advance(document, true);
             document.end_stroke();
         }
     }
 }
 
 impl Trail {
-    fn advance(&mut self, document: &mut Document, at_least_until: f64) {
+    fn advance(&mut self, document: &mut Document, is_last: bool) {
         let (from, cursor) = self.timed[self.timed.len() - 1];
         let passed = std::mem::replace(&mut self.last_advance, Instant::now()).elapsed().as_secs_f64();
-        let until = (from + passed.min(LONGEST_FRAME)).max(at_least_until);
+        let passed = passed.min(LONGEST_FRAME);
+        // The button came up at some time during the last frame.
+        let until = if is_last { (from + passed / 2.0).max(SHORTEST_STROKE) } else { from + passed };
         if self.untimed.is_empty() {
             self.untimed.push(cursor);
         }

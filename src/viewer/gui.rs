@@ -17,6 +17,7 @@ const ATLAS_SIDE: usize = 2048;
 pub(super) struct Gui {
     pub context: Context,
     state: egui_winit::State,
+    has_control: bool,
 }
 
 /// One frame of the interface.
@@ -40,7 +41,7 @@ impl Gui {
         });
         let scale = Some(window.scale_factor() as f32);
         let state = egui_winit::State::new(context.clone(), ViewportId::ROOT, window, scale, None, Some(ATLAS_SIDE));
-        Self { context, state }
+        Self { context, state, has_control: false }
     }
 
     /// Hands egui an event, and returns whether egui claims it. `is_asking` is whether a dialog is open.
@@ -53,7 +54,16 @@ impl Gui {
             let _ = self.state.on_window_event(window, event);
         }
         match event {
-            WindowEvent::KeyboardInput { .. } => has_keys,
+            // A field has no use for Ctrl-S.
+            WindowEvent::KeyboardInput { event, .. } => {
+                let is_save =
+                    self.has_control && event.logical_key.to_text().is_some_and(|text| text.eq_ignore_ascii_case("s"));
+                is_asking || (has_keys && !is_save)
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.has_control = modifiers.state().control_key() || modifiers.state().super_key();
+                false
+            }
             _ => is_asking || cursor.is_some_and(|cursor| self.covers(cursor)),
         }
     }

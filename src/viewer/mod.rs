@@ -12,6 +12,7 @@ mod session;
 mod workspace;
 
 use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use winit::application::ApplicationHandler;
@@ -24,6 +25,8 @@ use crate::gpu::{OpenOptions, vk};
 use crate::render::paths::PathInfo;
 pub use input::key_help;
 use session::Session;
+
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// How to open the window.
 #[derive(Clone, Debug)]
@@ -49,10 +52,11 @@ pub fn run(document: Document, paths: &[PathInfo], options: &WindowOptions) -> R
         let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
         anyhow!("there is no display to open a window on ({cause}); `oreum render -o OUT.png` needs none")
     })?;
-    let (proxy, mut was_interrupted) = (event_loop.create_proxy(), false);
+    let (proxy, mut first_signal) = (event_loop.create_proxy(), None);
     // It fails if the calling program has a handler of its own, which then stays.
     let _ = ctrlc::set_handler(move || {
-        if std::mem::replace(&mut was_interrupted, true) || proxy.send_event(()).is_err() {
+        // A closing terminal may signal twice at once, and only a later signal means that the user has given up.
+        if first_signal.get_or_insert_with(Instant::now).elapsed() > PATIENCE || proxy.send_event(()).is_err() {
             std::process::exit(1);
         }
     });
@@ -93,7 +97,7 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
-    /// Ctrl-C in the terminal.
+    /// Ctrl-C in the terminal, its closing, or `kill`.
     fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
         self.fail(event_loop, anyhow!("interrupted"));
     }

@@ -83,6 +83,7 @@ impl Pilot {
 
     pub fn reset(&mut self, scene: &mut Scene) {
         (scene.view.camera, self.pace) = (self.home, None);
+        self.keep_on_top(scene);
     }
 
     pub fn toggle_turntable(&mut self, scene: &mut Scene) {

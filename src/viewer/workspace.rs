@@ -155,7 +155,7 @@ impl Workspace {
     }
 }
 
-/// Whatever ends the window: a lost device or display, Ctrl-C, or a panic.
+/// Whatever ends the window: a lost device, a signal to stop, or a panic.
 impl Drop for Workspace {
     fn drop(&mut self) {
         if self.document.is_unsaved() && !self.is_given_up {

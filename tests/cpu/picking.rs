@@ -111,7 +111,7 @@ fn a_ray_that_only_cuts_a_cells_corner_finds_the_spike_in_it() {
 fn a_pick_on_a_ramp_has_its_closed_form() {
     let folder = Folder::new();
     folder.write("ramp.asc", "ncols 3\nnrows 2\nxllcorner 1000\nyllcorner 2000\ncellsize 10\n0 10 20\n0 10 20");
-    let command = "pick ramp.asc --eye 12,100,4 --target 12,0,4 --size 3x3 --fov 90 --water 15 --pixel 1,1 0,0";
+    let command = "pick --eye 12,100,4 --target 12,0,4 --size 3x3 --fov 90 --water 15 --pixel 1,1 0,0 ramp.asc";
     let picks = folder.run(&format!("{command} --json")).json();
     let numbers = |key: &str| serde_json::from_value::<Vec<f64>>(picks[0][key].clone()).unwrap();
     assert!(DVec3::from_slice(&numbers("position")).abs_diff_eq(DVec3::new(12.0, 12.0, 4.0), 1e-9));

@@ -86,6 +86,21 @@ fn a_save_replaces_neither_what_was_imported_nor_another_save() {
 }
 
 #[test]
+fn a_save_that_another_window_or_an_editor_has_changed_is_not_replaced() {
+    let folder = Folder::new();
+    strokes::write_survey(&folder, SIZE);
+    let (mut first, path) = (strokes::open(&folder, "survey.asc"), folder.path("a.toml"));
+    first.save(&path).unwrap();
+    let mut second = strokes::open(&folder, "a.toml");
+    scribble(&mut second, 1);
+    second.save(&path).unwrap();
+    first.scene.ground.layers[0].mapping = oreum::scene::Mapping::Tiled(77.0);
+    assert!(first.is_unsaved() && first.save(&path).is_err());
+    first.save(&first.usual_file()).unwrap();
+    assert!(contents(&strokes::open(&folder, "a.toml")) == contents(&second) && folder.path("a-edited.toml").exists());
+}
+
+#[test]
 fn old_maps_go_unless_a_copy_of_the_scene_names_them_and_sources_need_not_stay() {
     let folder = Folder::new();
     strokes::write_mixed_scene(&folder, SIZE);
@@ -102,8 +117,9 @@ fn old_maps_go_unless_a_copy_of_the_scene_names_them_and_sources_need_not_stay()
     save(1);
     let (count, backed_up) = (maps_in(&folder, "a.maps"), save(2));
     assert_eq!(maps_in(&folder, "a.maps"), count);
-    folder.write("backup.toml", folder.read("a.toml"));
+    folder.write("a.toml.bak", folder.read("a.toml"));
     save(3);
+    folder.write("backup.toml", folder.read("a.toml.bak"));
     assert!(contents(&strokes::open(&folder, "backup.toml")) == backed_up);
     assert_eq!(folder.read("a.maps/heights-mine.tif"), b"the user's own");
 }
@@ -160,7 +176,8 @@ fn a_save_with_a_damaged_map_or_other_layers_is_refused_with_the_cause() {
     let mut document = strokes::open(&folder, "survey.asc");
     scribble(&mut document, 1);
     document.save(&folder.path("a.toml")).unwrap();
-    folder.run("pick a.toml --pixel 0,0 --layer grass --layer rock").fails(1, &["2 paint maps", "2 layers"]);
+    folder.run("pick a.toml --pixel 0,0 --layer grass").fails(1, &["paint for layers after number 1"]);
+    folder.run(&format!("pick a.toml --pixel 0,0{}", " --layer grass".repeat(9))).succeeds();
     let names = folder.path("a.maps").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let paint = names.filter(|path| path.to_string_lossy().contains("paint-")).min().unwrap();
     image::RgbaImage::new(5, 5).save(paint).unwrap();

@@ -60,11 +60,13 @@ pub fn from_tags(directory: &[u16], doubles: &[f64], text: &str, is_in_metres: b
         match Tag::from_u16_exhaustive(holder) {
             Tag::GeoDoubleParamsTag => end <= doubles.len(),
             Tag::GeoAsciiParamsTag => end <= text.len(),
-            _ => holder == 0,
+            _ => holder == 0 && count == 1,
         }
     };
     let holds = |key: &[u16; 4]| key[0] != RASTER_TYPE && (is_in_metres || key[0] < VERTICAL_CRS);
-    let keys = directory.as_chunks().0.iter().skip(1).copied().filter(is_whole).filter(holds).take(1000).collect();
+    // The header ends with their number, and padding may follow them.
+    let count = directory.get(3).map_or(0, |&count| count.min(1000).into());
+    let keys = directory.as_chunks().0.iter().skip(1).take(count).copied().filter(is_whole).filter(holds).collect();
     GeoKeys { keys, doubles: doubles.to_vec(), text: ascii(text) }
 }
 
@@ -89,4 +91,15 @@ fn of_shorts(shorts: &[(u16, u16)]) -> GeoKeys {
 /// Byte for byte, since keys point into it.
 fn ascii(text: &str) -> String {
     text.bytes().map(|byte| if byte.is_ascii() && byte != 0 { byte.into() } else { '?' }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn padding_after_a_files_keys_is_no_key() {
+        let system = from_tags(&[1, 1, 0, 1, MODEL_TYPE, 0, 1, 2, 0, 0, 0, 0], &[], "", true);
+        assert_eq!(directory(&system), [1, 1, 0, 2, MODEL_TYPE, 0, 1, 2, RASTER_TYPE, 0, 1, 1]);
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use egui::text::{CCursor, CCursorRange};
+use egui::text_edit::TextEditState;
 use egui::{Context, Id, Key, Modal, TextEdit, Ui};
 
 use crate::viewer::input::{Action, Exit};
@@ -25,7 +27,7 @@ impl Question {
             |key: Key| !is_new && context.input(|input| input.key_pressed(key) && input.modifiers.is_none());
         let contents = |ui: &mut Ui| {
             ui.set_width((context.content_rect().width() - 40.0).clamp(100.0, 420.0));
-            let answers = self.prompt(ui);
+            let answers = self.prompt(ui, is_new);
             ui.add_space(6.0);
             ui.horizontal_wrapped(|ui| {
                 let mut is_over = false;
@@ -46,20 +48,20 @@ impl Question {
         is_over
     }
 
-    fn prompt(&mut self, ui: &mut Ui) -> Vec<(&'static str, Key, Option<Action>)> {
+    fn prompt(&mut self, ui: &mut Ui, is_new: bool) -> Vec<(&'static str, Key, Option<Action>)> {
         match self {
             Self::Unsaved(exit, file) => {
-                ui.heading("There are unsaved strokes");
-                ui.label(format!("Saving puts them in {}.", file.display()));
+                ui.heading("There is unsaved work");
+                ui.label(format!("Saving puts it in {}.", file.display()));
                 let leave = |saves| Some(Action::LeaveNow(exit.clone(), saves));
                 vec![("Save (Enter)", Key::Enter, leave(true)), ("Discard (Delete)", Key::Delete, leave(false))]
             }
             Self::SaveAs(text) => {
-                let path = typed_path(ui, "Save the scene as", text);
+                let path = typed_path(ui, "Save the scene as", text, is_new);
                 vec![("Save (Enter)", Key::Enter, path.map(|path| Action::Save(Some(path))))]
             }
             Self::Open(text) => {
-                let path = typed_path(ui, "Open a heightmap or a scene", text);
+                let path = typed_path(ui, "Open a heightmap or a scene", text, is_new);
                 vec![("Open (Enter)", Key::Enter, path.map(|path| Action::Leave(Exit::Open(path))))]
             }
         }
@@ -67,12 +69,20 @@ impl Question {
 }
 
 /// As it is pasted from a file manager or typed for a shell: perhaps in quotes, or starting with `~`.
-fn typed_path(ui: &mut Ui, heading: &str, text: &mut String) -> Option<PathBuf> {
+fn typed_path(ui: &mut Ui, heading: &str, text: &mut String, is_new: bool) -> Option<PathBuf> {
     ui.heading(heading);
-    let field = ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY).hint_text("its path"));
-    if ui.memory(|memory| memory.focused().is_none()) {
-        field.request_focus();
+    let id = Id::new("path");
+    if is_new {
+        // The file's name is selected, so that typing replaces it and keeps its folder.
+        let folder = text.rfind(std::path::is_separator).map_or(0, |end| text[..=end].chars().count());
+        let mut state = TextEditState::default();
+        state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(folder), CCursor::new(text.chars().count()))));
+        state.store(ui.ctx(), id);
     }
+    if is_new || ui.memory(|memory| memory.focused().is_none()) {
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    ui.add(TextEdit::singleline(text).id(id).desired_width(f32::INFINITY).hint_text("its path"));
     let text = text.trim().trim_matches(['"', '\'']);
     let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     in_home.or((!text.is_empty()).then(|| text.into()))

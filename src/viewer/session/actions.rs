@@ -10,6 +10,7 @@ use winit::window::Fullscreen;
 use super::Session;
 use crate::edit::{Brush, Document};
 use crate::gpu::{self, vk};
+use crate::scene::is_scene_file;
 use crate::viewer::input::{Action, Drag, Exit};
 use crate::viewer::panel::Question;
 use crate::viewer::screenshot;
@@ -50,12 +51,22 @@ impl Session<'_> {
             }
             Action::Undo => _ = work.document.undo(),
             Action::Redo => _ = work.document.redo(),
-            Action::Save(path) => self.save(path)?,
+            Action::Save(None) => self.save(None)?,
+            Action::Save(Some(path)) => {
+                let typed = path.display().to_string();
+                self.save(Some(path)).inspect_err(|_| self.panel.ask(Question::SaveAs(typed)))?;
+            }
             Action::AskWhereToSave => {
                 self.panel.ask(Question::SaveAs(work.document.usual_file().display().to_string()))
             }
             Action::AskWhatToOpen => self.panel.ask(Question::Open(String::new())),
-            Action::Leave(exit) if is_unsaved => self.panel.ask(Question::Unsaved(exit, work.document.usual_file())),
+            Action::Leave(exit) if is_unsaved => {
+                if let Exit::Open(file) = &exit {
+                    // No question is worth asking for a file that cannot be opened.
+                    Document::open(Some(file), &Default::default(), &mut Vec::new())?;
+                }
+                self.panel.ask(Question::Unsaved(exit, work.document.usual_file()));
+            }
             Action::Leave(exit) => self.leave(event_loop, &exit)?,
             Action::LeaveNow(exit, saves) => {
                 if saves {
@@ -99,7 +110,7 @@ impl Session<'_> {
 
     fn save(&mut self, path: Option<PathBuf>) -> Result<()> {
         let path = path.unwrap_or_else(|| self.work.document.usual_file());
-        let path = if path.extension().is_some() { path } else { path.with_extension("toml") };
+        let path = if is_scene_file(&path) { path } else { path.with_added_extension("toml") };
         self.with_logical_size(|document| document.save(&path))?;
         self.panel.tell(format!("saved {}", std::path::absolute(path)?.display()));
         Ok(())

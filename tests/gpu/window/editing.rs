@@ -61,13 +61,12 @@ fn opening_and_closing_ask_first_and_a_bad_file_keeps_what_was_open() {
     folder.write("flat.toml", "version = 1\nterrain.grid = [8, 8]");
     let window = desktop.open(&mut desktop.command(OPEN));
     let open = |name: &str, answer: &str| {
-        window.answer("ctrl+o", "");
-        window.xdotool(&format!("type {name}"));
+        window.xdotool(&format!("key ctrl+o type {name}"));
         window.answer("Return", answer);
     };
     window.xdotool(&format!("key 2 {STROKE} mousemove 639 559"));
     let sculpted = window.screenshot();
-    open("bad.png", "Delete");
+    open("bad.png", "");
     let is_red = |pixel: &image::Rgb<u8>| pixel[0] > 200 && pixel[1] < 140 && pixel[1] == pixel[2];
     wait_for("the error to show", || desktop.screen(640, 560).pixels().any(is_red).then_some(()));
     assert!(window.screenshot() == sculpted);
@@ -85,12 +84,12 @@ fn opening_and_closing_ask_first_and_a_bad_file_keeps_what_was_open() {
 }
 
 #[test]
-fn ctrl_c_in_the_terminal_leaves_a_recovery_copy() {
+fn closing_the_terminal_leaves_a_recovery_copy() {
     let desktop = desktop();
     let window = desktop.open(&mut desktop.command(OPEN));
     window.xdotool(&format!("key 2 {STROKE}"));
     window.wait_for_title("* survey.asc");
-    window.interrupt();
+    window.hang_up();
     assert_eq!(window.status().code(), Some(1));
     let [recovered, imported] =
         ["survey-recovered.toml", "survey.asc"].map(|name| contents(&strokes::open(&desktop.folder, name)));
@@ -101,10 +100,13 @@ fn ctrl_c_in_the_terminal_leaves_a_recovery_copy() {
 fn a_walk_keeps_the_eye_at_head_height() {
     let desktop = desktop();
     let window = desktop.open(&mut desktop.command(OPEN));
-    window.xdotool("mousemove 420 290 key g keydown shift keydown w sleep 1 keyup w keyup shift key ctrl+s");
-    window.wait_for_title("survey-edited.toml");
+    window.xdotool(
+        "mousemove 420 290 key g keydown shift keydown w sleep 1 keyup w keyup shift key ctrl+shift+s type walk",
+    );
+    window.xdotool("key Return");
+    window.wait_for_title("walk.toml");
     window.quit();
-    let scene = strokes::open(&desktop.folder, "survey-edited.toml").scene;
+    let scene = strokes::open(&desktop.folder, "walk.toml").scene;
     let eye = scene.view.camera.eye;
     assert!((eye.y - scene.terrain.ground_under(eye).unwrap() - 1.7).abs() < 1e-6, "{eye}");
 }
