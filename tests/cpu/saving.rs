@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use fastrand::Rng;
-use oreum::edit::Document;
+use oreum::edit::{Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
 use oreum::scene::{Scene, SceneOptions, Weights};
 use oreum::terrain::grid;
@@ -174,7 +174,8 @@ fn a_save_with_a_damaged_map_or_other_layers_is_refused_with_the_cause() {
     let folder = Folder::new();
     strokes::write_survey(&folder, SIZE);
     let mut document = strokes::open(&folder, "survey.asc");
-    scribble(&mut document, 1);
+    let brush = Brush { tool: Tool::Paint(2), radius: 60.0, strength: 1.0, falloff: 0.5 };
+    Stroke::still(brush, DVec2::splat(200.0), 0.5).apply(&mut document);
     document.save(&folder.path("a.toml")).unwrap();
     folder.run("pick a.toml --pixel 0,0 --layer grass").fails(1, &["paint for layers after number 1"]);
     folder.run(&format!("pick a.toml --pixel 0,0{}", " --layer grass".repeat(9))).succeeds();
