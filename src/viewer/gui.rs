@@ -75,6 +75,11 @@ impl Gui {
             || self.context.layer_id_at(point).is_some_and(|layer| layer.order != Order::Background)
     }
 
+    /// Drops what was typed since the last frame, which was not meant for a dialog that opens now.
+    pub fn forget_typing(&mut self) {
+        self.state.egui_input_mut().events.retain(|event| !matches!(event, egui::Event::Text(_)));
+    }
+
     pub fn copy(&mut self, text: String) {
         self.state.set_clipboard_text(text);
     }

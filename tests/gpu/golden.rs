@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use crate::common::program::Folder;
+use crate::common::program::{Folder, Run};
 
 /// In steps of sRGB. Drivers filter and round a little differently.
 const TOLERANCE: u8 = 10;
@@ -21,7 +21,9 @@ fn the_built_in_scene_looks_as_it_did() {
         // Anisotropic filters differ too much between drivers.
         ("high-cliff", "--quality high --anisotropy 1 --sun 160,35 --eye 8500,1100,7400 --target 7500,1400,5900"),
     ] {
-        folder.run(&format!("render -o out.png --size 256x144 --validate {flags}")).succeeds();
+        let mut command = folder.command(&format!("render -o out.png --size 256x144 --validate {flags}"));
+        // Otherwise lavapipe filters bytes in fixed point, which each of its versions rounds in its own way.
+        Run::of(command.env("GALLIVM_PERF", "no_aos_sampling")).succeeds();
         let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/golden/{name}.png"));
         if std::env::var_os("OREUM_TEST_BLESS").is_some() {
             std::fs::write(&golden, folder.read("out.png")).unwrap();

@@ -94,8 +94,10 @@ impl<'a> Session<'a> {
         if let Some(action) = self.input.interpret(event, is_claimed, self.work.brushing.brush().is_some()) {
             let was_asking = self.panel.is_asking();
             self.act(event_loop, action)?;
-            // egui takes a frame to measure a dialog, and drops what is typed meanwhile. So have that frame now.
-            for _ in 0..if self.panel.is_asking() && !was_asking { 2 } else { 0 } {
+            if self.panel.is_asking() && !was_asking {
+                self.gui.forget_typing();
+                // egui takes a frame to measure a dialog, and drops what is typed meanwhile. So have that frame now.
+                self.lay_out(event_loop)?;
                 self.lay_out(event_loop)?;
             }
         }
