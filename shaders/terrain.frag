@@ -47,7 +47,7 @@ vec3 litGround(GroundPoint point, float sun, float sky) {
 
 vec3 groundAndWater(GroundPoint point, float sun, float sky) {
     // From the samples, not from this triangle, so that the shore does not move with the level of detail.
-    float depth = HAS_WATER && !isEyeUnderWater() ? frame.waterLevel - surfaceAt(inSamples()) : -1.0;
+    float depth = HAS_WATER && !isEyeUnderWater() ? frame.waterLevel - surfaceAt(inSamples(), inFromEye) : -1.0;
     float wet = HAS_WATER ? clamp(0.5 + depth / max(fwidth(depth), 1e-9), 0.0, 1.0) : 0.0;
     vec3 color = throughWater(max(depth, 0.0)).b > 0.03 || wet < 1.0 ? litGround(point, sun, sky) : vec3(0.0);
     return wet > 0.0 ? mix(color, waterOver(color, max(depth, 0.0), point, sun), wet) : color;
@@ -64,7 +64,7 @@ vec4 shade() {
     point.position = vec3(inSamples() * frame.cellSize, frame.originHeight + (inFromEye.y - frame.originFromEye.y)).xzy;
 
     float footprint = sqrt(length(point.stepX.xz / frame.cellSize) * length(point.stepY.xz / frame.cellSize));
-    TileLookup lookup = lookUp(inSamples(), footprint);
+    TileLookup lookup = lookUp(inSamples(), inFromEye, footprint);
     vec2 slope = filtered(slopeTiles, lookup).rg;
     point.normal = normalize(vec3(-slope.x, 1.0, -slope.y));
     if (SHADING == NORMALS) {
@@ -96,7 +96,7 @@ vec4 shade() {
 void main() {
     outColor = shade();
     // Last, so that this pixel still helps its neighbours to their derivatives.
-    if (CUT_VOIDS && isVoid(inSamples())) {
+    if (CUT_VOIDS && isVoid(inSamples(), inFromEye)) {
         discard;
     }
 }

@@ -9,6 +9,7 @@
 //! | [`formats`] | Files to heights, and back |
 //! | [`scene`] | What to draw: terrain, ground layers, camera and light |
 //! | [`edit`] | Brushes, undo and saving |
+//! | [`stream`] | Tiles from disk, for terrain that is larger than memory |
 //! | [`generate`] | Terrain and materials from a seed |
 //! | [`render`] | A scene on the GPU, and the draw paths |
 //! | [`bench`](mod@bench), [`viewer`] | The benchmark, and the window |
@@ -24,6 +25,7 @@ mod output;
 mod progress;
 pub mod render;
 pub mod scene;
+pub mod stream;
 pub mod terrain;
 mod values;
 pub mod viewer;

@@ -120,6 +120,10 @@ fn count_up_to(text: &str, most: u32) -> Result<NonZeroU32> {
     count.with_context(|| format!("expected a whole number from 1 to {most}"))
 }
 
+pub fn mebibytes(text: &str) -> Result<NonZeroU32> {
+    text.trim().parse().map_err(|_| anyhow::anyhow!("expected a whole number of MiB, 1 or more, such as 256"))
+}
+
 pub fn patch_size(text: &str) -> Result<PatchSize> {
     PatchSize::new(text.trim().parse().unwrap_or(0))
 }

@@ -16,6 +16,7 @@ layout(constant_id = 7) const bool HAS_WATER = false;
 layout(constant_id = 8) const bool CUT_VOIDS = false;
 layout(constant_id = 9) const uint TAPS = 1;
 layout(constant_id = 10) const bool HAS_PAINT = false;
+layout(constant_id = 11) const bool IS_STREAMED = false;
 
 // `Effect` in src/scene/quality.rs. The two that are missing need no shader code.
 const bool HAZE = (EFFECTS & 1u << 0) != 0;

@@ -26,6 +26,7 @@ layout(set = 0, binding = 0) uniform Frame {
     float blockBase;
     vec4 cullPlanes[4]; // inward, of points relative to the eye
     float eyeDepth;     // metres under the water, if above 0
+    float pixelWidth;   // in samples, at a depth of 1 m
 } frame;
 
 // Large coordinates cancel exactly, as integers, before anything is rounded. So a point near the eye is placed to a

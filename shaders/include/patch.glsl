@@ -4,7 +4,7 @@
 #include "effects.glsl"
 #include "frame.glsl"
 #include "patch_struct.glsl"
-#include "tile_table.glsl"
+#include "residency.glsl"
 
 const uint NORTH = 1, WEST = 2, SOUTH = 4, EAST = 8;
 
@@ -17,7 +17,9 @@ uvec2 patchSample(Patch part, uvec2 vertex) {
 
 vec3 patchVertexFromEye(Patch part, uvec2 vertex) {
     uvec2 at = patchSample(part, vertex);
-    return sampleFromEye(at, heightAt(at, part.level));
+    // From the patch's own tile even on its edge: the neighbour's has the same height there, but may not have arrived.
+    HeldTile tile = heldTile(part.origin, min(part.level, tiles.topLevel));
+    return sampleFromEye(at, heightIn(tile, (at + (1u << tile.level) - 1) >> tile.level));
 }
 
 #endif

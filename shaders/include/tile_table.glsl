@@ -19,7 +19,7 @@ layout(set = 0, binding = 1) uniform Tiles {
 } tiles;
 layout(set = 0, binding = 2) uniform sampler2DArray heightTiles;
 
-// The array layer that holds a tile. Nothing else knows where tiles live.
+// A tile's number, which is its array layer unless the terrain is streamed: see residency.glsl.
 uint tileSlot(uint level, uvec2 tile) {
     return tiles.levels[level].firstSlot + tile.y * tiles.levels[level].tilesAcross + tile.x;
 }

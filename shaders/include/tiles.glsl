@@ -1,27 +1,42 @@
 // What the tiles say of any point, given in samples.
 #ifndef TILES_GLSL
 #define TILES_GLSL
-#include "tile_table.glsl"
+#include "frame.glsl"
+#include "residency.glsl"
 
 layout(set = 0, binding = 3) uniform sampler2DArray slopeTiles; // dh/dx and dh/dz
-layout(set = 0, binding = 4) uniform sampler2DArray voidTiles;  // level 0 only
+layout(set = 0, binding = 4) uniform sampler2DArray voidTiles;  // level 0 only, unless streamed
 layout(set = 0, binding = 5) uniform sampler2DArray lightTiles; // sun, sky, curvature, smoothing
 layout(set = 0, binding = 12) uniform sampler2DArray paintTiles; // all slots for each group of four layers
 
-// Whether the sample nearest to a point has no data.
-bool isVoid(vec2 at) {
-    return texelFetch(voidTiles, texelOf(0, uvec2(clamp(at + 0.5, vec2(0.0), vec2(tiles.lastSample)))), 0).r > 0.5;
+// The width of a pixel in samples, were the ground seen face on. No finer level is read, so none need be streamed in.
+float leastFootprint(vec3 fromEye) {
+    return max(dot(fromEye, frame.rayForward) * frame.pixelWidth, 1.0);
 }
 
-// The full-resolution surface: `interpolate` in src/terrain/grid.rs.
-float surfaceAt(vec2 at) {
+// Where outlines come from: the samples themselves or, streamed, the finest level that is sure to be there.
+HeldTile finestTile(vec2 at, vec3 fromEye) {
+    return heldTile(uvec2(at), IS_STREAMED ? min(uint(log2(leastFootprint(fromEye))), tiles.topLevel) : 0);
+}
+
+// Whether the sample nearest to a point has no data.
+bool isVoid(vec2 at, vec3 fromEye) {
     at = clamp(at, vec2(0.0), vec2(tiles.lastSample));
-    uvec2 cell = min(uvec2(at), tiles.lastSample - 1);
-    vec2 within = at - vec2(cell);
+    HeldTile tile = finestTile(at, fromEye);
+    return texelFetch(voidTiles, ivec3(uvec2(at / float(1u << tile.level) + 0.5) - tile.first, tile.slot), 0).r > 0.5;
+}
+
+// The surface between the samples: `interpolate` in src/terrain/grid.rs.
+float surfaceAt(vec2 at, vec3 fromEye) {
+    at = clamp(at, vec2(0.0), vec2(tiles.lastSample));
+    HeldTile tile = finestTile(at, fromEye);
+    vec2 point = at / float(1u << tile.level);
+    uvec2 cell = min(uvec2(point), (tiles.lastSample - 1) >> tile.level);
+    vec2 within = point - vec2(cell);
     bool isSecond = within.x + within.y > 1.0;
     vec2 shares = isSecond ? 1.0 - within.yx : within;
-    float corner = heightAt(cell + uint(isSecond), 0);
-    return corner + dot(shares, vec2(heightAt(cell + uvec2(1, 0), 0), heightAt(cell + uvec2(0, 1), 0)) - corner);
+    float corner = heightIn(tile, cell + uint(isSecond));
+    return corner + dot(shares, vec2(heightIn(tile, cell + uvec2(1, 0)), heightIn(tile, cell + uvec2(0, 1))) - corner);
 }
 
 // Two lookups and the share of the second, for a pixel that is `footprint` samples wide. The levels are not mip
@@ -33,14 +48,13 @@ struct TileLookup {
 };
 
 vec3 placeInLevel(vec2 at, uint level) {
-    vec2 point = at / float(1u << level);
-    uvec2 tile = tileOf(level, uvec2(point));
-    return vec3((point - vec2(tile * TILE_CELLS) + 0.5) / float(TILE_CELLS + 1), tileSlot(level, tile));
+    HeldTile tile = heldTile(uvec2(at), level);
+    return vec3((at / float(1u << tile.level) - vec2(tile.first) + 0.5) / float(TILE_CELLS + 1), tile.slot);
 }
 
-TileLookup lookUp(vec2 at, float footprint) {
+TileLookup lookUp(vec2 at, vec3 fromEye, float footprint) {
     at = clamp(at, vec2(0.0), vec2(tiles.lastSample));
-    float level = min(log2(max(footprint, 1.0)), float(tiles.topLevel));
+    float level = min(log2(max(footprint, leastFootprint(fromEye))), float(tiles.topLevel));
     return TileLookup(placeInLevel(at, uint(level)), placeInLevel(at, min(uint(level) + 1, tiles.topLevel)), fract(level));
 }
 

@@ -1,4 +1,4 @@
-// Carries the height of the shadow across the map, away from the sun: `Sweep` in src/render/shadows.rs.
+// Carries the height of the shadow across the map, away from the sun: `Sweep` in src/terrain/sweep.rs.
 //
 // Along a line, the shadow's top sinks by the sun's slope in each step, and any ground above it lifts it again. Doing
 // that for the sun's lower and upper edge gives a penumbra that widens with distance. Lines run between the samples,

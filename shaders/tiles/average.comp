@@ -17,12 +17,13 @@ void main() {
         return;
     }
     ivec2 last = ivec2(tiles.lastSample >> (job.level - 1));
-    vec4 sum = vec4(0.0);
+    // In whole numbers, so that every device rounds as src/stream/builder.rs does.
+    uvec4 sum = uvec4(8);
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
             ivec3 finer = texelOf(job.level - 1, uvec2(clamp(2 * ivec2(point) + ivec2(x, y), ivec2(0), last)));
-            sum += float((2 - abs(x)) * (2 - abs(y))) * imageLoad(storedTiles, finer + ivec3(0, 0, job.firstLayer));
+            sum += (2 - abs(x)) * (2 - abs(y)) * uvec4(255.0 * imageLoad(storedTiles, finer + ivec3(0, 0, job.firstLayer)) + 0.5);
         }
     }
-    storePoint(job.level, point, job.firstLayer, sum / 16.0);
+    storePoint(job.level, point, job.firstLayer, vec4(sum / 16) / 255.0);
 }

@@ -6,6 +6,7 @@ mod motion;
 mod output;
 mod paths;
 mod proof;
+mod rays;
 mod report;
 mod rounds;
 pub mod statistics;

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::motion::FRAMES_PER_LAP;
 use super::proof::{Picture, Proof};
+use super::rays;
 use super::report::{Entry, Kind, Pictures, Report, Sample, Status};
 use super::rounds::{BUDGET_SECONDS, Plan};
 use super::statistics::median;
@@ -80,11 +81,9 @@ fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_jso
     let (View { camera, size, light, water, drawing, .. }, terrain) = (scene.view, &scene.terrain);
     let name = |value: &dyn std::fmt::Debug| json!(format!("{value:?}").to_lowercase());
     let layer = |layer: &Layer| format!("{} {} {:?}", layer.material.name, layer.material.size(), layer.mapping);
-    let checksum =
-        terrain.heights().iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
     let settings = [
         ("samples", json!(format!("{}x{}", terrain.size().x, terrain.size().y))),
-        ("heights-checksum", json!(format!("{checksum:08x}"))),
+        ("heights-checksum", json!(format!("{:08x}", terrain.checksum()))),
         ("cell-size", json!(terrain.cell().to_array())),
         ("voids", name(&scene.voids)),
         ("layers", json!(scene.ground.layers.iter().map(layer).collect::<Vec<_>>())),
@@ -122,7 +121,9 @@ fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_jso
         ("patch-size", json!(scene.path.patch_size.get())),
         ("vertex-memory", name(&scene.path.vertex_memory)),
     ];
-    settings.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+    let budget =
+        scene.stream.as_ref().map(|stream| ("memory-budget", stream.budget.map_or(json!("usual"), |it| json!(it))));
+    settings.into_iter().chain(budget).map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
 struct Run<'a> {
@@ -154,7 +155,7 @@ impl Run<'_> {
     fn case(&mut self, name: Option<String>, report: &mut Report) -> Result<()> {
         let label = name.as_deref().unwrap_or("the paths");
         let progress = Progress::start(format!("proving {label}"), Some(self.paths.len() as u64));
-        let references = self.references()?;
+        let references = self.references(&mut report.warnings)?;
         let (mut entries, mut contenders) = (Vec::new(), Vec::new());
         for info in self.paths.iter().take_while(|_| !self.options.is_stopped()) {
             let mut entry = Entry { surface: Some(info.surface), ..Entry::new(info.name, name.clone()) };
@@ -209,22 +210,36 @@ impl Run<'_> {
         }
     }
 
-    fn references(&mut self) -> Result<Vec<References>> {
+    fn references(&mut self, warnings: &mut Vec<String>) -> Result<Vec<References>> {
         let cannot = "the pictures cannot be proved";
-        let mut full_path = self.prepare(BUILT_IN, FULL_REFERENCE).context(cannot)?;
+        let full_path = self.scene.stream.is_none().then(|| self.prepare(BUILT_IN, FULL_REFERENCE));
+        let mut full_path = full_path.transpose().context(cannot)?;
         let mut lod_path = self.prepare(BUILT_IN, LOD_REFERENCE).context(cannot)?;
         let frames: &[u32] = if self.options.motion == Motion::Still { &[0] } else { &[0, SECOND_PROOF_FRAME] };
         let references = frames.iter().map(|&frame| {
             // Lines would say nothing of the surface between them.
             let view = View { drawing: Drawing { wireframe: false, ..self.scene.view.drawing }, ..self.view(frame) };
-            let full = Picture::draw(self.renderer, &mut full_path, &view)?;
+            let mut bound = view.drawing.pixel_error;
+            if full_path.is_none() {
+                let frame = self.renderer.draw(&mut lod_path, &view)?;
+                let warning = frame.shortfall(&view).map(|cost| format!("The budget is too small: {cost}."));
+                ensure!(frame.pixel_error.is_finite(), "{cannot}: {}", frame.shortfall(&view).unwrap_or_default());
+                warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
+                bound = bound.max(frame.pixel_error);
+            }
+            let lod = Picture::draw(self.renderer, &mut lod_path, &view)?;
+            let full = match &mut full_path {
+                Some(path) => Picture::draw(self.renderer, path, &view)?,
+                None => lod.with_depth(rays::depth(self.scene, &view)?),
+            };
             ensure!(
                 frame > 0 || full.shows_terrain(),
                 "the camera sees no terrain, so there is nothing to compare; move it"
             );
-            let lod = Picture::draw(self.renderer, &mut lod_path, &view)?;
-            let [full_proof, lod_proof] = [(&full, 0.0), (&lod, view.drawing.pixel_error)]
-                .map(|(picture, bound)| Proof::of_surface(picture, &full, &self.scene.terrain, bound, false));
+            let prove = |picture, bound| Proof::of_surface(picture, &full, &self.scene.terrain, bound, false);
+            let (full_proof, lod_proof) =
+                (full_path.as_ref().map(|_| prove(&full, 0.0)).unwrap_or_default(), prove(&lod, bound));
+            self.scene.check()?;
             Ok(References { view, full: (full, full_proof), lod: (lod, lod_proof) })
         });
         references.collect()
@@ -247,7 +262,7 @@ impl Run<'_> {
                     (Proof::of_surface(&picture, &full.0, &self.scene.terrain, bound, true), (&full.0, FULL_REFERENCE))
                 }
             };
-            if entry.path == LOD_REFERENCE {
+            if entry.path == LOD_REFERENCE && self.scene.stream.is_none() {
                 (other, other_name) = (&full.0, FULL_REFERENCE);
             }
             // The page shows the first view, or the first that fails.
@@ -281,6 +296,13 @@ impl Run<'_> {
 
     /// Draws with two frames in flight. A frame's time runs from the end of the frame before it to its own end.
     fn time(&mut self, path: &mut PreparedPath, frames: Range<u32>, overlaps: bool) -> Result<Vec<Sample>> {
+        if self.scene.stream.is_some() && self.options.motion != Motion::Still {
+            return frames
+                .take_while(|_| !self.options.is_stopped())
+                .map(|number| self.time_settled(path, number))
+                .collect();
+        }
+        self.renderer.settle(path, &self.view(frames.start))?;
         let extra = usize::from(overlaps);
         let numbers = std::iter::repeat_n(frames.start, extra).chain(frames.start..frames.end + extra as u32);
         let (mut samples, mut running, mut last_end) = (Vec::new(), None::<FrameStats>, Instant::now());
@@ -293,5 +315,16 @@ impl Run<'_> {
             }
         }
         Ok(samples.into_iter().skip(extra).take(frames.len()).collect())
+    }
+
+    /// One frame by itself, once its tiles are on the GPU. Loading is no path's work, and would fall to whichever ran first.
+    fn time_settled(&mut self, path: &mut PreparedPath, number: u32) -> Result<Sample> {
+        let view = self.view(number);
+        self.renderer.settle(path, &view)?;
+        self.renderer.device().wait_idle()?;
+        let start = Instant::now();
+        let frame = self.renderer.draw(path, &view)?;
+        let passes = self.renderer.pass_times(&frame)?;
+        Ok(Sample::of_frame(&frame, start.elapsed(), &passes))
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::render::{PreparedPath, Renderer};
 use crate::scene::{Drawing, Effect, Shading, View};
-use crate::terrain::{Frustum, Heightmap, grid};
+use crate::terrain::{Frustum, Heightmap, TILE_CELLS, grid};
 
 /// Two pixels are the same within this many steps of sRGB, and this share of their depth.
 const COLOR_TOLERANCE: u8 = 2;
@@ -108,6 +108,11 @@ impl Picture {
         Ok(Self { color, depth: renderer.read_depth(path, &bare)?, frustum: view.camera.frustum(view.size) })
     }
 
+    /// The same colours, with a depth that has been found in another way.
+    pub fn with_depth(&self, depth: Vec<f32>) -> Self {
+        Self { color: self.color.clone(), depth, frustum: self.frustum }
+    }
+
     pub fn shows_terrain(&self) -> bool {
         self.depth.iter().any(|depth| depth.is_finite())
     }
@@ -135,11 +140,17 @@ impl Picture {
     /// Takes each pixel back to its point, and measures on screen from there to the true surface above or below.
     fn deviation(&self, terrain: &Heightmap, any_diagonal: bool) -> f64 {
         let (frustum, size) = (&self.frustum, self.size());
-        let error = |(index, &depth): (usize, &f32)| {
+        let locate = |(index, &depth): (usize, &f32)| {
             let pixel = UVec2::new(index as u32 % size.x, index as u32 / size.x).as_dvec2() + 0.5;
             let seen = (pixel - size.as_dvec2() / 2.0) * DVec2::new(1.0, -1.0) / frustum.focal;
-            let point =
-                frustum.eye + (frustum.forward + frustum.right * seen.x + frustum.up * seen.y) * f64::from(depth);
+            (
+                seen,
+                depth,
+                frustum.eye + (frustum.forward + frustum.right * seen.x + frustum.up * seen.y) * f64::from(depth),
+            )
+        };
+        let error = |pixel: (usize, &f32)| {
+            let (seen, depth, point) = locate(pixel);
             // On a cliff, a sliver of a pixel sideways is many pixels of height, so any height close by will do.
             let reach = SLACK * f64::from(depth) * seen.extend(1.0).length() / frustum.focal;
             let (low, high) = heights_near(terrain, point.xz(), reach, any_diagonal);
@@ -147,8 +158,14 @@ impl Picture {
             let truth = frustum.to_view(DVec3::new(on_map.x, point.y.clamp(low, high), on_map.y));
             (frustum.focal * (truth.xy() / truth.z.max(1e-9)).distance(seen)).min(1e6)
         };
-        let mut errors: Vec<_> =
-            self.depth.par_iter().enumerate().filter(|(_, depth)| depth.is_finite()).map(error).collect();
+        let mut pixels: Vec<_> = self.depth.iter().enumerate().filter(|(_, depth)| depth.is_finite()).collect();
+        if terrain.is_streamed() {
+            // Tile by tile, so that each is read about once.
+            pixels.sort_by_cached_key(|&pixel| {
+                ((locate(pixel).2.xz() / terrain.cell()).as_uvec2() / TILE_CELLS).to_array()
+            });
+        }
+        let mut errors: Vec<_> = pixels.into_par_iter().map(error).collect();
         match errors.len().checked_sub(allowance(size, STRAY_SHARE, 12) + 1) {
             Some(place) => *errors.select_nth_unstable_by(place, f64::total_cmp).1,
             None => 0.0,

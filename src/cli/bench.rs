@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::scene_args::{self, SceneArgs};
 use super::vulkan::VulkanArgs;
-use super::{bad_usage, print};
+use super::{bad_usage, mending_the_cache, print};
 use crate::bench::{self, BenchOptions, Report, Status};
 use crate::output::{Output, commit_all, note};
 use crate::render::paths::{self, PathInfo};
@@ -47,7 +47,8 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     let options = args.scene.options(paths)?;
     let inputs = options.files().chain(args.scene.input.clone());
     let [json, csv, html] = Output::all([&args.json, &args.csv, &args.html].map(Option::as_deref), inputs)?;
-    let mut scene = (!args.uploads).then(|| scene_args::load(&options)).transpose()?;
+    let load = || (!args.uploads).then(|| scene_args::load(&options)).transpose();
+    let mut loaded = Some(mending_the_cache(load)?);
 
     let stop = bench.stop.clone();
     ctrlc::set_handler(move || {
@@ -56,14 +57,17 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         }
         note("stopping, with the rounds that have finished; a second Ctrl-C drops them");
     })?;
-    let mut report = args.vulkan.with_device(|device| match &mut scene {
-        Some(scene) => {
-            scene.suit(Quality::Medium, device.limits().max_anisotropy);
-            bench::compare_paths(device, scene, paths, &bench)
-        }
-        None => bench::compare_uploads(device, &bench),
+    let mut report = mending_the_cache(|| {
+        let scene = loaded.take().map_or_else(load, Ok)?;
+        args.vulkan.with_device(|device| match scene {
+            Some(mut scene) => {
+                scene.suit(Quality::Medium, device.limits().max_anisotropy);
+                bench::compare_paths(device, &scene, paths, &bench)
+            }
+            None => bench::compare_uploads(device, &bench),
+        })
     })?;
-    if scene.is_some() {
+    if !args.uploads {
         let name = args.scene.input.as_ref().and_then(|input| input.file_name()).map(|name| name.to_string_lossy());
         report.settings.insert("input".into(), name.unwrap_or("none".into()).into());
     }

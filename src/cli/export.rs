@@ -45,7 +45,8 @@ enum Kind {
     Scene,
 }
 
-pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
+pub(super) fn run(args: &mut Args, paths: &[PathInfo]) -> Result<()> {
+    args.scene.hold_whole();
     let kind = args.output.as_deref().map(kind_of).transpose()?;
     if args.max_error.is_some() && kind != Some(Kind::Mesh) {
         return Err(bad_usage("--max-error is for a mesh, whose name ends in .glb"));

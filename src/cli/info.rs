@@ -4,19 +4,22 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 use serde::Serialize;
 
 use super::scene_args::with_input;
 use super::{print, print_json};
-use crate::scene::{SceneOptions, TerrainOptions};
-use crate::terrain::{Heightmap, Span, grid};
+use crate::formats::{Elevations, remark_on_voids};
+use crate::scene::{Heights, SavedTerrain, SceneOptions, TerrainOptions};
+use crate::stream;
+use crate::terrain::large::Sheet;
+use crate::terrain::{Region, Span};
 use crate::values;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub(super) struct Args {
-    /// A heightmap, or a scene in TOML [default: the built-in scene]
+    /// A heightmap, a folder of tiles, or a scene in TOML [default: the built-in scene]
     input: Option<PathBuf>,
 
     /// Print JSON
@@ -56,31 +59,49 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let options =
         with_input(SceneOptions { terrain: args.terrain.clone(), ..Default::default() }, args.input.as_deref())?;
     let mut notes = Vec::new();
-    let map = options.terrain.load(&mut notes)?;
-    let info = Info::new(&map, &args.at, notes)?;
+    let info = match &options.terrain {
+        // Voids need no filling and no tile is built, so that trying out flags on a large file stays quick.
+        TerrainOptions {
+            heights: Some(Heights::File(path)),
+            read,
+            saved: SavedTerrain { void_mask: None, .. },
+            ..
+        } => {
+            let Elevations { heights, cell, .. } = stream::survey(path, read, &mut notes)?;
+            let mut info = Info::new(&heights, cell, &args.at, notes)?;
+            info.notes.extend(remark_on_voids(info.voids, read.voids));
+            info
+        }
+        terrain => {
+            let Elevations { heights, cell, .. } = Elevations::of(&terrain.load(&mut notes)?);
+            Info::new(&heights, cell, &args.at, notes)?
+        }
+    };
     if args.json { print_json(&info) } else { print(&info.describe()?) }
 }
 
 impl Info {
-    fn new(map: &Heightmap, wanted: &[UVec2], notes: Vec<String>) -> Result<Self> {
-        let known = |at: UVec2| (!map.is_void(at)).then(|| map.height(at));
+    fn new(heights: &Sheet, cell: DVec2, wanted: &[UVec2], notes: Vec<String>) -> Result<Self> {
         let sample = |&at: &UVec2| {
-            let last = map.last();
+            let last = heights.last();
             ensure!(at.cmple(last).all(), "there is no sample {},{}; the last is {},{}", at.x, at.y, last.x, last.y);
-            Ok(Sample { col: at.x, row: at.y, height: known(at) })
+            let height = heights.read(Region::at(at))?.at(at);
+            Ok(Sample { col: at.x, row: at.y, height: Some(height).filter(|height| !height.is_nan()) })
         };
-        let add = |(span, sum): (Span, f64), height: f32| {
-            (span.union(Span { low: height, high: height }), sum + f64::from(height))
-        };
-        let (span, sum) = grid::points(map.size()).filter_map(known).fold((Span::EMPTY, 0.0), add);
+        let runs = heights.scan(|run| {
+            let known = || run.iter().filter(|height| !height.is_nan());
+            (Span::of(run), known().map(|&height| f64::from(height)).sum::<f64>(), known().count())
+        })?;
+        let (span, sum, count) =
+            runs.into_iter().fold((Span::EMPTY, 0.0, 0), |all, run| (all.0.union(run.0), all.1 + run.1, all.2 + run.2));
         Ok(Self {
-            width: map.size().x,
-            height: map.size().y,
+            width: heights.size().x,
+            height: heights.size().y,
             min: span.low,
             max: span.high,
-            mean: sum / (map.heights().len() - map.void_count()) as f64,
-            voids: map.void_count(),
-            cell_size: map.cell().into(),
+            mean: sum / count as f64,
+            voids: heights.region().count() - count,
+            cell_size: cell.into(),
             samples: wanted.iter().map(sample).collect::<Result<_>>()?,
             notes,
         })

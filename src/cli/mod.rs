@@ -4,6 +4,7 @@
 //! input or a failed run, and 2 for bad usage.
 
 mod bench;
+mod cache;
 mod compare;
 mod devices;
 mod export;
@@ -24,7 +25,9 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::output::note;
 use crate::render::paths::PathInfo;
+use crate::stream::Damaged;
 
 /// Draws a heightmap as lit, textured terrain, on raw Vulkan. With no command, it opens a window.
 #[derive(Parser)]
@@ -53,6 +56,8 @@ enum Command {
     Pick(Box<pick::Args>),
     /// Say how a heightmap is read: its size, cells and heights in metres
     Info(info::Args),
+    /// List or clear the tiles that are kept of large terrains
+    Cache(cache::Args),
     /// List the Vulkan devices, and why any is unusable
     Devices(devices::Args),
     /// List the draw paths, and whether the device supports each
@@ -69,11 +74,12 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
             Err(error.into())
         }
         None => view::run(&cli.view, paths),
-        Some(Command::Render(args)) => render::run(&args, paths),
-        Some(Command::Export(args)) => export::run(&args, paths),
-        Some(Command::Pick(mut args)) => pick::run(&mut args, paths),
+        Some(Command::Render(args)) => mending_the_cache(|| render::run(&args, paths)),
+        Some(Command::Export(mut args)) => export::run(&mut args, paths),
+        Some(Command::Pick(mut args)) => mending_the_cache(|| pick::run(&mut args, paths)),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args, paths),
+        Some(Command::Cache(args)) => cache::run(&args),
         Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Generate(args)) => generate::run(&args),
         Some(Command::Devices(args)) => devices::run(&args),
@@ -85,6 +91,19 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");
     ExitCode::FAILURE
+}
+
+/// Damaged tiles are dropped when they are found, so another go builds them anew. There may be damage in two files.
+fn mending_the_cache<T>(mut work: impl FnMut() -> Result<T>) -> Result<T> {
+    for _ in 0..2 {
+        match work() {
+            Err(error) if error.root_cause().is::<Damaged>() => {
+                note("the terrain's cached tiles are damaged, and are built anew")
+            }
+            result => return result,
+        }
+    }
+    work()
 }
 
 /// A mistake in the flags that clap cannot see for itself.

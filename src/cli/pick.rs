@@ -48,6 +48,8 @@ pub(super) fn run(args: &mut Args, paths: &[PathInfo]) -> Result<()> {
     let scene = scene_args::load(&options)?;
     let lit = scene.lit_surface();
     let picks = pixels.iter().map(|&pixel| (pixel, scene.pick(pixel).map(|hit| scene.describe(&hit, &lit))));
+    let picks = picks.collect::<Vec<_>>().into_iter();
+    scene.check()?;
     if args.json {
         let entry = |(pixel, pick): (UVec2, Option<Pick>)| {
             let mut entry = pick.map_or(json!({"position": null}), |pick| json!(pick));

@@ -9,7 +9,7 @@ use super::bad_usage;
 use super::scene_args::{self, SceneArgs};
 use super::vulkan::VulkanArgs;
 use crate::formats::extension;
-use crate::output::{Output, commit_all};
+use crate::output::{Output, commit_all, note};
 use crate::render::paths::PathInfo;
 use crate::render::{Renderer, usual_quality};
 
@@ -49,6 +49,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         let mut renderer = Renderer::new(device, &scene)?;
         let mut path = renderer.prepare(paths, &scene.path)?;
         let frame = renderer.draw(&mut path, &scene.view)?;
+        frame.shortfall(&scene.view).into_iter().for_each(note);
         let stats = json!({
             "path": scene.path.name,
             "device": device.adapter().name,

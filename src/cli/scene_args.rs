@@ -12,7 +12,7 @@ use crate::scene::{Scene, SceneOptions, is_scene_file};
 
 #[derive(clap::Args)]
 pub(super) struct SceneArgs {
-    /// A heightmap, or a scene in TOML [default: the built-in scene]
+    /// A heightmap, a folder of tiles, or a scene in TOML [default: the built-in scene]
     #[arg(help_heading = None)]
     pub input: Option<PathBuf>,
     #[command(flatten)]
@@ -22,6 +22,10 @@ pub(super) struct SceneArgs {
 impl SceneArgs {
     pub fn path_flag(&self) -> Option<String> {
         self.flags.drawing.path.clone()
+    }
+
+    pub fn hold_whole(&mut self) {
+        self.flags.stream.is_whole = true;
     }
 
     /// The flags over the scene file. Nothing large is read yet.

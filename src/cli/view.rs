@@ -4,9 +4,9 @@ use std::num::NonZeroU32;
 
 use anyhow::Result;
 
-use super::print;
 use super::scene_args::SceneArgs;
 use super::vulkan::VulkanArgs;
+use super::{mending_the_cache, print};
 use crate::gpu::vk;
 use crate::render::paths::PathInfo;
 use crate::viewer::{self, WindowOptions};
@@ -64,7 +64,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         panel: args.panel.unwrap_or(args.frames.is_none()),
         frames: args.frames,
     };
-    match viewer::run(args.scene.open(paths)?, paths, &options)? {
+    match viewer::run(mending_the_cache(|| args.scene.open(paths))?, paths, &options)? {
         Some(summary) => print(&summary),
         None => Ok(()),
     }

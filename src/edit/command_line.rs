@@ -43,7 +43,7 @@ impl Origin {
             ground.list("tiling", tiling),
             settings::camera(&view),
             settings::light(&view),
-            settings::drawing(scene, &view),
+            settings::drawing(scene, &view).some("memory-budget", self.flags.stream.memory_budget.map(u32::from)),
         ];
         let words = self.input.as_deref().map(absolute).into_iter().chain(all.iter().flat_map(Settings::to_flags));
         words.fold("oreum".into(), |line, word| format!("{line} {}", quoted(&word)))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use glam::DVec2;
 
 use super::brush::{Brush, Tool};
@@ -11,6 +11,7 @@ use super::history::History;
 use super::save::{self, Sources};
 use super::stroke::Stroke;
 use crate::scene::{Paint, Scene, SceneOptions};
+use crate::stream::StreamOptions;
 use crate::terrain::Region;
 
 /// What edits have changed, for a [renderer to follow](crate::render::Renderer::follow).
@@ -37,6 +38,7 @@ pub struct Document {
     pub scene: Scene,
     sources: Sources,
     origin: Origin,
+    stream_options: StreamOptions,
     history: History,
     stroke: Option<Stroke>,
     change: Change,
@@ -57,6 +59,7 @@ impl Document {
             own_file: input.filter(|_| is_own).and_then(with_bytes),
             origin: Origin::new(input, flags.clone(), &scene),
             sources: Sources::new(options.ground)?,
+            stream_options: flags.stream,
             history: History::new(),
             stroke: None,
             change: Change::default(),
@@ -70,8 +73,22 @@ impl Document {
         self.origin.input.as_deref()
     }
 
+    /// The memory budget that it was opened under.
+    pub fn stream_options(&self) -> StreamOptions {
+        self.stream_options
+    }
+
+    /// Says why it cannot be edited or saved, if it cannot.
+    pub fn check_editable(&self) -> Result<()> {
+        let Some(stream) = &self.scene.stream else { return Ok(()) };
+        let cure =
+            if stream.is_cached() { "crop it to about 5400x5400 samples" } else { "open it with no --memory-budget" };
+        bail!("this terrain is streamed, so it cannot be edited or saved; for that, {cure}")
+    }
+
     /// Puts a brush down. Nothing changes until [`Self::extend_stroke`].
     pub fn begin_stroke(&mut self, brush: Brush) -> Result<()> {
+        self.check_editable()?;
         self.end_stroke();
         let (layers, terrain) = (self.scene.ground.layers.len(), &self.scene.terrain);
         if brush.tool.paints() {
@@ -140,7 +157,7 @@ impl Document {
     pub fn is_unsaved(&self) -> bool {
         self.stroke.is_some()
             || self.history.state() != self.saved_state
-            || self.scene.ground.tiling() != self.origin.tiling
+            || (self.scene.ground.tiling() != self.origin.tiling && self.scene.stream.is_none())
     }
 
     /// Where it is saved unless the user says: its own save, or else a free name beside what was imported.
@@ -160,6 +177,7 @@ impl Document {
 
     /// The same, over whatever is there, and without making that its own file.
     pub fn save_copy(&mut self, path: &Path) -> Result<()> {
+        self.check_editable()?;
         self.end_stroke();
         save::write(&self.scene, &self.sources, path)
     }

@@ -8,9 +8,8 @@ use glam::DVec2;
 
 use super::crs::{self, Crs};
 use super::placement::Placement;
-use super::raster::{Raster, Stored, allocate_values};
+use super::raster::{Raster, Stored};
 use super::source::Source;
-use crate::terrain::check_size;
 
 const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
@@ -19,7 +18,7 @@ const KEYS: [&str; 10] =
 const LONGEST_WORD: usize = 400;
 
 pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raster> {
-    let (projection, bytes) = (source.sidecar("prj")?, source.bytes);
+    let (projection, bytes, room) = (source.sidecar("prj")?, source.bytes, source.room);
     let mut words = Words { reader: BufReader::new(source.text()), word: Vec::new(), line: 1 };
     let header = read_header(&mut words)?;
     let need = |key: &str| header.get(key).copied().with_context(|| format!("its header has no {key}"));
@@ -28,7 +27,7 @@ pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raste
         ensure!(count >= 0.0 && count.fract() == 0.0, "{key} is {count}, not a count");
         Ok(count as u64)
     };
-    let size = check_size(count("ncols")?, count("nrows")?)?;
+    let size = room.check_size(count("ncols")?, count("nrows")?)?;
     let expected = size.as_u64vec2().element_product();
     ensure!(
         2 * expected <= bytes,
@@ -45,8 +44,8 @@ pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raste
     let (west, south) = (edge("xllcorner", "xllcenter", cell.x), edge("yllcorner", "yllcenter", cell.y));
     let nodata = header.get("nodata_value").map(|&nodata| nodata as f32);
 
-    let mut values = allocate_values(size)?;
-    for (found, value) in values.iter_mut().enumerate() {
+    let (values, mut row) = (room.sheet(size)?, Vec::new());
+    for found in 0..expected as usize {
         ensure!(
             !words.word.is_empty(),
             "it ends after {found} of its {}x{} heights; it may be cut off",
@@ -54,7 +53,11 @@ pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raste
             size.y
         );
         let height = words.number()? as f32;
-        *value = if Some(height) == nodata { f32::NAN } else { height };
+        row.push(if Some(height) == nodata { f32::NAN } else { height });
+        if row.len() == size.x as usize {
+            values.write_run(found + 1 - row.len(), &row)?;
+            row.clear();
+        }
         words.advance()?;
     }
     ensure!(
@@ -72,7 +75,7 @@ pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raste
         to_metres: Some((unit.unwrap_or(1.0), 0.0)),
         system: Some(super::tiff::keys::from_prj(&projection)),
         placement: Some(Placement::north_up(north_west, cell, crs)),
-        ..Raster::new(size, values, Stored::Float)
+        ..Raster::new(values, Stored::Float)
     })
 }
 

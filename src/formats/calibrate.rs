@@ -3,10 +3,11 @@
 use anyhow::{Result, ensure};
 use glam::DVec2;
 
-use super::options::{ReadOptions, Voids};
+use super::elevations::Elevations;
+use super::options::ReadOptions;
 use super::placement::Placement;
-use super::raster::{Raster, Stored};
-use crate::terrain::{Georeference, Heightmap, Span};
+use super::raster::{Raster, Stored, span_of};
+use crate::terrain::{Georeference, Span, check_metres};
 
 /// Values that programs write for "no data" and often fail to declare, each with how far from all real
 /// ground it must lie to be taken for that. The deepest sea floor is at -10,935 m.
@@ -19,18 +20,12 @@ const SENTINELS: [(&[f32], f32); 4] = [
 /// The other habit is the largest float, of either sign.
 const HUGE: f32 = 1e30;
 
-pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {
-    mark_undeclared_voids(&mut raster, notes);
-    let span = Span::of(&raster.values);
+pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Elevations> {
+    let span = mark_undeclared_voids(&mut raster, notes)?;
     ensure!(span != Span::EMPTY, "every sample is a void (no data), so there is no terrain in it");
     let mut remarks = Vec::new();
-    let own_cell = match &mut raster.placement {
-        Some(placement) => {
-            placement.turn_north_up(raster.size, &mut raster.values, notes);
-            Some(placement.ground_cell(raster.size, span, &mut remarks))
-        }
-        None => raster.cell,
-    };
+    raster.turn_north_up(notes)?;
+    let own_cell = raster.placement.map(|it| it.ground_cell(raster.size, span, &mut remarks)).or(raster.cell);
     if options.cell_size.is_none() {
         notes.append(&mut remarks);
     }
@@ -45,31 +40,32 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
         (None, None) => own_scale(&raster, span, cell, notes),
     };
     let (offset, exaggeration) = (offset + options.height_offset.unwrap_or(0.0), options.exaggeration.unwrap_or(1.0));
-    let step = stored_step(&raster) * (scale * exaggeration).abs() as f32;
+    let step = stored_step(&raster)? * (scale * exaggeration).abs() as f32;
+    let in_metres = |value: f32| ((f64::from(value) * scale + offset) * exaggeration) as f32;
+    check_metres(raster.size, cell, Span::of(&[span.low, span.high].map(in_metres)))?;
     // Adding 0 turns -0 into 0.
-    raster
-        .values
-        .iter_mut()
-        .for_each(|value| *value = ((f64::from(*value) * scale + offset) * exaggeration + 0.0) as f32);
+    let is_negative_zero = |value: f32| value.to_bits() == (-0.0_f32).to_bits();
+    if (scale, offset, exaggeration) != (1.0, 0.0, 1.0) || (span.low <= 0.0 && raster.values.any(is_negative_zero)?) {
+        raster.values.update(|value| in_metres(value) + 0.0)?;
+    }
 
     let georeference = (raster.placement.zip(raster.system))
         .map(|(Placement { corner, across, down, .. }, system)| Georeference { corner, across, down, system });
-    let map = Heightmap::new(raster.size, cell, raster.values)?.with_step(step).with_georeference(georeference);
-    if map.void_count() > 0 {
-        let fate =
-            if options.voids == Some(Voids::Cut) { "are cut out" } else { "are filled; --voids cut leaves them out" };
-        notes.push(format!("samples with no data ({}) {fate}", map.void_count()));
-    }
-    Ok(map)
+    Ok(Elevations { heights: raster.values, cell, step, georeference })
 }
 
 /// What the values are multiples of. Eight bits are often saved as sixteen, and a survey's whole metres as floats.
-fn stored_step(raster: &Raster) -> f32 {
-    let divides_all = |step: &f32| raster.values.iter().all(|value| value.is_nan() || value % step == 0.0);
-    match raster.stored {
-        Stored::Float => raster.placement.map(|_| 1.0).filter(divides_all).unwrap_or(0.0),
-        _ => [257.0, 256.0].into_iter().find(divides_all).unwrap_or(1.0),
+fn stored_step(raster: &Raster) -> Result<f32> {
+    let (steps, otherwise): (&[f32], _) = match raster.stored {
+        Stored::Float => (if raster.placement.is_some() { &[1.0] } else { &[] }, 0.0),
+        _ => (&[257.0, 256.0], 1.0),
+    };
+    for &step in steps {
+        if !raster.values.any(|value| !value.is_nan() && (value / step) as i64 as f32 * step != value)? {
+            return Ok(step);
+        }
     }
+    Ok(otherwise)
 }
 
 fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut Vec<String>) -> (f64, f64) {
@@ -96,11 +92,13 @@ fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut
     (scale, -f64::from(low) * scale)
 }
 
-fn mark_undeclared_voids(raster: &mut Raster, notes: &mut Vec<String>) {
+/// Returns the span of what is left.
+fn mark_undeclared_voids(raster: &mut Raster, notes: &mut Vec<String>) -> Result<Span> {
     let values = &mut raster.values;
-    let Span { low, high } = Span::of(values);
+    let mut span @ Span { low, high } = span_of(values)?;
     if low < -HUGE || high > HUGE {
-        values.iter_mut().filter(|value| value.abs() > HUGE).for_each(|value| *value = f32::NAN);
+        values.update(|value| if value.abs() > HUGE { f32::NAN } else { value })?;
+        span = span_of(values)?;
     }
     // In an image, the type's greatest value is simply the peak.
     let may_be_void = |sentinel: &f32| {
@@ -108,13 +106,15 @@ fn mark_undeclared_voids(raster: &mut Raster, notes: &mut Vec<String>) {
             && (*sentinel < 0.0 || raster.placement.is_some() && raster.to_metres == Some((1.0, 0.0)))
     };
     for (sentinels, gap) in SENTINELS.into_iter().filter(|(sentinels, _)| sentinels.iter().any(may_be_void)) {
-        let Some(found) = values.iter().copied().find(|value| sentinels.contains(value)) else { continue };
-        let is_among_others = values.iter().any(|value| (value - found).abs() < gap && !sentinels.contains(value));
+        let finds = values.scan(|run| run.iter().copied().find(|value| sentinels.contains(value)))?;
+        let Some(found) = finds.into_iter().flatten().next() else { continue };
         let is_impossible =
             raster.placement.is_some() && raster.to_metres.is_some_and(|(scale, _)| f64::from(found) * scale < -12e3);
-        if is_impossible || !is_among_others {
-            values.iter_mut().filter(|value| sentinels.contains(value)).for_each(|value| *value = f32::NAN);
+        if is_impossible || !values.any(|value| (value - found).abs() < gap && !sentinels.contains(&value))? {
+            values.update(|value| if sentinels.contains(&value) { f32::NAN } else { value })?;
             notes.push(format!("{found} is taken to mean no data, though the file does not say so"));
+            span = span_of(values)?;
         }
     }
+    Ok(span)
 }

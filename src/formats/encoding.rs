@@ -8,8 +8,9 @@ use glam::{DVec2, DVec3, UVec2};
 
 use super::crs::Crs;
 use super::options::Encoding;
-use super::raster::{Raster, Stored};
+use super::raster::{Raster, Stored, span_of};
 use crate::terrain::Span;
+use crate::terrain::large::Sheet;
 
 /// Rec. 709.
 const LUMA: DVec3 = DVec3::new(0.2126, 0.7152, 0.0722);
@@ -59,20 +60,20 @@ impl PixelDecoder {
     }
 
     /// The raster of these values, from the file at `path`.
-    pub fn finish(self, size: UVec2, values: Vec<f32>, path: &Path, notes: &mut Vec<String>) -> Result<Raster> {
+    pub fn finish(self, values: Sheet, path: &Path, notes: &mut Vec<String>) -> Result<Raster> {
         if !self.is_tile() {
-            return Ok(Raster::new(size, values, self.stored));
+            return Ok(Raster::new(values, self.stored));
         }
-        let Span { low, high } = Span::of(&values);
+        let Span { low, high } = span_of(&values)?;
         ensure!(
             low > high || (low < 30e3 && high > -12e3),
             "so decoded, its heights are {low} to {high} m; try the other --encoding"
         );
-        let cell = tile_cell(path, size);
+        let cell = tile_cell(path, values.size());
         notes.extend(cell.map(|cell| {
             format!("its path reads as a tile's zoom, column and row, for which cells are {:.2} m", cell.x)
         }));
-        Ok(Raster { cell, ..Raster::new(size, values, Stored::Float).in_metres() })
+        Ok(Raster { cell, ..Raster::new(values, Stored::Float).in_metres() })
     }
 
     fn is_tile(&self) -> bool {

@@ -13,12 +13,14 @@ use super::options::ReadOptions;
 use super::raster::{Raster, Stored, allocate};
 use super::source::{Source, damaged};
 use crate::terrain::check_size;
+use crate::terrain::large::Sheet;
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let layer = Layer::find(source, |width, height| check_size(width.into(), height.into()))?;
+    source.room.admit(layer.size)?;
     let pixels = PixelDecoder::new(options.encoding, Stored::Float)?;
     let values = layer.decode(source, move |[red, green, blue, _]| pixels.value(&[red, green, blue].map(f64::from)))?;
-    pixels.finish(layer.size, values, source.path, notes)
+    pixels.finish(Sheet::of(layer.size, values), source.path, notes)
 }
 
 pub(super) fn read_picture(source: &mut Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<DynamicImage> {

@@ -9,15 +9,18 @@ use zip::ZipArchive;
 use super::crs::Crs;
 use super::placement::Placement;
 use super::raster::{Raster, Stored};
+use super::room::Room;
 use super::source::{Source, damaged};
 use crate::terrain::check_size;
+use crate::terrain::large::Sheet;
 
 /// One arc-second, the finest that there is.
 const LARGEST_SIDE: u64 = 3601;
 const VOID: i16 = -32768;
 
 pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raster> {
-    decode(&mut source.reader, source.bytes, &source.path.file_name().unwrap_or_default().to_string_lossy(), notes)
+    let name = source.path.file_name().unwrap_or_default().to_string_lossy();
+    decode(&mut source.reader, source.bytes, &name, source.room, notes)
 }
 
 pub(super) fn read_zip(source: &mut Source, notes: &mut Vec<String>) -> Result<Raster> {
@@ -36,17 +39,12 @@ pub(super) fn read_zip(source: &mut Source, notes: &mut Vec<String>) -> Result<R
     };
     let mut entry = archive.by_index(*index).context("its tile cannot be unpacked here; unzip it first")?;
     let bytes = entry.size();
-    decode(&mut entry, bytes, name, notes)
+    decode(&mut entry, bytes, name, source.room, notes)
 }
 
-fn decode(reader: &mut impl Read, bytes: u64, name: &str, notes: &mut Vec<String>) -> Result<Raster> {
+fn decode(reader: &mut impl Read, bytes: u64, name: &str, room: Room, notes: &mut Vec<String>) -> Result<Raster> {
     let size = size_of_tile(bytes)?;
-    let mut stored = Vec::new();
-    // One byte more, to see a zip that unpacks to more than it says, and to reach its checksum.
-    reader.take(bytes + 1).read_to_end(&mut stored).map_err(damaged)?;
-    ensure!(stored.len() as u64 == bytes, damaged("it does not unpack to the length that it gives"));
-    let heights = stored.as_chunks().0.iter().map(|&bytes| i16::from_be_bytes(bytes));
-    let values = heights.map(|height| if height == VOID { f32::NAN } else { height.into() }).collect();
+    let values = if room == Room::Nowhere { Vec::new() } else { unpack(reader, bytes)? };
 
     let place = place_in(name);
     let south_west = place.unwrap_or_else(|| {
@@ -59,8 +57,17 @@ fn decode(reader: &mut impl Read, bytes: u64, name: &str, notes: &mut Vec<String
     Ok(Raster {
         placement: Some(placement),
         system: place.map(|_| super::tiff::keys::wgs_84()),
-        ..Raster::new(size, values, Stored::signed(16)).in_metres()
+        ..Raster::new(Sheet::of(size, values), Stored::signed(16)).in_metres()
     })
+}
+
+fn unpack(reader: &mut impl Read, bytes: u64) -> Result<Vec<f32>> {
+    let mut stored = Vec::new();
+    // One byte more, to see a zip that unpacks to more than it says, and to reach its checksum.
+    reader.take(bytes + 1).read_to_end(&mut stored).map_err(damaged)?;
+    ensure!(stored.len() as u64 == bytes, damaged("it does not unpack to the length that it gives"));
+    let heights = stored.as_chunks().0.iter().map(|&bytes| i16::from_be_bytes(bytes));
+    Ok(heights.map(|height| if height == VOID { f32::NAN } else { height.into() }).collect())
 }
 
 fn size_of_tile(bytes: u64) -> Result<UVec2> {

@@ -4,16 +4,19 @@
 mod asc;
 mod calibrate;
 mod crs;
+mod elevations;
 mod encoding;
 mod exr;
 mod glb;
 mod hgt;
+mod mosaic;
 mod options;
 mod picture;
 mod placement;
 mod png;
 mod raster;
 mod raw;
+mod room;
 mod source;
 mod tiff;
 mod write;
@@ -25,41 +28,61 @@ use glam::{DVec2, UVec2};
 
 pub use self::tiff::exact_tiff;
 use crate::terrain::Heightmap;
+use crate::terrain::large::Sheet;
+pub use elevations::{Elevations, remark_on_voids};
 pub use glb::write_glb;
+pub use mosaic::tiles_in;
 pub use options::{ByteOrder, Encoding, RawType, ReadOptions, Voids};
 pub use picture::{is_picture, read_picture, read_sample_map};
 pub(crate) use raster::allocate_values;
 use raster::{Raster, Stored};
-use source::{Source, cannot_read};
+pub use room::{MAX_RESIDENT_TILES, MAX_STREAMED_SAMPLES, Room, TooLarge};
+use source::Source;
+pub(crate) use source::cannot_read;
 pub use source::{read_text, read_text_up_to};
 pub use write::{HeightFormat, write_heightmap};
 
-/// Reads a heightmap, in the format that its extension names. What had to be assumed is added to `notes`.
-pub fn read_heightmap(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {
-    let mut read = || {
-        let mut source = Source::open(path)?;
-        let extension = extension(path);
-        let is_raw = matches!(extension.as_str(), "raw" | "r8" | "r16" | "r32");
-        let raster = match extension.as_str() {
-            "png" | "bmp" | "tga" | "jpg" | "jpeg" | "webp" | "pgm" | "pnm" | "ppm" | "tif" | "tiff" | "exr" => {
-                picture::read(&mut source, options, notes)?
-            }
+/// Reads a heightmap into memory, in the format that its extension names, or a folder of tiles. What had to be assumed
+/// is added to `notes`.
+pub fn read_heightmap(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Heightmap> {
+    let elevations = read_elevations(path, options, room, notes)?;
+    fill(elevations, options, notes).with_context(|| cannot_read(path))
+}
 
-            "asc" => asc::read(&mut source, notes)?,
-            "hgt" => hgt::read(&mut source, notes)?,
-            "zip" => hgt::read_zip(&mut source, notes)?,
-            _ if is_raw || options.raw_type.is_some() => raw::read(&mut source, options, notes)?,
-            _ => bail!(
-                "its extension names no format that Oreum reads: png, bmp, tga, jpg, webp, pgm, tif, exr, asc, hgt, \
-                 hgt.zip, raw, r8, r16 or r32. If it holds bare samples, give --raw-type"
-            ),
-        };
-        if !is_raw && options.raw_type.is_none() && (options.raw_size.is_some() || options.byte_order.is_some()) {
-            notes.push("--raw-size and --byte-order are ignored, because this is not a RAW file".into());
+/// The same, with its voids not yet filled, and on disk if `room` says so.
+pub fn read_elevations(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Elevations> {
+    let read = if path.is_dir() { mosaic::read } else { read_raster };
+    let raster = read(path, options, room, notes);
+    raster.and_then(|raster| calibrate::to_metres(raster, options, notes)).with_context(|| cannot_read(path))
+}
+
+fn read_raster(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Raster> {
+    let mut source = Source::open(path)?.with_room(room);
+    let extension = extension(path);
+    let is_raw = matches!(extension.as_str(), "raw" | "r8" | "r16" | "r32");
+    let raster = match extension.as_str() {
+        "png" | "bmp" | "tga" | "jpg" | "jpeg" | "webp" | "pgm" | "pnm" | "ppm" | "tif" | "tiff" | "exr" => {
+            picture::read(&mut source, options, notes)?
         }
-        calibrate::to_metres(raster, options, notes)
+        "asc" => asc::read(&mut source, notes)?,
+        "hgt" => hgt::read(&mut source, notes)?,
+        "zip" => hgt::read_zip(&mut source, notes)?,
+        _ if is_raw || options.raw_type.is_some() => raw::read(&mut source, options, notes)?,
+        _ => bail!(
+            "its extension names no format that Oreum reads: png, bmp, tga, jpg, webp, pgm, tif, exr, asc, hgt, \
+             hgt.zip, raw, r8, r16 or r32. If it holds bare samples, give --raw-type"
+        ),
     };
-    read().with_context(|| cannot_read(path))
+    if !is_raw && options.raw_type.is_none() && (options.raw_size.is_some() || options.byte_order.is_some()) {
+        notes.push("--raw-size and --byte-order are ignored, because this is not a RAW file".into());
+    }
+    Ok(raster)
+}
+
+fn fill(elevations: Elevations, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {
+    let map = elevations.into_heightmap()?;
+    notes.extend(remark_on_voids(map.void_count(), options.voids));
+    Ok(map)
 }
 
 /// Treats heights in memory as a file in metres would be treated. NaN is a void.
@@ -70,8 +93,8 @@ pub fn from_metres(
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Result<Heightmap> {
-    let raster = Raster { cell: Some(cell), ..Raster::new(size, heights, Stored::Float).in_metres() };
-    calibrate::to_metres(raster, options, notes)
+    let raster = Raster { cell: Some(cell), ..Raster::new(Sheet::of(size, heights), Stored::Float).in_metres() };
+    fill(calibrate::to_metres(raster, options, notes)?, options, notes)
 }
 
 /// A path's extension in lower case, or nothing.

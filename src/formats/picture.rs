@@ -14,6 +14,7 @@ use super::raster::{Raster, Stored, allocate, allocate_values};
 use super::source::{Source, cannot_read, damaged};
 use super::{exr, png, tiff};
 use crate::terrain::check_size;
+use crate::terrain::large::Sheet;
 
 /// No GPU takes a larger texture.
 const MAX_TEXTURE_SIDE: u32 = 32768;
@@ -92,7 +93,7 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
         }
         *value = pixels.value(&channels[..channel_count])?;
     }
-    pixels.finish(size, values, source.path, notes)
+    pixels.finish(Sheet::of(size, values), source.path, notes)
 }
 
 /// By its first bytes, since downloads often have the wrong extension. TGA has no such bytes.
@@ -113,7 +114,7 @@ fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> 
     let header = ImageReader::with_format(&mut source.reader, format).into_decoder().map_err(damaged)?;
     let ((width, height), bytes) = (header.dimensions(), header.total_bytes());
     drop(header);
-    check(width, height)?;
+    let size = check(width, height)?;
     let most_per_byte = match format {
         ImageFormat::Pnm => 8,
         // Runs of up to 255 in two bytes.
@@ -124,6 +125,7 @@ fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> 
         _ => u64::MAX,
     };
     source.check_holds(width, height, most_per_byte)?;
+    source.room.admit(size)?;
     // The library's own allocations cannot fail softly, so try for as much first.
     drop(allocate::<u8>(bytes.saturating_mul(2))?);
 

@@ -1,6 +1,6 @@
 //! Where a raster lies on a map, and so how large its cells are on the ground.
 
-use glam::{DVec2, UVec2};
+use glam::{BVec2, DVec2, UVec2};
 
 use super::crs::Crs;
 use crate::terrain::Span;
@@ -22,18 +22,14 @@ impl Placement {
         Self { corner: north_west, across: DVec2::new(cell.x, 0.0), down: DVec2::new(0.0, -cell.y), crs }
     }
 
-    /// Mirrors the values where their rows run northward or their columns westward.
-    pub fn turn_north_up(&mut self, size: UVec2, values: &mut [f32], notes: &mut Vec<String>) {
+    /// Makes its columns run eastward and its rows southward, and returns which of the two it turned round.
+    pub fn turn_north_up(&mut self, size: UVec2, notes: &mut Vec<String>) -> BVec2 {
         let runs_west = self.across.x < 0.0;
         // With x and y as on a map, east turns clockwise into south.
         let runs_north = (self.across.perp_dot(self.down) > 0.0) != runs_west;
         if runs_north {
-            values.reverse();
             (self.corner, self.down) = (self.corner + self.down * f64::from(size.y), -self.down);
             notes.push("its rows are stored from south to north, and are turned over".into());
-        }
-        if runs_north != runs_west {
-            values.chunks_mut(size.x as usize).for_each(<[f32]>::reverse);
         }
         if runs_west {
             (self.corner, self.across) = (self.corner + self.across * f64::from(size.x), -self.across);
@@ -42,6 +38,7 @@ impl Placement {
         if rotation.abs() > 0.01 {
             notes.push(format!("its grid is turned {rotation:.1}° from north, and is drawn as if it were not"));
         }
+        BVec2::new(runs_west, runs_north)
     }
 
     /// A cell's sides in metres, at the raster's middle. `stored` is the span of its values.

@@ -1,22 +1,25 @@
 //! PNG, a row at a time, so that a colour image never exists whole.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use png::{ColorType, Decoder, InterlaceInfo, Limits, Transformations};
 
 use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
 use super::raster::{Raster, Stored, allocate_values};
 use super::source::{Source, damaged};
-use crate::terrain::check_size;
+use crate::terrain::large::Sheet;
 
 /// The most that deflate can shrink anything.
 pub(super) const DEFLATE_RATIO: u64 = 1032;
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let header = Decoder::new(&mut source.reader).read_header_info().map_err(damaged)?.clone();
-    let size = check_size(header.width.into(), header.height.into())?;
+    let size = source.room.check_size(header.width.into(), header.height.into())?;
     source.check_holds(size.x, size.y, 8 * DEFLATE_RATIO / header.bits_per_pixel() as u64)?;
     source.rewind()?;
+    // The passes of an interlaced image each run over all of it, so only memory will do for that.
+    let values = source.room.sheet(size)?;
+    let mut woven = if header.interlaced { allocate_values(size)? } else { Vec::new() };
 
     let mut decoder = Decoder::new_with_limits(&mut source.reader, Limits { bytes: 256 << 20 });
     // Looks up palettes and widens narrow samples to bytes. Gamma and colour profiles are never applied.
@@ -29,7 +32,6 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
     let (channel_count, sample_bytes) = (reader.output_color_type().0.samples(), bits.div_ceil(8) as usize);
 
     let pixels = PixelDecoder::new(options.encoding, Stored::unsigned(bits))?;
-    let mut values = allocate_values(size)?;
     let (width, mut next_row, mut decoded) = (size.x as usize, 0, Vec::new());
     while let Some(row) = reader.next_interlaced_row().map_err(damaged)? {
         decoded.clear();
@@ -47,13 +49,13 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
         if decoded.len() > width {
             return Err(damaged("a row is wider than the image"));
         } else if let InterlaceInfo::Adam7(pass) = row.interlace() {
-            let (image, row) = (bytemuck::cast_slice_mut(&mut values), bytemuck::cast_slice(&decoded));
+            let (image, row) = (bytemuck::cast_slice_mut(&mut woven), bytemuck::cast_slice(&decoded));
             png::expand_interlaced_row(image, width * size_of::<f32>(), row, pass, 32);
         } else {
-            let target = values.get_mut(next_row * width..).context("it has too many rows")?;
-            target[..decoded.len()].copy_from_slice(&decoded);
+            ensure!(next_row < size.y as usize, "it has too many rows");
+            values.write_run(next_row * width, &decoded)?;
             next_row += 1;
         }
     }
-    pixels.finish(size, values, source.path, notes)
+    pixels.finish(if header.interlaced { Sheet::of(size, woven) } else { values }, source.path, notes)
 }

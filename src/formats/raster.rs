@@ -5,13 +5,14 @@ use bytemuck::Zeroable;
 use glam::{DVec2, UVec2};
 
 use super::placement::Placement;
-use crate::terrain::GeoKeys;
+use crate::terrain::large::Sheet;
+use crate::terrain::{GeoKeys, Span, Window};
 
 /// The stored values, row by row, with what the file says about them.
 pub(super) struct Raster {
     pub size: UVec2,
     /// NaN where the file says that it has no data.
-    pub values: Vec<f32>,
+    pub values: Sheet,
     pub stored: Stored,
     /// The scale and offset that make metres of a value, if the format or the file gives them.
     pub to_metres: Option<(f64, f64)>,
@@ -50,13 +51,36 @@ impl Stored {
 }
 
 impl Raster {
-    pub fn new(size: UVec2, values: Vec<f32>, stored: Stored) -> Self {
-        Self { size, values, stored, to_metres: None, placement: None, system: None, cell: None }
+    pub fn new(values: Sheet, stored: Stored) -> Self {
+        Self { size: values.size(), values, stored, to_metres: None, placement: None, system: None, cell: None }
     }
 
     pub fn in_metres(self) -> Self {
         Self { to_metres: Some((1.0, 0.0)), ..self }
     }
+
+    /// Mirrors the values where their rows run northward or their columns westward.
+    pub fn turn_north_up(&mut self, notes: &mut Vec<String>) -> Result<()> {
+        let flips = self.placement.as_mut().map(|placement| placement.turn_north_up(self.size, notes));
+        let Some(flips) = flips.filter(|flips| flips.any()) else { return Ok(()) };
+        let (values, last) = (&self.values, self.size.y - 1);
+        for y in 0..=last / 2 {
+            let rows = [values.row(y)?, values.row(last - y)?];
+            for (from, to) in [(0, usize::from(flips.y)), (1, usize::from(!flips.y))] {
+                let mut row = Window { region: rows[to].region, values: rows[from].values.clone() };
+                if flips.x {
+                    row.values.reverse();
+                }
+                values.write(&row)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Of the values that are numbers.
+pub(super) fn span_of(values: &Sheet) -> Result<Span> {
+    Ok(values.scan(Span::of)?.into_iter().fold(Span::EMPTY, Span::union))
 }
 
 /// Zeros, or an error where a plain allocation would end the process. No page is touched until it is written.

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBarIter;
 
+use super::room::Room;
 use crate::progress::Progress;
 
 /// A scene or a sidecar is never near this size.
@@ -20,7 +21,8 @@ pub(super) struct Source<'a> {
     pub path: &'a Path,
     pub bytes: u64,
     pub reader: Reader,
-    _progress: Progress,
+    pub room: Room<'a>,
+    progress: Progress,
 }
 
 impl<'a> Source<'a> {
@@ -32,8 +34,17 @@ impl<'a> Source<'a> {
         ensure!(bytes > 0, "the file is empty; save or download it again");
         let progress =
             Progress::start(format!("reading {}", path.file_name().unwrap_or_default().display()), Some(bytes));
-        let reader = BufReader::with_capacity(64 << 10, progress.bar().wrap_read(File::open(path)?));
-        Ok(Self { path, bytes, reader, _progress: progress })
+        let reader = reader(path, &progress)?;
+        Ok(Self { path, bytes, reader, room: Room::Memory, progress })
+    }
+
+    pub fn with_room(self, room: Room<'a>) -> Self {
+        Self { room, ..self }
+    }
+
+    /// Another reader of the same file, for another core.
+    pub fn reopen(&self) -> Result<Reader> {
+        reader(self.path, &self.progress)
     }
 
     pub fn rewind(&mut self) -> Result<()> {
@@ -62,6 +73,10 @@ impl<'a> Source<'a> {
     }
 }
 
+fn reader(path: &Path, progress: &Progress) -> Result<Reader> {
+    Ok(BufReader::with_capacity(64 << 10, progress.bar().wrap_read(File::open(path)?)))
+}
+
 /// Reads a small text file.
 pub fn read_text(path: &Path) -> Result<String> {
     read_text_up_to(path, MAX_TEXT_BYTES)
@@ -77,7 +92,7 @@ pub fn read_text_up_to(path: &Path, most: u64) -> Result<String> {
     read().with_context(|| cannot_read(path))
 }
 
-pub(super) fn cannot_read(path: &Path) -> String {
+pub(crate) fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", path.display())
 }
 

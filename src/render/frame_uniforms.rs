@@ -33,7 +33,8 @@ pub(super) struct FrameUniforms {
     pub block_base: f32,
     pub cull_planes: [Vec4; 4],
     pub eye_depth: f32,
-    padding: [u32; 3],
+    pub pixel_width: f32,
+    padding: [u32; 2],
 }
 
 impl FrameUniforms {
@@ -75,8 +76,9 @@ impl FrameUniforms {
             cull_planes: culling
                 .side_normals()
                 .map(|normal| normal.extend(normal.dot(frustum.eye - culling.eye)).as_vec4()),
-            eye_depth: terrain.ground_under(frustum.eye).map_or(0.0, |_| water_level - frustum.eye.y as f32),
-            padding: [0; 3],
+            eye_depth: if terrain.covers(frustum.eye) { water_level - frustum.eye.y as f32 } else { 0.0 },
+            pixel_width: (1.0 / frustum.focal / terrain.cell().max_element()) as f32,
+            padding: [0; 2],
         }
     }
 }

@@ -10,11 +10,10 @@ use super::frame_uniforms::FrameUniforms;
 use super::ground::{GroundUniforms, LayerUniforms};
 use super::paths::Candidate;
 use super::shaders;
-use super::shadows::Sweep;
 use super::tile_filters::{ChannelJob, Job};
 use super::tiles::{LevelUniforms, TileUniforms};
 use crate::gpu::IndexedDraw;
-use crate::terrain::Patch;
+use crate::terrain::{Patch, Sweep};
 
 /// Each member's name, without case or underscores, and its offset.
 type Layout = Vec<(String, usize)>;
@@ -86,7 +85,8 @@ macro_rules! assert_layout {
 fn rust_and_glsl_agree_on_every_shared_struct() {
     assert_layout!("Frame", FrameUniforms: view_projection, origin_from_eye, origin_height, origin_sample, cell_size,
         ray_forward, ray_right, ray_down, to_sun, sun_color, ambient, ambient_lean, bounce, haze_colors, sun_bearing,
-        haze_density, haze_thinning, eye_above_haze, water_level, water_clarity, block_base, cull_planes, eye_depth);
+        haze_density, haze_thinning, eye_above_haze, water_level, water_clarity, block_base, cull_planes, eye_depth,
+        pixel_width);
     assert_layout!("Job", Job: first, last, level, first_layer);
     assert_layout!("ChannelJob", ChannelJob: first, size, channel);
     assert_layout!("Sweep", Sweep: start, ahead, aside, drops, drift, steps, first_line, width, water_level);

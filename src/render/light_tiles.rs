@@ -1,13 +1,12 @@
 //! The tiles that the light and the rules read: slopes, and four bytes a sample for sun, sky, curvature and smoothing.
 
 use anyhow::Result;
-use glam::{UVec2, Vec2};
-use half::f16;
+use glam::UVec2;
 
 use super::tiles::{Tiles, fill, new_array};
 use crate::gpu::{Descriptor, Image, Staging, Use, vk};
 use crate::scene::{Effect, Effects};
-use crate::terrain::{Heightmap, LitSurface, Region};
+use crate::terrain::{Heightmap, LitSurface, Region, signed, slopes, unsigned};
 
 // Channels of the light tiles. The first is the sun's.
 const SKY: u32 = 1;
@@ -17,7 +16,7 @@ const SMOOTHING: u32 = 3;
 pub(super) struct LightTiles {
     /// `shadows` writes the sun, and after [`Self::suit`] the coarser levels.
     pub light: Image,
-    slopes: Image,
+    pub slopes: Image,
     /// What they show, and whether it has smoothed terraces and sky occlusion.
     made: Option<(LitSurface, [bool; 2])>,
 }
@@ -25,8 +24,8 @@ pub(super) struct LightTiles {
 impl LightTiles {
     pub fn new(staging: &mut Staging, tiles: &Tiles) -> Result<Self> {
         Ok(Self {
-            slopes: new_array(staging, "slope tiles", vk::Format::R16G16_SFLOAT, tiles.pyramid.slots())?,
-            light: new_array(staging, "light tiles", vk::Format::R8G8B8A8_UNORM, tiles.pyramid.slots())?,
+            slopes: new_array(staging, "slope tiles", vk::Format::R16G16_SFLOAT, tiles.layers)?,
+            light: new_array(staging, "light tiles", vk::Format::R8G8B8A8_UNORM, tiles.layers)?,
             made: None,
         })
     }
@@ -47,6 +46,10 @@ impl LightTiles {
             [Effect::SmoothTerraces, Effect::SkyOcclusion].map(|effect| effects.has(effect));
         self.made.take_if(|(_, made_with)| *made_with != wanted);
         if self.made.is_some() {
+            return Ok(false);
+        }
+        if terrain.is_streamed() {
+            self.made = Some((LitSurface::new(terrain, smooths, 1), wanted));
             return Ok(false);
         }
         let (all, finest) = (terrain.region(), tiles.pyramid.levels()[0]);
@@ -103,11 +106,8 @@ fn upload_slopes(
     (lit, terrain): (&LitSurface, &Heightmap),
     changed: Region,
 ) -> Result<()> {
-    let steepest = Vec2::splat(f16::MAX.into());
     tiles.pyramid.reached_by(changed).try_for_each(|(level, points)| {
-        fill(staging, slopes, level.parts(points), |point| {
-            lit.slope(terrain, level.level, point).clamp(-steepest, steepest).to_array().map(f16::from_f32)
-        })
+        fill(staging, slopes, level.parts(points), |point| slopes::texel(lit.slope(terrain, level.level, point)))
     })
 }
 
@@ -125,13 +125,4 @@ fn set_channel(
         recorder.image_barrier(light, Use::ComputeWrite, Use::ShaderRead);
         Ok(())
     })
-}
-
-fn unsigned(value: f32) -> u8 {
-    (0.5 + 255.0 * value) as u8
-}
-
-/// For `SIGNED` in the shaders.
-fn signed(value: f32) -> u8 {
-    (128.5 + 127.0 * value) as u8
 }

@@ -35,6 +35,7 @@ mod scenery;
 pub mod shaders;
 mod shadows;
 mod sides;
+mod streaming;
 mod targets;
 mod tile_filters;
 mod tiles;

@@ -13,10 +13,11 @@ use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, Vert
 use crate::scene::{Effects, Shading};
 use crate::terrain::PatchSize;
 
-/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, `air.glsl`, then the paint.
-pub(super) const SHARED_SET: [Kind; 13] = {
-    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 13];
+/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, `air.glsl`, the paint, and `residency.glsl`.
+pub(super) const SHARED_SET: [Kind; 14] = {
+    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 14];
     (kinds[0], kinds[1], kinds[6]) = (Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER);
+    kinds[13] = Kind::STORAGE_BUFFER;
     kinds
 };
 
@@ -72,6 +73,7 @@ pub(super) struct Variant {
     pub has_water: bool,
     pub cuts_voids: bool,
     pub has_paint: bool,
+    pub is_streamed: bool,
 }
 
 pub(super) struct Pipelines {
@@ -115,6 +117,7 @@ impl Pipelines {
                 variant.cuts_voids.into(),
                 variant.taps,
                 variant.has_paint.into(),
+                variant.is_streamed.into(),
             ],
             sets: &sets[..if geometry.own_set.is_empty() { 1 } else { 2 }],
             push_constant_bytes: geometry.push_constant_bytes,

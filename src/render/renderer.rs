@@ -17,12 +17,14 @@ use super::paths::{self, DrawPath, PathInfo, Setup, Square, SurfaceKind};
 use super::pipelines::{Pipelines, Variant};
 use super::scenery::Scenery;
 use super::shadows::Shadows;
+use super::streaming::{self, Arrays, Streaming};
 use super::targets::Targets;
 use super::tiles::Tiles;
 use crate::edit::Change;
 use crate::gpu::{Descriptor, Device, Heap, RecorderRing, Staging, Ticket, Use, vk};
 use crate::progress::Progress;
 use crate::scene::{Drawing, Ground, PathChoice, Quality, Scene, Shading, VertexMemory, View};
+use crate::stream::Residency;
 use crate::terrain::{Heightmap, LitSurface, Patch, PatchSize, Quadtree, Region, Selection};
 
 /// A terrain and its ground on one device.
@@ -34,6 +36,8 @@ pub struct Renderer {
     unsettled: Option<Region>,
     /// One for each patch size that a path has asked for.
     quadtrees: Vec<Quadtree>,
+    /// A streamed terrain's one quadtree is in here.
+    streaming: Option<Streaming>,
     selection: Selection,
     staging: Staging,
     recorders: RecorderRing,
@@ -74,6 +78,8 @@ pub struct FrameStats {
     pub pixel_error: f64,
     /// Uniforms, patches, indirect draws and push constants.
     pub uploaded_bytes: u64,
+    /// For a streamed terrain: how its tiles stand.
+    pub residency: Option<Residency>,
     /// Choosing the triangles.
     pub select: Duration,
     /// Recording the commands, not counting the wait for a free recorder.
@@ -87,6 +93,22 @@ pub struct FrameStats {
 /// The quality for a device, where the user names none.
 pub fn usual_quality(device: &Device) -> Quality {
     if device.adapter().kind == vk::PhysicalDeviceType::CPU { Quality::Medium } else { Quality::High }
+}
+
+impl FrameStats {
+    /// What the memory budget has cost a frame of this view, if anything.
+    pub fn shortfall(&self, view: &View) -> Option<String> {
+        let Residency { capacity, wanted, .. } = self.residency.filter(|it| it.wanted > it.capacity)?;
+        let (asked, met) = (view.drawing.pixel_error, self.pixel_error);
+        let cost = match met {
+            _ if met <= asked => "the pixel bound holds, but some light is blurred".into(),
+            f64::INFINITY => format!("the bound of {asked} px does not hold"),
+            _ => format!("the bound that holds is {met:.1} px, not {asked}"),
+        };
+        Some(format!(
+            "the view needs {wanted} tiles or more and the pool has {capacity}, so {cost}; raise --memory-budget"
+        ))
+    }
 }
 
 impl PreparedPath {
@@ -106,7 +128,7 @@ impl Renderer {
     pub fn new(device: &Arc<Device>, scene: &Scene) -> Result<Self> {
         let _progress = Progress::start("uploading the terrain".into(), None);
         let mut staging = Staging::new(device)?;
-        let tiles = Tiles::upload(&mut staging, &scene.terrain, scene.voids)?;
+        let tiles = Tiles::upload(&mut staging, scene)?;
         let mut paint = PaintTiles::none(&mut staging)?;
         if let Some(shares) = &scene.paint {
             paint.upload(&mut staging, &tiles, shares, scene.terrain.region())?;
@@ -116,6 +138,7 @@ impl Renderer {
             edits: EditLog::default(),
             unsettled: None,
             quadtrees: Vec::new(),
+            streaming: scene.stream.clone().map(Streaming::new),
             selection: Selection::default(),
             recorders: RecorderRing::new(device, "frame")?,
             light: LightTiles::new(&mut staging, &tiles)?,
@@ -141,7 +164,17 @@ impl Renderer {
         (info.support)(device.adapter())
             .map_err(|reason| anyhow!("{reason}; choose another path"))
             .with_context(cannot_use)?;
-        let quadtree = (info.surface == SurfaceKind::Lod).then(|| self.quadtree(patch_size));
+        let is_lod = info.surface == SurfaceKind::Lod;
+        if let Some(streaming) = &mut self.streaming {
+            ensure!(
+                is_lod,
+                "{}: it needs every sample at once, and this terrain is streamed; choose a lod path",
+                cannot_use()
+            );
+            let mut arrays = Arrays { staging: &mut self.staging, tiles: &self.tiles, light: &self.light };
+            streaming.suit(&mut arrays, &self.terrain, patch_size)?;
+        }
+        let quadtree = (is_lod && self.streaming.is_none()).then(|| self.quadtree(patch_size));
         let heap = match choice.vertex_memory {
             VertexMemory::Device => Heap::Device,
             VertexMemory::Host => Heap::Host,
@@ -211,9 +244,33 @@ impl Renderer {
         self.light.surface().context("the light tiles are not made")
     }
 
-    /// Records and submits one frame. It waits only if the frame before the last is still being drawn.
+    /// Waits until a streamed terrain has all the tiles that a view needs, or all of those that its budget holds.
+    pub fn settle(&mut self, path: &PreparedPath, view: &View) -> Result<()> {
+        let Some(streaming) = &mut self.streaming else { return Ok(()) };
+        let mut arrays = Arrays { staging: &mut self.staging, tiles: &self.tiles, light: &self.light };
+        let needs = streaming::needs(&self.terrain, view, self.tiles.cuts_voids);
+        streaming.settle(&mut arrays, &self.terrain, path.patch_size, needs, &mut self.selection)?;
+        self.staging.flush()?;
+        streaming.stream.check()
+    }
+
+    /// Fails, once, if a streamed tile has been given up. Frames that do not wait draw coarser tiles in its place.
+    pub fn take_failure(&mut self) -> Result<()> {
+        self.streaming.as_mut().and_then(Streaming::streamer).map_or(Ok(()), |streamer| streamer.take_failure())
+    }
+
+    /// Records and submits one frame. It waits if the frame before the last is still being drawn, and it
+    /// [settles](Self::settle) first unless the stream has [stopped waiting](crate::stream::Stream::stop_waiting).
     pub fn draw(&mut self, path: &mut PreparedPath, view: &View) -> Result<FrameStats> {
         ensure!(Arc::ptr_eq(&path.owner, &self.identity), "the path was prepared by another renderer");
+        if let Some(streaming) = self.streaming.as_mut().filter(|streaming| !streaming.stream.waits()) {
+            let mut arrays = Arrays { staging: &mut self.staging, tiles: &self.tiles, light: &self.light };
+            let streamer = streaming.suit(&mut arrays, &self.terrain, path.patch_size)?;
+            arrays.receive(streamer)?;
+            streaming.settled = None;
+        } else {
+            self.settle(path, view)?;
+        }
         // Flat shading reads neither slopes nor light.
         let is_lit = view.drawing.shading != Shading::Flat;
         if is_lit {
@@ -240,18 +297,27 @@ impl Renderer {
         let (start, frustum) = (Instant::now(), view.camera.frustum(view.size));
         let (asked, chosen_for) = (view.drawing.pixel_error, view.frozen.unwrap_or(view.camera).frustum(view.size));
         let own_bound = path.path.select(&chosen_for, asked);
-        let quadtree = path.quadtree.map(|index| &self.quadtrees[index]);
-        let selection = quadtree.map(|quadtree| {
-            let choose = if path.path.culls_patches() { Selection::choose_unculled } else { Selection::choose };
-            choose(&mut self.selection, quadtree, &chosen_for, asked);
-            &self.selection
-        });
+        let choose = if path.path.culls_patches() { Selection::choose_unculled } else { Selection::choose };
+        let (quadtree, residency) = match self.streaming.as_mut().and_then(Streaming::streamer) {
+            Some(streamer) => {
+                choose(&mut self.selection, streamer.tree(), &chosen_for, asked);
+                let needs = streaming::needs(&self.terrain, view, self.tiles.cuts_voids);
+                let residency = streamer.request(&self.terrain, needs, self.selection.tiles());
+                (Some(streamer.tree()), Some(residency))
+            }
+            None => {
+                let quadtree = path.quadtree.map(|index| &self.quadtrees[index]);
+                (quadtree.inspect(|quadtree| choose(&mut self.selection, quadtree, &chosen_for, asked)), None)
+            }
+        };
+        let selection = quadtree.map(|_| &self.selection);
         let selected = Instant::now();
 
         if self.is_timed {
             recorder.start_timing()?;
         }
-        if is_lit {
+        // Streamed tiles come with their shadows.
+        if is_lit && residency.is_none() {
             self.shadows.record(recorder, &self.tiles, &self.light.light, &self.terrain, view)?;
         }
         let variant = Variant {
@@ -271,6 +337,7 @@ impl Renderer {
             has_water: view.water_level(&self.terrain).is_some(),
             cuts_voids: self.tiles.cuts_voids,
             has_paint: self.paint.exist,
+            is_streamed: residency.is_some(),
         };
         let uniforms = Descriptor::Uniform(
             recorder.write_discard(&[FrameUniforms::new(&self.terrain, view, &self.dome.sky)])?.untyped(),
@@ -299,6 +366,7 @@ impl Renderer {
                 noise,
                 self.dome.descriptor(),
                 self.paint.descriptor(&self.tiles),
+                Descriptor::Storage(self.tiles.residency.slice().untyped()),
             ],
             pipelines: &mut path.pipelines,
             variant,
@@ -327,6 +395,7 @@ impl Renderer {
             draws: drawn.draws,
             pixel_error: selection.map_or(own_bound, Selection::pixel_error),
             uploaded_bytes,
+            residency,
             select: selected - start,
             record: recorded - selected,
             submit: recorded.elapsed(),

@@ -5,34 +5,14 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, IVec2, UVec3, Vec2};
+use glam::UVec3;
 
 use super::shaders;
 use super::tiles::Tiles;
 use crate::gpu::vk::DescriptorType as Kind;
 use crate::gpu::{ComputePipeline, Descriptor, Device, Image, Recorder, Use};
-use crate::scene::{Effect, View};
-use crate::terrain::Heightmap;
-
-/// In degrees: twice the real sun's, as the air around it is bright too.
-const SUN_RADIUS: f64 = 0.55;
-
-/// As in `shaders/shadows/sweep.comp`.
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-pub(super) struct Sweep {
-    pub start: IVec2,
-    pub ahead: IVec2,
-    pub aside: IVec2,
-    pub drops: Vec2,
-    pub drift: f32,
-    pub steps: i32,
-    pub first_line: i32,
-    pub width: i32,
-    pub water_level: f32,
-    padding: [u32; 3],
-}
+use crate::scene::View;
+use crate::terrain::{Heightmap, Sweep};
 
 pub(super) struct Shadows {
     device: Arc<Device>,
@@ -62,8 +42,7 @@ impl Shadows {
         terrain: &Heightmap,
         view: &View,
     ) -> Result<()> {
-        let wanted =
-            (view.drawing.applies(Effect::Shadows) && view.light.elevation > -1.0).then(|| Sweep::new(terrain, view));
+        let wanted = view.sun(terrain).map(|sun| Sweep::new(terrain.size(), terrain.cell(), sun));
         // Shadows that are switched off may stay in the tiles, since no shader reads them.
         if self.shown.is_some_and(|shown| wanted.is_none() || shown == wanted) {
             return Ok(());
@@ -91,35 +70,5 @@ impl Shadows {
             self.shown = Some(wanted);
             Ok(())
         })
-    }
-}
-
-impl Sweep {
-    /// Lines start at the corner nearest the sun, and step a whole sample along the axis that they follow most.
-    fn new(terrain: &Heightmap, view: &View) -> Self {
-        let away = -view.light.bearing() / terrain.cell();
-        let signs = IVec2::select(away.cmplt(DVec2::ZERO), IVec2::NEG_ONE, IVec2::ONE);
-        let major = if away.x.abs() >= away.y.abs() { IVec2::X } else { IVec2::Y };
-        let (minor, size) = (IVec2::ONE - major, terrain.size().as_ivec2());
-        let step_metres = 1.0 / away.abs().max_element();
-        let (drift, steps) = (away.abs().min_element() * step_metres, size.dot(major));
-
-        // Near the horizon the sun shrinks, so that level ground is never half in its own shadow.
-        let elevation = view.light.elevation.clamp(0.02, 89.0);
-        let radius = SUN_RADIUS.min(elevation / 3.0);
-        Self {
-            start: (size - 1) * (1 - signs) / 2,
-            ahead: major * signs,
-            aside: minor * signs,
-            drops: (step_metres
-                * DVec2::new(elevation - radius, elevation + radius).map(|angle| angle.to_radians().tan()))
-            .as_vec2(),
-            drift: drift as f32,
-            steps,
-            first_line: -(drift * f64::from(steps)).ceil() as i32 - 1,
-            width: size.dot(minor),
-            water_level: view.water_level(terrain).unwrap_or(f32::MIN),
-            padding: [0; 3],
-        }
     }
 }

@@ -25,7 +25,8 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    /// Makes triangles for the sides that face the eye. Where no square lies, the edge has every sample.
+    /// Makes triangles for the sides that face the eye. Where no square lies, the edge has every sample, unless it is
+    /// streamed: then that part is out of sight, and far too long.
     pub fn trace(&mut self, terrain: &Heightmap, eye: DVec3, squares: impl Iterator<Item = Square> + Clone) {
         self.vertices.clear();
         let last = terrain.last();
@@ -38,13 +39,14 @@ impl Outline {
             }
             let length = last.dot(along);
             self.is_drawn.clear();
-            self.is_drawn.resize(length as usize + 1, true);
+            let usual_step = if terrain.is_streamed() { (length / 2048).next_power_of_two() } else { 1 };
+            self.is_drawn.extend((0..=length).map(|at| at & (usual_step - 1) == 0 || at == length));
             for square in squares
                 .clone()
                 .filter(|square| (square.origin.dot(across)..=square.origin.dot(across) + square.side).contains(&line))
             {
                 let first = square.origin.dot(along);
-                (first..(first + square.side).min(length))
+                (first..(first + square.side + 1).min(length))
                     .for_each(|at| self.is_drawn[at as usize] = (at - first) % square.step == 0);
             }
 

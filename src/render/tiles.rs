@@ -5,9 +5,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use rayon::prelude::*;
 
+use super::streaming;
 use super::tile_filters::{TileArray, TileFilters};
 use crate::formats::Voids;
 use crate::gpu::{Buffer, Descriptor, Image, ImageDesc, Rect, Sampler, Staging, Use, vk};
+use crate::scene::Scene;
 use crate::terrain::{Heightmap, Region, TILE_SAMPLES, TileLevel, TilePart, TilePyramid};
 
 /// Enough for the longest map that has a legal number of samples.
@@ -33,32 +35,49 @@ pub(super) struct TileUniforms {
 pub(super) struct Tiles {
     pub pyramid: TilePyramid,
     pub filters: TileFilters,
+    /// Of each array: one for every tile, or the slots of the pool.
+    pub layers: u32,
+    /// One entry, unless it is streamed.
+    pub residency: Buffer<u32>,
     pub cuts_voids: bool,
     pub linear: Sampler,
     /// Not every GPU can filter 32-bit floats, and heights are only ever fetched.
     nearest: Sampler,
     uniforms: Buffer<TileUniforms>,
-    heights: Image,
+    pub heights: Image,
     /// One texel, unless voids are cut.
-    voids: Image,
+    pub voids: Image,
 }
 
 impl Tiles {
-    pub fn upload(staging: &mut Staging, terrain: &Heightmap, voids: Voids) -> Result<Self> {
+    /// Those of a streamed terrain are left empty.
+    pub fn upload(staging: &mut Staging, scene: &Scene) -> Result<Self> {
+        let Scene { terrain, voids, stream, .. } = scene;
         let device = staging.device().clone();
         let pyramid = TilePyramid::new(terrain.last());
-        let (finest, cuts_voids) = (pyramid.levels()[0], voids == Voids::Cut && terrain.has_voids());
-        let void_tiles = if cuts_voids { finest.tiles.element_product() } else { 0 };
+        let (finest, cuts_voids) = (pyramid.levels()[0], *voids == Voids::Cut && terrain.has_voids());
+        let pool = stream.as_ref().map(|stream| streaming::capacity(&device, stream, &pyramid, cuts_voids));
+        let (layers, entries) = pool.map_or((pyramid.slots(), 1), |slots| (slots, pyramid.slots() as usize));
+        let void_tiles = if cuts_voids { pool.unwrap_or(finest.tiles.element_product()) } else { 0 };
         let too_large = || {
             let UVec2 { x, y } = terrain.size();
-            format!("a terrain of {x}x{y} samples is too large for this device; crop it or scale it down")
+            format!(
+                "a terrain of {x}x{y} samples is too large for this device to hold; give a --memory-budget to stream it"
+            )
         };
         let clamped = |name, filter| Sampler::new(&device, name, filter, vk::SamplerAddressMode::CLAMP_TO_EDGE);
         let tiles = Self {
-            heights: new_array(staging, "height tiles", vk::Format::R32_SFLOAT, pyramid.slots())
-                .with_context(too_large)?,
+            heights: new_array(staging, "height tiles", vk::Format::R32_SFLOAT, layers).with_context(too_large)?,
             voids: new_array(staging, "void tiles", vk::Format::R8_UNORM, void_tiles)?,
             uniforms: Buffer::new(&device, "tile table", 1, vk::BufferUsageFlags::UNIFORM_BUFFER, Use::ShaderRead)?,
+            residency: Buffer::new(
+                &device,
+                "residency",
+                entries,
+                vk::BufferUsageFlags::STORAGE_BUFFER,
+                Use::ShaderRead,
+            )?,
+            layers,
             nearest: clamped("heights", vk::Filter::NEAREST)?,
             linear: clamped("slopes, light and paint", vk::Filter::LINEAR)?,
             filters: TileFilters::new(&device)?,
@@ -66,6 +85,9 @@ impl Tiles {
             pyramid,
         };
         staging.fill(&tiles.uniforms, [TileUniforms::new(&tiles.pyramid, terrain)])?;
+        if pool.is_some() {
+            return Ok(tiles);
+        }
         tiles.upload_heights(staging, terrain, finest.region())?;
         if cuts_voids {
             let is_void = |point: UVec2| 255 * u8::from(terrain.is_void(point.min(terrain.last())));

@@ -1,7 +1,7 @@
 //! The camera, and where it stands when nobody places it.
 
 use anyhow::{Result, ensure};
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::block_base;
 use crate::terrain::{Frustum, Heightmap, grid};
@@ -89,12 +89,10 @@ impl Camera {
         let mut frustum = Frustum::new(centre, DVec3::new(0.0, -sin, -cos), fov, size);
         frustum.tangents *= FRAMING_FILL;
 
-        let probes = terrain.last().min(UVec2::splat(128));
-        let sample = |probe: UVec2| (probe.as_u64vec2() * terrain.last().as_u64vec2() / probes.as_u64vec2()).as_uvec2();
         let feet =
             grid::CORNERS.map(|corner| terrain.position(corner * terrain.last()).with_y(block_base(terrain).into()));
-        let points: Vec<_> = grid::points(probes + 1)
-            .map(|probe| terrain.position(sample(probe)))
+        let points: Vec<_> = (terrain.probes().into_iter())
+            .map(|probe| (probe.sample.as_dvec2() * terrain.cell()).extend(probe.height.into()).xzy())
             .chain(feet)
             .map(|point| point - centre)
             .collect();
@@ -121,7 +119,10 @@ impl Camera {
         // The target is what orbiting and zooming turn about, so it lies on the ground.
         let (steps, reach) = (2000, back + terrain.bounds().max.distance(centre));
         let mut ahead = (1..=steps).map(|step| eye + frustum.forward * reach * f64::from(step) / f64::from(steps));
-        let target = ahead.find(|point| terrain.ground_under(*point).is_some_and(|ground| point.y <= ground));
+        let target = ahead.find(|point| {
+            point.y <= terrain.span().high.into()
+                && terrain.ground_under(*point).is_some_and(|ground| point.y <= ground)
+        });
         Self { eye, target: target.unwrap_or(eye + frustum.forward * back), fov }
     }
 
@@ -134,7 +135,6 @@ impl Camera {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use glam::Vec3Swizzles;
 
     #[test]
     fn framing_shows_all_of_the_terrain_and_little_else() {

@@ -6,14 +6,14 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 
 use super::built_in;
-use crate::formats::{self, ReadOptions};
+use crate::formats::{self, ReadOptions, Room};
 use crate::terrain::{Heightmap, check_size};
 use crate::values;
 
 /// A source of heights, other than a flat grid.
 #[derive(Clone, Debug)]
 pub enum Heights {
-    /// A heightmap.
+    /// A heightmap, or a folder of tiles.
     File(PathBuf),
     /// So many samples across and down, in metres, row by row.
     Listed(UVec2, Vec<f32>),
@@ -84,7 +84,7 @@ impl TerrainOptions {
     fn read_source(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
         let mut from_metres = |size, cell, heights| formats::from_metres(size, cell, heights, &self.read, notes);
         match (&self.heights, self.grid) {
-            (Some(Heights::File(path)), _) => formats::read_heightmap(path, &self.read, notes),
+            (Some(Heights::File(path)), _) => formats::read_heightmap(path, &self.read, Room::Memory, notes),
             (Some(Heights::Listed(size, heights)), _) => {
                 from_metres(*size, DVec2::ONE, heights.clone()).context("the scene's heights cannot be used")
             }

@@ -26,8 +26,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::UVec2;
 
-use crate::formats::{Voids, extension};
-use crate::terrain::Heightmap;
+use crate::formats::{Voids, extension, tiles_in};
+use crate::stream::{self, Opened, Stream, StreamOptions};
+use crate::terrain::{Heightmap, Sun};
 pub use camera::{Camera, CameraOptions};
 pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
 pub(crate) use file::write::{SavedMaps, scene_text};
@@ -49,6 +50,8 @@ pub use weights::Weights;
 pub struct Scene {
     /// The heights.
     pub terrain: Arc<Heightmap>,
+    /// Their tiles, if they are streamed.
+    pub stream: Option<Stream>,
     /// What is drawn where they have no data.
     pub voids: Voids,
     /// What covers them.
@@ -90,6 +93,16 @@ impl View {
             .filter(|_| self.drawing.shading == Shading::Full && !self.drawing.wireframe)
             .map(|level| (level + hair(level)) as f32)
     }
+
+    /// What casts shadows, if any are shown.
+    pub fn sun(&self, terrain: &Heightmap) -> Option<Sun> {
+        let sun = Sun {
+            bearing: self.light.bearing(),
+            elevation: self.light.elevation,
+            water_level: self.water_level(terrain),
+        };
+        (self.drawing.applies(Effect::Shadows) && sun.elevation > -1.0).then_some(sun)
+    }
 }
 
 /// The height at which the block that a terrain is cut from stands.
@@ -111,6 +124,8 @@ pub struct SceneOptions {
     pub light: LightOptions,
     #[command(flatten)]
     pub drawing: DrawingOptions,
+    #[command(flatten)]
+    pub stream: StreamOptions,
     /// They come from a file that Oreum saved, and so may replace.
     #[arg(skip)]
     pub is_saved: bool,
@@ -132,6 +147,7 @@ impl SceneOptions {
         }
         Ok(Self {
             is_saved: scene.is_saved,
+            stream: self.stream,
             terrain: self.terrain.or(scene.terrain),
             ground: self.ground.or(scene.ground),
             camera: self.camera.or(scene.camera),
@@ -143,7 +159,20 @@ impl SceneOptions {
     /// The files that they lead to.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let heightmap = if let Some(Heights::File(path)) = &self.terrain.heights { Some(path.clone()) } else { None };
-        self.ground.files().chain(heightmap).chain(self.terrain.saved.void_mask.clone())
+        let tiles = heightmap.as_deref().and_then(|folder| tiles_in(folder).ok()).unwrap_or_default();
+        self.ground.files().chain(heightmap).chain(tiles).chain(self.terrain.saved.void_mask.clone())
+    }
+
+    /// Paint, and what was fitted before edits, exist only for a terrain in memory.
+    fn streaming(&self) -> StreamOptions {
+        let SavedTerrain { void_mask, height_step, curvature_scale } = &self.terrain.saved;
+        let is_edited =
+            void_mask.is_some() || height_step.or(*curvature_scale).is_some() || !self.ground.paint.is_empty();
+        StreamOptions { is_whole: self.stream.is_whole || is_edited, ..self.stream }
+    }
+
+    fn smooths(&self) -> bool {
+        self.drawing.resolve(Quality::Medium, 1).effects.has(Effect::SmoothTerraces)
     }
 }
 
@@ -159,11 +188,40 @@ impl Scene {
         if options.terrain.is_built_in() {
             built_in::compose(&mut options);
         }
-        Self::new(options.terrain.load(notes)?, &options, notes)
+        let opened = match &options.terrain.heights {
+            Some(Heights::File(path)) if !options.streaming().is_whole => {
+                stream::open(path, &options.terrain.read, options.stream, options.smooths(), notes)?
+            }
+            _ => Opened::Held(options.terrain.load(notes)?.into()),
+        };
+        match opened {
+            Opened::Held(terrain) => Self::new(*terrain, &options, notes),
+            Opened::Streamed(stream) => Self::around(stream.heightmap(), Some(stream), &options, notes),
+        }
     }
 
     /// A scene around heights that are already in memory.
     pub fn new(terrain: Heightmap, options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
+        if options.stream.memory_budget.is_some() && options.streaming().is_whole {
+            notes.push("--memory-budget is ignored, because a terrain that is edited or exported is held whole".into());
+        }
+        match stream::from_memory(terrain, options.streaming(), options.smooths())? {
+            Opened::Held(terrain) => Self::around(*terrain, None, options, notes),
+            Opened::Streamed(stream) => Self::around(stream.heightmap(), Some(stream), options, notes),
+        }
+    }
+
+    /// Fails if a streamed terrain could not read heights that were asked of it, so that an answer may be wrong.
+    pub fn check(&self) -> Result<()> {
+        self.stream.as_ref().map_or(Ok(()), Stream::check)
+    }
+
+    fn around(
+        terrain: Heightmap,
+        stream: Option<Stream>,
+        options: &SceneOptions,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         let view = View {
             camera: options.camera.resolve(&terrain, notes)?,
             frozen: None,
@@ -181,7 +239,9 @@ impl Scene {
         let ground = options.ground.resolve(&terrain, view.water, notes)?;
         let paint = (!options.ground.paint.is_empty())
             .then(|| Paint::read(&options.ground.paint, terrain.size(), ground.layers.len()));
+        stream.iter().try_for_each(Stream::check)?;
         Ok(Self {
+            stream,
             ground,
             paint: paint.transpose()?,
             terrain: Arc::new(terrain),

@@ -89,7 +89,7 @@ impl Scene {
         (position.xz() / self.terrain.cell()).clamp(DVec2::ZERO, self.terrain.last().as_dvec2())
     }
 
-    fn nearest_sample(&self, position: DVec3) -> UVec2 {
+    pub(crate) fn nearest_sample(&self, position: DVec3) -> UVec2 {
         self.in_samples(position).round().as_uvec2()
     }
 

@@ -1,10 +1,10 @@
 //! Places layers by height, slope and curvature, where no map places them.
 
-use glam::{UVec2, Vec3};
+use glam::Vec3;
 
 use super::ground::Cover;
 use super::material::Material;
-use crate::terrain::{Heightmap, LitSurface, Span, grid};
+use crate::terrain::{Heightmap, Probe, Span};
 
 /// The share of a map's relief over which a layer fades, to either side of its limit.
 pub(super) const HEIGHT_FADE: f32 = 0.02;
@@ -169,18 +169,11 @@ struct Survey {
 
 impl Survey {
     fn of(terrain: &Heightmap, water: Option<f32>) -> Self {
-        let stride = terrain.size() / 128 + 1;
-        let all: Vec<_> = grid::points(terrain.last() / stride + 1).map(|probe: UVec2| probe * stride).collect();
-        let land: Vec<_> = all
-            .iter()
-            .copied()
-            .filter(|&at| !terrain.is_void(at) && water.is_none_or(|level| terrain.height(at) > level))
-            .collect();
-        let samples = if land.is_empty() { all } else { land };
-        let gradients = LitSurface::new(terrain, false, 2);
-        let mut heights: Vec<_> = samples.iter().map(|&at| terrain.height(at)).collect();
-        let mut slopes: Vec<_> =
-            samples.iter().map(|&at| gradients.slope(terrain, 1, at / 2).length().atan().to_degrees()).collect();
+        let all = terrain.probes();
+        let is_land = |probe: &Probe| !probe.is_void && water.is_none_or(|level| probe.height > level);
+        let has_land = all.iter().any(is_land);
+        let probes = all.into_iter().filter(|probe| !has_land || is_land(probe));
+        let (mut heights, mut slopes): (Vec<_>, Vec<_>) = probes.map(|probe| (probe.height, probe.slope)).unzip();
         let mut by_height: Vec<_> = heights.iter().copied().zip(slopes.iter().copied()).collect();
         by_height.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut summit: Vec<_> =

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use super::ground::{Cover, MAX_LAYERS, drape};
 use super::rules::{Band, Rule};
 use super::{Effect, Scene, noise_map};
-use crate::terrain::{LitSurface, Part, Region, grid};
+use crate::terrain::{LitSurface, Region, Window, grid};
 
 /// The layers' weights in part of a scene.
 pub struct Weights<'a> {
     scene: &'a Scene,
     lit: &'a LitSurface,
-    curvature: Part,
+    curvature: Window,
 }
 
 impl Scene {

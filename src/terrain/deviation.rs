@@ -6,15 +6,15 @@
 use glam::{DVec2, I64Vec2, UVec2};
 
 use super::grid;
-use super::heightmap::Heightmap;
 use super::patch::{Patch, PatchSize, Side};
+use super::samples::Samples;
 
 /// The greatest deviation of an unstitched patch.
-pub(super) fn of_patch(map: &Heightmap, patch: Patch, size: PatchSize) -> f32 {
+pub(super) fn of_patch(map: Samples, patch: Patch, size: PatchSize) -> f32 {
     let step = 1 << patch.level;
     let of_cell = |cell: UVec2| {
         let first = patch.origin + cell * step;
-        if (first + step).cmple(map.last()).all() {
+        if (first + step).cmple(map.last).all() {
             of_square(map, first, step)
         } else {
             of_triangles(map, patch, size, cell)
@@ -23,8 +23,8 @@ pub(super) fn of_patch(map: &Heightmap, patch: Patch, size: PatchSize) -> f32 {
     grid::points(size.cells()).map(of_cell).fold(0.0, f32::max)
 }
 
-/// The greatest deviation of the row of cells along one side of a patch, when that side is stitched.
-pub(super) fn of_seam(map: &Heightmap, patch: Patch, size: PatchSize, side: Side) -> f32 {
+/// The greatest deviation of the triangles that stitching one side of a patch changes.
+pub(super) fn of_seam(map: Samples, patch: Patch, size: PatchSize, side: Side) -> f32 {
     let stitched = Patch { stitch: side as u32, ..patch };
     let far = size.get() - 1;
     let cell = |along: u32| match side {
@@ -33,18 +33,22 @@ pub(super) fn of_seam(map: &Heightmap, patch: Patch, size: PatchSize, side: Side
         Side::South => UVec2::new(along, far),
         Side::East => UVec2::new(far, along),
     };
-    (0..size.get()).map(|along| of_triangles(map, stitched, size, cell(along))).fold(0.0, f32::max)
+    let triangles =
+        (0..size.get()).flat_map(|along| grid::CELL_TRIANGLES.map(|corners| corners.map(|to| cell(along) + to)));
+    let drawn =
+        triangles.map(|vertices| [patch, stitched].map(|patch| vertices.map(|at| patch.sample(at, size, map.last))));
+    drawn.filter(|[before, after]| before != after).map(|[_, after]| of_triangle(map, after) as f32).fold(0.0, f32::max)
 }
 
 /// A whole square cell. All its edges follow edges of the full surface, so only the samples need a visit.
-fn of_square(map: &Heightmap, first: UVec2, step: u32) -> f32 {
+fn of_square(map: Samples, first: UVec2, step: u32) -> f32 {
     let [north_west, north_east, south_west, south_east] = grid::CORNERS.map(|to| map.height(first + to * step));
     // Relative to one corner, so that rounding does not grow with altitude.
     let (east, south, both) = (north_east - north_west, south_west - north_west, south_east - north_west);
     let (fraction, mut worst) = (1.0 / step as f32, 0.0_f32);
     for row in 0..=step {
         let v = row as f32 * fraction;
-        let heights = &map.row(first.y + row)[first.x as usize..][..=step as usize];
+        let heights = map.run(first + UVec2::Y * row, step + 1);
         for (col, height) in (0..).zip(heights) {
             let u = col as f32 * fraction;
             // `grid::interpolate`, without its branch: past the diagonal, the second triangle folds away.
@@ -55,13 +59,13 @@ fn of_square(map: &Heightmap, first: UVec2, step: u32) -> f32 {
     worst
 }
 
-/// One cell of a patch, whatever stitching and the map's border have made of it.
-fn of_triangles(map: &Heightmap, patch: Patch, size: PatchSize, cell: UVec2) -> f32 {
-    let drawn = grid::CELL_TRIANGLES.map(|corners| corners.map(|to| patch.sample(cell + to, size, map.last())));
+/// One cell of a patch, whatever the map's border has made of it.
+fn of_triangles(map: Samples, patch: Patch, size: PatchSize, cell: UVec2) -> f32 {
+    let drawn = grid::CELL_TRIANGLES.map(|corners| corners.map(|to| patch.sample(cell + to, size, map.last)));
     of_triangle(map, drawn[0]).max(of_triangle(map, drawn[1])) as f32
 }
 
-fn of_triangle(map: &Heightmap, corners: [UVec2; 3]) -> f64 {
+fn of_triangle(map: Samples, corners: [UVec2; 3]) -> f64 {
     let [a, b, c] = corners.map(|corner| corner.as_i64vec2());
     let area = (b - a).perp_dot(c - a);
     if area == 0 {

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::heightmap::Span;
 use super::ray::Ray;
+use super::span::Span;
 
 /// A box along the axes, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,6 +89,11 @@ impl Frustum {
         self.side_normals().iter().all(|&normal| bounds.reach(self.eye, normal) >= 0.0)
     }
 
+    /// At most the least depth of a box's points that are in sight.
+    pub fn least_depth(&self, bounds: &Aabb) -> f64 {
+        self.least_depth_within(0.0, bounds)
+    }
+
     /// The most pixels that can lie between two points of a box, of which one is in sight and one is at most
     /// `metres` above the other. `docs/level-of-detail.md` derives it.
     pub fn pixels_spanned(&self, metres: f64, bounds: &Aabb) -> f64 {
@@ -98,10 +103,15 @@ impl Frustum {
         let (sin_pitch, cos_pitch) = (self.forward.y.abs(), self.up.y.abs());
         // Toward the picture's corners, perspective stretches a vertical line.
         let stretch = DVec2::new(self.tangents.x * sin_pitch, cos_pitch + self.tangents.y * sin_pitch).length();
+        self.focal * stretch * metres / self.least_depth_within(metres * sin_pitch, bounds)
+    }
+
+    /// The same for those of its points that are at most `nearer` metres of depth from one in sight.
+    fn least_depth_within(&self, nearer: f64, bounds: &Aabb) -> f64 {
         let least_depth = -bounds.reach(self.eye, -self.forward);
         // A box may reach beside or behind the eye, but its points in sight lie in the cone through the corners.
         let distance = self.eye.clamp(bounds.min, bounds.max).distance(self.eye);
-        let least_depth_in_sight = distance / self.tangents.extend(1.0).length() - metres * sin_pitch;
-        self.focal * stretch * metres / least_depth.max(least_depth_in_sight).max(0.0)
+        let least_depth_in_sight = distance / self.tangents.extend(1.0).length() - nearer;
+        least_depth.max(least_depth_in_sight).max(0.0)
     }
 }

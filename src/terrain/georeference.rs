@@ -1,9 +1,10 @@
 //! Where a survey lies on a map. It is kept from the file, to say where the cursor is and to be written again.
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 /// Map coordinates, with x eastward and y northward, in the units of `system`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Georeference {
     /// The outer corner of the first sample's cell.
     pub corner: DVec2,
@@ -16,7 +17,7 @@ pub struct Georeference {
 }
 
 /// A coordinate system, as GeoTIFF's three tags hold it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GeoKeys {
     /// Each key's id, the tag that holds its value or 0, a count, and the value or its index.
     pub keys: Vec<[u16; 4]>,
@@ -30,5 +31,14 @@ impl Georeference {
     /// The map coordinates of a point given in samples.
     pub fn locate(&self, point: DVec2) -> DVec2 {
         self.corner + self.across * (point.x + 0.5) + self.down * (point.y + 0.5)
+    }
+}
+
+impl GeoKeys {
+    /// The EPSG code of its projection, or else of its longitudes and latitudes.
+    pub fn code(&self) -> Option<u16> {
+        const PROJECTED: u16 = 3072;
+        const GEOGRAPHIC: u16 = 2048;
+        [PROJECTED, GEOGRAPHIC].iter().find_map(|&id| Some(self.keys.iter().find(|key| key[..2] == [id, 0])?[3]))
     }
 }

@@ -1,6 +1,6 @@
 //! A grid of heights in metres.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
@@ -8,11 +8,17 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use super::field::Field;
 use super::frustum::Aabb;
 use super::georeference::Georeference;
+use super::large::{Digest, Page, Pages, Sheet};
+use super::probes::{self, Probe};
 use super::region::Region;
+use super::samples::Samples;
+use super::span::Span;
 use super::spans::SpanTree;
+use super::tiles::{TILE_CELLS, TileId};
+use super::window::Window;
 use super::{grid, landform, voids};
 
-/// The most samples that a heightmap may have: a little more than 32769².
+/// The most samples that a heightmap may have in memory: a little more than 32769².
 pub const MAX_SAMPLES: u64 = 1_100_000_000;
 
 /// Larger heights and sides are mistakes, and would overflow when squared in a shader.
@@ -29,38 +35,34 @@ pub fn check_size(cols: u64, rows: u64) -> Result<UVec2> {
     Ok(UVec2::new(cols as u32, rows as u32))
 }
 
-/// The lowest and highest of some heights.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
-    /// The lowest.
-    pub low: f32,
-    /// The highest.
-    pub high: f32,
-}
-
-impl Span {
-    /// The span of no heights.
-    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY };
-
-    /// The span of those that are not NaN.
-    pub fn of(heights: &[f32]) -> Self {
-        heights.iter().fold(Self::EMPTY, |span, &height| span.union(Self { low: height, high: height }))
-    }
-
-    /// The least span that holds both.
-    pub fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
-    }
+/// Checks that shaders can work with a terrain's metres.
+pub fn check_metres(size: UVec2, cell: DVec2, span: Span) -> Result<()> {
+    ensure!(
+        cell.cmpge(DVec2::splat(MIN_CELL_METRES)).all() && (cell * size.as_dvec2()).max_element() <= MAX_METRES,
+        "cells of {:e} by {:e} m are too small or too large; give their size with --cell-size",
+        cell.x,
+        cell.y
+    );
+    ensure!(span != Span::EMPTY, "none of its heights is a number");
+    ensure!(
+        span.high.max(-span.low) <= MAX_METRES as f32,
+        "it has heights beyond {MAX_METRES:e} m; check the file's type and the height scale"
+    );
+    Ok(())
 }
 
 /// Heights in metres, row by row from the north-west corner. All are finite: voids are filled.
+///
+/// A [streamed](Self::streamed) one reads them from disk as they are asked for, and cannot be edited.
 #[derive(Clone, Debug)]
 pub struct Heightmap {
     size: UVec2,
     cell: DVec2,
     heights: Vec<f32>,
-    /// Empty if there are none.
-    is_void: Vec<bool>,
+    /// 1 for each void. Empty if there are none.
+    is_void: Vec<u8>,
+    /// If it has these, it has neither of those.
+    pages: Option<Arc<dyn Pages>>,
     span: Span,
     step: f32,
     georeference: Option<Georeference>,
@@ -73,27 +75,33 @@ impl Heightmap {
     /// `size` counts samples, and `cell` is the distance between them in metres, eastward and southward.
     ///
     /// A height that is NaN is a void: it is remembered as one, and filled smoothly from the samples around it.
-    pub fn new(size: UVec2, cell: DVec2, mut heights: Vec<f32>) -> Result<Self> {
+    pub fn new(size: UVec2, cell: DVec2, heights: Vec<f32>) -> Result<Self> {
         check_size(size.x.into(), size.y.into())?;
         let count = heights.len();
         ensure!(count as u64 == size.as_u64vec2().element_product(), "{count} heights do not fill {size} samples");
-        ensure!(
-            cell.cmpge(DVec2::splat(MIN_CELL_METRES)).all() && (cell * size.as_dvec2()).max_element() <= MAX_METRES,
-            "cells of {:e} by {:e} m are too small or too large; give their size with --cell-size",
-            cell.x,
-            cell.y
-        );
         let span = Span::of(&heights);
-        ensure!(span != Span::EMPTY, "none of its heights is a number");
-        ensure!(
-            span.high.max(-span.low) <= MAX_METRES as f32,
-            "it has heights beyond {MAX_METRES:e} m; check the file's type and the height scale"
-        );
-        let is_void = voids::fill(size, &mut heights);
+        check_metres(size, cell, span)?;
+        let heights = Sheet::of(size, heights);
+        let is_void = voids::fill(&heights)?.map_or(Ok(Vec::new()), Sheet::into_values)?;
+        let heights = heights.into_values()?;
         // Rounding can take a filled height a hair beyond the data.
         let span = if is_void.is_empty() { span } else { Span::of(&heights) };
-        let (curvature_scale, spans) = Default::default();
-        Ok(Self { size, cell, heights, is_void, span, step: 0.0, georeference: None, curvature_scale, spans })
+        let (pages, georeference, curvature_scale, spans) = Default::default();
+        Ok(Self { size, cell, heights, is_void, pages, span, step: 0.0, georeference, curvature_scale, spans })
+    }
+
+    /// One that holds none of its heights.
+    pub fn streamed(pages: Arc<dyn Pages>) -> Self {
+        let digest @ &Digest { size, cell, step, curvature_scale, .. } = pages.digest();
+        let (span, georeference, curvature_scale) =
+            (digest.span(), digest.georeference.clone(), curvature_scale.into());
+        let (heights, is_void, spans) = Default::default();
+        Self { size, cell, heights, is_void, pages: Some(pages), span, step, georeference, curvature_scale, spans }
+    }
+
+    /// Whether it is such a one.
+    pub fn is_streamed(&self) -> bool {
+        self.pages.is_some()
     }
 
     /// A heightmap whose sample (col, row) is `height(col, row)`.
@@ -119,8 +127,8 @@ impl Heightmap {
 
     /// Marks more samples as voids, and keeps their heights as the fill.
     pub fn with_voids(self, is_void: impl Fn(UVec2) -> bool) -> Self {
-        let is_void: Vec<_> = grid::points(self.size).map(|at| self.is_void(at) || is_void(at)).collect();
-        Self { is_void: if is_void.contains(&true) { is_void } else { Vec::new() }, ..self }
+        let is_void: Vec<_> = grid::points(self.size).map(|at| u8::from(self.is_void(at) || is_void(at))).collect();
+        Self { is_void: if is_void.contains(&1) { is_void } else { Vec::new() }, ..self }
     }
 
     /// Replaces the heights of a region with `height(sample, old height)`. Voids stay voids, with a new fill.
@@ -161,10 +169,26 @@ impl Heightmap {
         self.step
     }
 
-    /// A copy of some of its heights.
-    pub fn crop(&self, Region { first, last }: Region) -> Field {
-        let rows: Vec<_> = (first.y..=last.y).map(|row| &self.row(row)[first.x as usize..=last.x as usize]).collect();
-        Field { size: last - first + 1, values: rows.concat() }
+    /// A copy of some of the heights that it holds.
+    pub fn crop(&self, region: Region) -> Field {
+        let rows: Vec<_> = region.runs_in(self.region()).map(|run| &self.heights[run]).collect();
+        Field { size: region.size(), values: rows.concat() }
+    }
+
+    /// A lattice of its samples.
+    pub fn probes(&self) -> Vec<Probe> {
+        let probe = |sample| {
+            let around = Window::from_fn(Probe::reach(sample, self.last()), |at| self.height(at));
+            Probe::new(sample, self.last(), self.cell.as_vec2(), &around, self.is_void(sample))
+        };
+        self.digest().map_or_else(|| probes::places(self.last()).map(probe).collect(), |digest| digest.probes.clone())
+    }
+
+    /// Tells its heights from others.
+    pub fn checksum(&self) -> u32 {
+        let of_own =
+            || self.heights.iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
+        self.digest().map_or_else(of_own, |digest| digest.checksum)
     }
 
     /// All of its samples.
@@ -202,7 +226,7 @@ impl Heightmap {
         Aabb::over(DVec2::ZERO, self.extent(), self.span)
     }
 
-    /// Every height, row by row.
+    /// Every height that it holds, row by row.
     pub fn heights(&self) -> &[f32] {
         &self.heights
     }
@@ -213,29 +237,26 @@ impl Heightmap {
         sample.y as usize * self.size.x as usize + sample.x as usize
     }
 
-    /// One row, from west to east.
-    pub fn row(&self, row: u32) -> &[f32] {
-        &self.heights[row as usize * self.size.x as usize..][..self.size.x as usize]
-    }
-
-    /// The height of one sample.
+    /// The height of one sample. Where a streamed map lacks the page, it is the lowest that there is.
+    #[inline]
     pub fn height(&self, sample: UVec2) -> f32 {
-        self.row(sample.y)[sample.x as usize]
+        self.heights.get(self.index(sample)).copied().unwrap_or_else(|| self.paged_height(sample))
     }
 
     /// Whether the source had no data for a sample.
     pub fn is_void(&self, sample: UVec2) -> bool {
-        self.is_void.get(self.index(sample)) == Some(&true)
+        self.is_void.get(self.index(sample)) == Some(&1)
+            || (self.has_voids() && self.page_at(sample).is_some_and(|page| page.light.at(sample)[0] > 0))
     }
 
     /// Whether there are any.
     pub fn has_voids(&self) -> bool {
-        !self.is_void.is_empty()
+        !self.is_void.is_empty() || self.digest().is_some_and(|digest| digest.void_count > 0)
     }
 
     /// The number of such samples.
     pub fn void_count(&self) -> usize {
-        self.is_void.iter().filter(|&&is_void| is_void).count()
+        self.digest().map_or_else(|| self.is_void.iter().filter(|&&void| void == 1).count(), |digest| digest.void_count)
     }
 
     /// Where a sample stands.
@@ -254,27 +275,60 @@ impl Heightmap {
     pub fn cell_at(&self, point: DVec2) -> ([f64; 4], DVec2) {
         let point = point.clamp(DVec2::ZERO, self.last().as_dvec2());
         let cell = point.as_uvec2().min(self.last() - 1);
-        (grid::CORNERS.map(|corner| self.height(cell + corner).into()), point - cell.as_dvec2())
+        let page = self.page_at(cell);
+        let height = |sample| page.as_ref().map_or_else(|| self.height(sample), |page| page.heights.at(sample));
+        (grid::CORNERS.map(|corner| height(cell + corner).into()), point - cell.as_dvec2())
     }
 
-    /// The height of the ground straight under or over a point, if the map reaches there.
+    /// Whether the map reaches under or over a point.
+    pub fn covers(&self, point: DVec3) -> bool {
+        point.xz().cmpge(DVec2::ZERO).all() && point.xz().cmple(self.extent()).all()
+    }
+
+    /// The height of the ground straight under or over a point, if the map reaches there and does not lack the page.
     pub fn ground_under(&self, point: DVec3) -> Option<f64> {
-        let is_over_map = point.xz().cmpge(DVec2::ZERO).all() && point.xz().cmple(self.extent()).all();
-        is_over_map.then(|| self.surface(point.xz() / self.cell))
+        let place = point.xz() / self.cell;
+        let is_known = || !self.is_streamed() || self.page_at(place.as_uvec2()).is_some();
+        (self.covers(point) && is_known()).then(|| self.surface(place))
     }
 
-    /// The box that holds the samples from `first` to `last`, inclusive.
+    /// The box that holds the samples from `first` to `last`, inclusive, in a map that is in memory.
     pub fn bounds_of(&self, first: UVec2, last: UVec2) -> Aabb {
-        Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.span_in(first, last))
+        Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.samples().span_in(first, last))
+    }
+
+    /// The box that holds a tile.
+    pub fn tile_bounds(&self, tile: TileId) -> Aabb {
+        let Region { first, last } = Region::of_square(tile.at, TILE_CELLS << tile.level, self.last());
+        let spans = self.spans();
+        let level = ((TILE_CELLS / spans.leaf_cells).ilog2() + tile.level) as usize;
+        Aabb::over(
+            first.as_dvec2() * self.cell,
+            last.as_dvec2() * self.cell,
+            spans.span(level.min(spans.top_level()), tile.at).unwrap_or(self.span),
+        )
     }
 
     pub(super) fn spans(&self) -> &SpanTree {
         self.spans.get_or_init(|| SpanTree::new(self))
     }
 
-    /// The span of the samples from `first` to `last`, inclusive.
-    pub(super) fn span_in(&self, first: UVec2, last: UVec2) -> Span {
-        let rows = (first.y..=last.y).map(|row| Span::of(&self.row(row)[first.x as usize..=last.x as usize]));
-        rows.fold(Span::EMPTY, Span::union)
+    pub(super) fn samples(&self) -> Samples<'_> {
+        Samples { region: self.region(), heights: &self.heights, last: self.last() }
+    }
+
+    pub(super) fn digest(&self) -> Option<&Digest> {
+        self.pages.as_ref().map(|pages| pages.digest())
+    }
+
+    /// The page with the cell to the south-east of a sample.
+    pub(super) fn page_at(&self, sample: UVec2) -> Option<Arc<Page>> {
+        self.pages.as_ref()?.page(sample.min(self.last() - 1) / TILE_CELLS)
+    }
+
+    #[cold]
+    fn paged_height(&self, sample: UVec2) -> f32 {
+        let digest = self.digest().expect("the sample is outside the map");
+        digest.on_border(sample).or_else(|| Some(self.page_at(sample)?.heights.at(sample))).unwrap_or(self.span.low)
     }
 }

@@ -8,9 +8,11 @@ use glam::{UVec2, Vec2};
 use super::field::Field;
 use super::heightmap::Heightmap;
 use super::landform::{self, CURVATURE_REACH, SKY_REACH};
+use super::large::Page;
 use super::region::Region;
 use super::slopes::Slopes;
 use super::terraces;
+use super::window::Window;
 
 /// How far a filter looks, in samples.
 #[derive(Clone, Copy)]
@@ -18,21 +20,6 @@ pub(super) struct Reach {
     pub samples: u32,
     /// The step of its coarsest level. A window starts on a multiple, so that its levels are parts of the map's.
     pub alignment: u32,
-}
-
-/// Values for the samples of a region.
-pub struct Part {
-    /// The samples that it is right for.
-    pub region: Region,
-    origin: UVec2,
-    window: Field,
-}
-
-impl Part {
-    /// The value at a sample of the map.
-    pub fn at(&self, sample: UVec2) -> f32 {
-        self.window.at(sample - self.origin)
-    }
 }
 
 /// What the light needs of one heightmap, which every method must be given again.
@@ -46,9 +33,11 @@ pub struct LitSurface {
 
 impl LitSurface {
     /// With slopes for so many levels of tiles. Terraces are taken out only if `smooths`.
+    ///
+    /// A streamed map has all this in its tiles, and answers only for slopes of level 0 and for curvature.
     pub fn new(map: &Heightmap, smooths: bool, levels: usize) -> Self {
         let mut smoothing = Vec::new();
-        if smooths && terraces::are_visible(map) {
+        if smooths && is_terraced(map) && !map.is_streamed() {
             smoothing =
                 terraces::smoothing(&map.crop(map.region()), map.step()).values.into_iter().map(to_byte).collect();
         }
@@ -58,7 +47,7 @@ impl LitSurface {
 
     /// False if edits have changed whether the map counts as terraced, so that a new one would differ.
     pub fn suits(&self, map: &Heightmap) -> bool {
-        self.smoothing.is_empty() != (self.smooths && terraces::are_visible(map))
+        self.smoothing.is_empty() != (self.smooths && is_terraced(map))
     }
 
     /// Brings the slopes up to date with changed heights. The smoothing stays as it was.
@@ -71,8 +60,9 @@ impl LitSurface {
         if self.smoothing.is_empty() {
             return None;
         }
-        let part =
-            around(map, changed, terraces::REACH, |window, _| terraces::smoothing(&map.crop(window), map.step()));
+        let part = around(map, changed, terraces::REACH, |window, wanted| {
+            part_of(terraces::smoothing(&map.crop(window), map.step()), wanted)
+        });
         let mut differs = None;
         for at in part.region.points() {
             let byte = to_byte(part.at(at));
@@ -90,19 +80,28 @@ impl LitSurface {
 
     /// ∂h/∂x and ∂h/∂z at a point of a level, which stands on sample `point << level`.
     pub fn slope(&self, map: &Heightmap, level: u32, point: UVec2) -> Vec2 {
-        self.slopes.at(level, point, |at| height(map, &self.smoothing, at))
+        match map.digest() {
+            Some(digest) => {
+                map.page_at(point).map_or(Vec2::ZERO, |page| Page::slope(digest, &page.heights, &page.light, point))
+            }
+            None => self.slopes.at(level, point, |at| height(map, &self.smoothing, at)),
+        }
     }
 
     /// For every sample that `changed` bears on: from -1 in the map's deepest gullies to 1 on its sharpest ridges.
-    pub fn curvature(&self, map: &Heightmap, changed: Region) -> Part {
+    pub fn curvature(&self, map: &Heightmap, changed: Region) -> Window {
+        if map.is_streamed() {
+            let stored = |at| map.page_at(at).map_or(0.0, |page| (f32::from(page.light.at(at)[2]) - 128.0) / 127.0);
+            return Window::from_fn(changed.grown(1, map.last()), stored);
+        }
         let scale = map.curvature_scale();
-        around(map, changed, CURVATURE_REACH, |window, _| {
-            landform::curvature(&self.crop(map, window), map.cell(), scale)
+        around(map, changed, CURVATURE_REACH, |window, wanted| {
+            part_of(landform::curvature(&self.crop(map, window), map.cell(), scale), wanted)
         })
     }
 
     /// For every sample that `changed` bears on: the share of the sky that it sees.
-    pub fn sky_visibility(&self, map: &Heightmap, changed: Region) -> Part {
+    pub fn sky_visibility(&self, map: &Heightmap, changed: Region) -> Window {
         around(map, changed, SKY_REACH, |window, wanted| {
             landform::sky_visibility(self.crop(map, window), map.cell(), wanted)
         })
@@ -120,18 +119,44 @@ impl LitSurface {
 fn height(map: &Heightmap, smoothing: &[i8], sample: UVec2) -> f32 {
     let index = map.index(sample);
     let height = map.heights()[index];
-    smoothing.get(index).map_or(height, |&byte| height + f32::from(byte) * (map.step() / 127.0))
+    smoothing.get(index).map_or(height, |&byte| smoothed(height, byte, map.step()))
 }
 
-fn to_byte(steps: f32) -> i8 {
-    ((128.5 + 127.0 * steps) as u8 ^ 128) as i8
+fn is_terraced(map: &Heightmap) -> bool {
+    terraces::are_visible(map.step(), map.span(), map.cell())
+}
+
+/// A height with so many 127ths of a step added.
+#[inline]
+pub(crate) fn smoothed(height: f32, byte: i8, step: f32) -> f32 {
+    height + f32::from(byte) * (step / 127.0)
+}
+
+/// From 0 to 1, as a byte of the light tiles.
+#[inline]
+pub(crate) fn unsigned(value: f32) -> u8 {
+    (0.5 + 255.0 * value) as u8
+}
+
+/// From -1 to 1, for `SIGNED` in the shaders.
+#[inline]
+pub(crate) fn signed(value: f32) -> u8 {
+    (128.5 + 127.0 * value) as u8
+}
+
+fn part_of(field: Field, wanted: Region) -> Window {
+    Window::new(UVec2::ZERO, field).into_part(wanted)
+}
+
+pub(super) fn to_byte(steps: f32) -> i8 {
+    (signed(steps) ^ 128) as i8
 }
 
 /// `filter` gets the window of the map to work on, and the part of that window whose values are wanted.
-fn around(map: &Heightmap, changed: Region, reach: Reach, filter: impl FnOnce(Region, Region) -> Field) -> Part {
+fn around(map: &Heightmap, changed: Region, reach: Reach, filter: impl FnOnce(Region, Region) -> Window) -> Window {
     let region = changed.grown(reach.samples, map.last());
     let mut window = region.grown(reach.samples, map.last());
     window.first -= window.first % reach.alignment;
     let wanted = Region { first: region.first - window.first, last: region.last - window.first };
-    Part { region, origin: window.first, window: filter(window, wanted) }
+    Window { region, ..filter(window, wanted) }
 }

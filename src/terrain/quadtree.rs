@@ -1,14 +1,20 @@
 //! The quadtree of patches, with each node's height error and bounds. It does not depend on the camera.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, UVec2};
 use rayon::prelude::*;
 
 use super::deviation;
 use super::frustum::Aabb;
 use super::grid;
-use super::heightmap::{Heightmap, Span};
+use super::heightmap::Heightmap;
 use super::patch::{Patch, PatchSize, Side};
 use super::region::Region;
+use super::samples::Samples;
+use super::shape::{TreeShape, seam_width};
+use super::span::Span;
+use super::tiles::{TILE_CELLS, TileId, TilePyramid};
+use super::window::Window;
 
 /// While a stroke goes on, no node is measured that is wider than this many samples, unless it is of level 0 or 1.
 const QUICK_SIDE: u32 = 64;
@@ -39,51 +45,74 @@ impl NodeId {
 }
 
 /// A node answers for its own patch, for the seams that it forces on finer neighbours, and for its descendants.
-/// So whatever splits it, and whatever its neighbours do, no triangle that it causes strays further than `error`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Node {
-    error: f32,
-    span: Span,
-}
-
-#[derive(Debug, PartialEq)]
-struct Level {
-    /// Nodes across and down.
-    size: UVec2,
-    /// The index of its first node.
-    first: usize,
+/// So whatever splits it, and whatever its neighbours do, no triangle that it causes strays further than its error.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Node {
+    pub(super) error: f32,
+    pub(super) span: Span,
 }
 
 /// Every patch that a heightmap can be drawn with. Coarser levels take every second sample and never average.
 #[derive(Debug, PartialEq)]
 pub struct Quadtree {
-    patch_size: PatchSize,
-    last: UVec2,
+    shape: TreeShape,
     cell: DVec2,
-    levels: Vec<Level>,
+    /// For each level that is held whole: the index of its first node.
+    firsts: Vec<usize>,
+    paging: Option<Paging>,
     nodes: Vec<Node>,
 }
 
+/// A streamed tree holds the nodes of a level below the top tile's only while their tile is in a slot of the pool.
+#[derive(Debug, PartialEq)]
+struct Paging {
+    tiles: TilePyramid,
+    /// By [`TilePyramid::index`].
+    slots: Vec<Option<u32>>,
+}
+
 impl Quadtree {
-    /// Measures every node, on all cores.
+    /// Measures every node, on all cores. The map must be in memory.
     pub fn new(map: &Heightmap, patch_size: PatchSize) -> Self {
-        let mut tree = Self { patch_size, last: map.last(), cell: map.cell(), levels: Vec::new(), nodes: Vec::new() };
-        while tree.levels.last().is_none_or(|level| level.size != UVec2::ONE) {
-            let level = tree.levels.len() as u32;
-            let size = map.last().map(|cells| cells.div_ceil(patch_size.get() << level));
-            tree.levels.push(Level { size, first: tree.nodes.len() });
-            let at = |index: u32| UVec2::new(index % size.x, index / size.x);
-            let indices = (0..size.element_product()).into_par_iter();
-            let nodes: Vec<_> = indices.map(|index| tree.measure(map, NodeId { level, at: at(index) })).collect();
-            tree.nodes.extend(nodes);
-        }
+        let shape = TreeShape { patch_size, last: map.last() };
+        let mut tree = Self { shape, cell: map.cell(), firsts: Vec::new(), paging: None, nodes: Vec::new() };
+        Self::measure_under(map.samples(), shape, tree.root()).iter().for_each(|level| tree.push_level(&level.values));
         tree
+    }
+
+    /// A tree for a pool of so many slots, which are empty. `whole` has the nodes of the top tile's level and above.
+    pub fn streamed(map: &Heightmap, patch_size: PatchSize, slots: u32, whole: &[Window<Node>]) -> Self {
+        let (shape, tiles) = (TreeShape { patch_size, last: map.last() }, TilePyramid::new(map.last()));
+        let nodes = bytemuck::zeroed_vec(slots as usize * (TILE_CELLS / patch_size.get()).pow(2) as usize);
+        let firsts = vec![0; tiles.top().level as usize];
+        let paging = Some(Paging { slots: vec![None; tiles.slots() as usize], tiles });
+        let mut tree = Self { shape, cell: map.cell(), firsts, paging, nodes };
+        whole.iter().for_each(|level| tree.push_level(&level.values));
+        tree
+    }
+
+    /// Takes the nodes of a tile that has come into a slot of the pool.
+    pub fn admit(&mut self, tile: TileId, slot: u32, nodes: &Window<Node>) {
+        let Some(paging) = &mut self.paging else { return };
+        paging.slots[paging.tiles.index(tile)] = Some(slot);
+        for at in nodes.region.points() {
+            let index = self.index(NodeId { level: tile.level, at });
+            self.nodes[index] = nodes.at(at);
+        }
+    }
+
+    /// Forgets those of a tile that has left it.
+    pub fn evict(&mut self, tile: TileId) {
+        if let Some(paging) = &mut self.paging {
+            paging.slots[paging.tiles.index(tile)] = None;
+        }
     }
 
     /// Follows a change to some samples, in a time that does not depend on the map's size. The pixel bound holds at
     /// once, with more triangles than it needs until [`Self::measure_again`].
     pub fn follow(&mut self, map: &Heightmap, changed: Region) {
-        self.update(map, changed, QUICK_SIDE.max(2 * self.patch_size.get()));
+        self.update(map, changed, QUICK_SIDE.max(self.shape.side(1)));
     }
 
     /// Makes it just as a new tree would be, after changes within a region.
@@ -93,29 +122,41 @@ impl Quadtree {
 
     /// The size of its patches.
     pub fn patch_size(&self) -> PatchSize {
-        self.patch_size
+        self.shape.patch_size
     }
 
     /// A box around a patch of this tree, and the seams that it forces.
     pub fn patch_bounds(&self, patch: &Patch) -> Aabb {
-        self.bounds(NodeId { level: patch.level, at: (patch.origin >> patch.level) / self.patch_size.get() })
+        self.bounds(NodeId { level: patch.level, at: patch.origin / self.shape.side(patch.level) })
+    }
+
+    pub(super) fn shape(&self) -> TreeShape {
+        self.shape
     }
 
     pub(super) fn root(&self) -> NodeId {
-        NodeId { level: self.levels.len() as u32 - 1, at: UVec2::ZERO }
+        NodeId { level: self.shape.levels() - 1, at: UVec2::ZERO }
     }
 
     pub(super) fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
-    pub(super) fn contains(&self, id: NodeId) -> bool {
-        id.at.cmplt(self.levels[id.level as usize].size).all()
+    /// The tile that a node comes and goes with, if it does, and the slot that this is in.
+    pub(super) fn tile_of(&self, id: NodeId) -> Option<(TileId, Option<u32>)> {
+        let paging = self.paging.as_ref().filter(|paging| id.level < paging.tiles.top().level)?;
+        let tile = TileId { level: id.level, at: id.at * self.shape.patch_size.get() / TILE_CELLS };
+        Some((tile, paging.slots[paging.tiles.index(tile)]))
     }
 
-    pub(super) fn index(&self, id: NodeId) -> usize {
-        let level = &self.levels[id.level as usize];
-        level.first + (id.at.y * level.size.x + id.at.x) as usize
+    /// `None` while its tile is not in the pool.
+    pub(super) fn find(&self, id: NodeId) -> Option<usize> {
+        let Some((tile, slot)) = self.tile_of(id) else {
+            return Some(self.firsts[id.level as usize] + Region::up_to(self.shape.nodes(id.level) - 1).index(id.at));
+        };
+        let side = TILE_CELLS / self.shape.patch_size.get();
+        let within = id.at - tile.at * side;
+        Some(((slot? * side + within.y) * side + within.x) as usize)
     }
 
     /// In metres.
@@ -124,33 +165,48 @@ impl Quadtree {
     }
 
     pub(super) fn bounds(&self, id: NodeId) -> Aabb {
-        let (first, last) = self.footprint(id, seam_width(id));
+        let Region { first, last } = self.shape.samples(id);
         Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.nodes[self.index(id)].span)
     }
 
     /// The node's middle on the ground, in metres, were it not cut off by the map's border.
     pub(super) fn middle(&self, id: NodeId) -> DVec2 {
-        (id.at.as_dvec2() + 0.5) * f64::from(self.patch_size.get() << id.level) * self.cell
+        (id.at.as_dvec2() + 0.5) * f64::from(self.shape.side(id.level)) * self.cell
     }
 
-    pub(super) fn patch(&self, id: NodeId) -> Patch {
-        Patch { origin: (id.at * self.patch_size.get()) << id.level, level: id.level, stitch: 0 }
+    /// A node and all its descendants, level by level from the finest.
+    pub(super) fn measure_under(map: Samples, shape: TreeShape, top: NodeId) -> Vec<Window<Node>> {
+        let mut levels = Vec::<Window<Node>>::new();
+        for level in 0..=top.level {
+            let across = 1 << (top.level - level);
+            let region = Region { first: top.at * across, last: ((top.at + 1) * across).min(shape.nodes(level)) - 1 };
+            let (width, child) = (region.size().x, |id: NodeId| levels[id.level as usize].at(id.at));
+            let id = |index: u32| NodeId { level, at: region.first + UVec2::new(index % width, index / width) };
+            let indices = (0..region.count() as u32).into_par_iter();
+            let values = indices.map(|index| measure(map, shape, id(index), child)).collect();
+            levels.push(Window { region, values });
+        }
+        levels
     }
 
-    /// The samples that a node and its seams depend on.
-    pub(super) fn samples(&self, id: NodeId) -> Region {
-        let (first, last) = self.footprint(id, seam_width(id));
-        Region { first, last }
+    fn index(&self, id: NodeId) -> usize {
+        self.find(id).expect("only the children of a split node are visited")
+    }
+
+    fn push_level(&mut self, nodes: &[Node]) {
+        self.firsts.push(self.nodes.len());
+        self.nodes.extend_from_slice(nodes);
     }
 
     fn update(&mut self, map: &Heightmap, changed: Region, widest_measured: u32) {
+        let (map, shape) = (map.samples(), self.shape);
         let new_heights = map.span_in(changed.first, changed.last);
-        for level in 0..self.levels.len() as u32 {
-            let (side, margin) = (self.patch_size.get() << level, seam_width(NodeId { level, at: UVec2::ZERO }));
-            let touched = changed.grown(margin, self.last).squares(side, self.levels[level as usize].size);
+        for level in 0..shape.levels() {
+            let touched = changed.grown(seam_width(level), shape.last).squares(shape.side(level), shape.nodes(level));
             let ids: Vec<_> = touched.points().map(|at| NodeId { level, at }).collect();
-            let update = |&id: &NodeId| match self.nodes[self.index(id)] {
-                _ if side <= widest_measured => self.measure(map, id),
+            let node = |id| self.nodes[self.index(id)];
+            let update = |&id: &NodeId| match node(id) {
+                _ if shape.side(level) <= widest_measured => measure(map, shape, id, node),
                 old => Node { error: UNMEASURED, span: old.span.union(new_heights) },
             };
             for (&id, node) in ids.iter().zip(ids.par_iter().map(update).collect::<Vec<_>>()) {
@@ -159,42 +215,30 @@ impl Quadtree {
             }
         }
     }
-
-    /// The first and last sample of a node, grown by `margin`.
-    fn footprint(&self, id: NodeId, margin: u32) -> (UVec2, UVec2) {
-        let origin = self.patch(id).origin;
-        let last = origin + (self.patch_size.get() << id.level) + margin;
-        (origin.saturating_sub(UVec2::splat(margin)), last.min(self.last))
-    }
-
-    /// The levels below must be measured already.
-    fn measure(&self, map: &Heightmap, id: NodeId) -> Node {
-        let (first, last) = self.footprint(id, 0);
-        if id.level == 0 {
-            return Node { error: 0.0, span: map.span_in(first, last) };
-        }
-        let mut error = deviation::of_patch(map, self.patch(id), self.patch_size);
-        let (outer_first, outer_last) = self.footprint(id, seam_width(id));
-        let mut span = (map.span_in(outer_first, outer_last.with_y(first.y)))
-            .union(map.span_in(outer_first, outer_last.with_x(first.x)))
-            .union(map.span_in(outer_first.with_y(last.y), outer_last))
-            .union(map.span_in(outer_first.with_x(last.x), outer_last));
-
-        for child in grid::CORNERS.map(|quarter| id.child(quarter)).into_iter().filter(|&child| self.contains(child)) {
-            let node = self.nodes[self.index(child)];
-            (error, span) = (error.max(node.error), span.union(node.span));
-            for side in Side::ALL {
-                let finer = child.neighbour(side);
-                if self.contains(finer) && finer.parent() != id {
-                    error = error.max(deviation::of_seam(map, self.patch(finer), self.patch_size, side.opposite()));
-                }
-            }
-        }
-        Node { error, span }
-    }
 }
 
-/// How far, in samples, the seams that a node forces reach into its neighbours: one of their cells.
-fn seam_width(id: NodeId) -> u32 {
-    (1 << id.level) / 2
+/// `child` gives a node of the level below.
+fn measure(map: Samples, shape: TreeShape, id: NodeId, child: impl Fn(NodeId) -> Node) -> Node {
+    let Region { first, last } = shape.footprint(id);
+    if id.level == 0 {
+        return Node { error: 0.0, span: map.span_in(first, last) };
+    }
+    let mut error = deviation::of_patch(map, shape.patch(id), shape.patch_size);
+    let Region { first: outer_first, last: outer_last } = shape.samples(id);
+    let mut span = (map.span_in(outer_first, outer_last.with_y(first.y)))
+        .union(map.span_in(outer_first, outer_last.with_x(first.x)))
+        .union(map.span_in(outer_first.with_y(last.y), outer_last))
+        .union(map.span_in(outer_first.with_x(last.x), outer_last));
+
+    for quarter in grid::CORNERS.map(|quarter| id.child(quarter)).into_iter().filter(|&child| shape.contains(child)) {
+        let node = child(quarter);
+        (error, span) = (error.max(node.error), span.union(node.span));
+        for side in Side::ALL {
+            let finer = quarter.neighbour(side);
+            if shape.contains(finer) && finer.parent() != id {
+                error = error.max(deviation::of_seam(map, shape.patch(finer), shape.patch_size, side.opposite()));
+            }
+        }
+    }
+    Node { error, span }
 }

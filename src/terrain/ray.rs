@@ -5,7 +5,6 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use super::grid;
 use super::heightmap::Heightmap;
 use super::region::Region;
-use super::spans::LEAF_CELLS;
 
 /// In cells. Triangles overlap by this much, so that no ray slips between two.
 const OVERLAP: f64 = 1e-9;
@@ -35,15 +34,19 @@ pub struct Hit {
 }
 
 impl Ray {
-    /// The first point on the terrain that `accept` takes.
+    /// The first point on the terrain that `accept` takes. There is none while a streamed map lacks a page on the way.
     pub fn cast(&self, map: &Heightmap, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
+        self.walk(map, &accept)
+    }
+
+    fn walk(&self, map: &Heightmap, accept: &dyn Fn(&Hit) -> bool) -> Option<Hit> {
         let scale = map.cell().extend(1.0).xzy();
         let in_cells = Self { origin: self.origin / scale, direction: self.direction / scale };
-        let mut walk = Walk { map, ray: self, in_cells, accept, nearest: None };
+        let mut walk = Walk { map, ray: self, in_cells, accept, nearest: None, is_blind: false };
         if self.origin.is_finite() && self.direction.is_finite() {
             walk.square(map.spans().top_level(), UVec2::ZERO);
         }
-        walk.nearest
+        walk.nearest.filter(|_| !walk.is_blind)
     }
 
     /// The first and last t within a box.
@@ -67,23 +70,25 @@ impl Ray {
     }
 }
 
-struct Walk<'a, F> {
+struct Walk<'a> {
     map: &'a Heightmap,
     ray: &'a Ray,
     /// The same ray, with x and z counted in cells.
     in_cells: Ray,
-    accept: F,
+    accept: &'a dyn Fn(&Hit) -> bool,
     nearest: Option<Hit>,
+    is_blind: bool,
 }
 
-impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
+impl Walk<'_> {
     fn square(&mut self, level: usize, square: UVec2) {
         let Some(span) = self.map.spans().span(level, square) else { return };
-        let samples = Region::of_square(square, LEAF_CELLS << level, self.map.last());
+        let samples = Region::of_square(square, self.map.spans().leaf_cells << level, self.map.last());
         let corner = |sample: UVec2, height: f32| sample.as_dvec2().extend(height.into()).xzy();
         let margin = MARGIN * DVec3::new(1.0, 1.0 + f64::from(span.high - span.low), 1.0);
         let (min, max) = (corner(samples.first, span.low) - margin, corner(samples.last, span.high) + margin);
         match self.in_cells.within(min, max).filter(|&(enter, _)| self.is_nearer(enter)) {
+            Some(_) if level == 0 && self.map.is_streamed() => self.page(samples.first),
             Some(stretch) if level == 0 => self.cells(samples, stretch),
             Some(_) => {
                 let first = UVec2::from(self.in_cells.direction.xz().cmplt(DVec2::ZERO));
@@ -91,6 +96,16 @@ impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
             }
             None => {}
         }
+    }
+
+    /// A page is a small map of its own, with its north-west sample at `first`.
+    fn page(&mut self, first: UVec2) {
+        let Some(page) = self.map.page_at(first) else { return self.is_blind = true };
+        let corner = (first.as_dvec2() * self.map.cell()).extend(0.0).xzy();
+        let placed = |hit: &Hit| Hit { position: self.ray.at(hit.along), ..*hit };
+        let accept = |hit: &Hit| self.is_nearer(hit.along) && (self.accept)(&placed(hit));
+        let hit = Ray { origin: self.ray.origin - corner, ..*self.ray }.walk(&page.map, &accept);
+        self.nearest = hit.as_ref().map(placed).or(self.nearest);
     }
 
     /// A DDA: it steps from one column's border to the next, and takes every row that the ray is in meanwhile.
@@ -130,7 +145,7 @@ impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
             if is_inside && along >= 0.0 && self.is_nearer(along) {
                 let normal = (-rises / self.map.cell()).extend(1.0).xzy().normalize();
                 let hit = Hit { along, position: self.ray.at(along), normal, is_from_below: sinking < 0.0 };
-                self.nearest = Some(hit).filter(&self.accept).or(self.nearest);
+                self.nearest = Some(hit).filter(self.accept).or(self.nearest);
             }
         }
     }

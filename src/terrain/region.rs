@@ -1,5 +1,7 @@
 //! A rectangle of samples: what a brush changes, and what must follow it.
 
+use std::ops::Range;
+
 use glam::UVec2;
 
 use super::grid;
@@ -27,6 +29,24 @@ impl Region {
     /// Points across and down.
     pub fn size(self) -> UVec2 {
         self.last - self.first + 1
+    }
+
+    /// The number of its points.
+    pub fn count(self) -> usize {
+        self.size().x as usize * self.size().y as usize
+    }
+
+    /// The place of one of its points among them.
+    #[inline]
+    pub fn index(self, point: UVec2) -> usize {
+        let within = point - self.first;
+        within.y as usize * self.size().x as usize + within.x as usize
+    }
+
+    /// The places of each of its rows among the points of a region that holds it.
+    pub fn runs_in(self, outer: Self) -> impl Iterator<Item = Range<usize>> {
+        let starts = (self.first.y..=self.last.y).map(move |y| outer.index(self.first.with_y(y)));
+        starts.map(move |start| start..start + self.size().x as usize)
     }
 
     /// Its points, row by row.
@@ -63,6 +83,16 @@ impl Region {
     /// The points of a grid of every second point, up to `limit`, that a filter of three taps carries it into.
     pub fn halved(self, limit: UVec2) -> Self {
         Self { first: (self.first / 2).min(limit), last: (self.last / 2 + 1).min(limit) }
+    }
+
+    /// The points of such a grid that it is interpolated from.
+    pub fn under(self, limit: UVec2) -> Self {
+        self.halved(limit).grown(1, limit)
+    }
+
+    /// The way back: the points of the finer grid, up to `limit`, that its own stand on and between.
+    pub fn doubled(self, limit: UVec2) -> Self {
+        Self { first: (2 * self.first).min(limit), last: (2 * self.last).min(limit) }
     }
 
     /// Of `count` squares of `side` cells, which share their border points, those that hold any of it.

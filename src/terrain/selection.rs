@@ -7,6 +7,7 @@ use super::grid;
 use super::patch::{Patch, Side};
 use super::quadtree::{NodeId, Quadtree};
 use super::region::Region;
+use super::tiles::TileId;
 
 /// The patches of a view. Keep it from frame to frame, and choosing allocates nothing.
 #[derive(Debug, Default)]
@@ -18,6 +19,7 @@ pub struct Selection {
     in_sight: usize,
     keeps_hidden: bool,
     pixel_error: f64,
+    tiles: Vec<(TileId, f64)>,
 }
 
 impl Selection {
@@ -38,19 +40,19 @@ impl Selection {
     pub(super) fn choose_where(&mut self, tree: &Quadtree, is_too_coarse: impl Fn(Region, f64) -> bool) {
         self.keeps_hidden = true;
         self.start(tree);
-        self.refine(tree, &|id| is_too_coarse(tree.samples(id), tree.error(id)), tree.root());
+        self.refine(tree, &|id| is_too_coarse(tree.shape().samples(id), tree.error(id)).then_some(0.0), tree.root());
         // Any order will do.
         self.collect(tree, &Frustum::new(DVec3::ZERO, DVec3::NEG_Z, 45.0, UVec2::ONE), tree.root());
     }
 
     fn run(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
-        let is_too_coarse = |id: NodeId| {
-            let bounds = tree.bounds(id);
-            frustum.may_see(&bounds)
-                && (pixel_error == 0.0 || frustum.pixels_spanned(tree.error(id), &bounds) > pixel_error)
+        let excess = |id: NodeId| {
+            let bounds = Some(tree.bounds(id)).filter(|bounds| frustum.may_see(bounds))?;
+            Some(frustum.pixels_spanned(tree.error(id), &bounds))
+                .filter(|&pixels| pixel_error == 0.0 || pixels > pixel_error)
         };
         self.start(tree);
-        self.refine(tree, &is_too_coarse, tree.root());
+        self.refine(tree, &excess, tree.root());
         self.collect(tree, frustum, tree.root());
     }
 
@@ -58,6 +60,7 @@ impl Selection {
         self.split.drain(..).for_each(|index| self.is_split[index] = false);
         self.is_split.resize(tree.node_count(), false);
         self.patches.clear();
+        self.tiles.clear();
         (self.in_sight, self.pixel_error) = (0, 0.0);
     }
 
@@ -71,32 +74,46 @@ impl Selection {
         self.in_sight
     }
 
-    /// The bound that these patches meet, which is at most the one asked for.
+    /// The bound that these patches meet, which is at most the one asked for unless tiles are missing.
     pub fn pixel_error(&self) -> f64 {
         self.pixel_error
     }
 
-    fn refine(&mut self, tree: &Quadtree, is_too_coarse: &impl Fn(NodeId) -> bool, id: NodeId) {
-        if id.level > 0 && tree.contains(id) && is_too_coarse(id) {
-            self.split(tree, id);
+    /// For a streamed tree: the tiles that it used or missed, each with an error in pixels that it mends. They repeat.
+    pub fn tiles(&self) -> &[(TileId, f64)] {
+        &self.tiles
+    }
+
+    /// `excess` gives the error of a node that is too coarse.
+    fn refine(&mut self, tree: &Quadtree, excess: &impl Fn(NodeId) -> Option<f64>, id: NodeId) {
+        if id.level > 0 && tree.shape().contains(id) && excess(id).is_some_and(|pixels| self.split(tree, id, pixels)) {
             for quarter in grid::CORNERS {
-                self.refine(tree, is_too_coarse, id.child(quarter));
+                self.refine(tree, excess, id.child(quarter));
             }
         }
     }
 
-    /// Splits a node, and whatever else must split for its children to be at most one level finer than a neighbour.
-    fn split(&mut self, tree: &Quadtree, id: NodeId) {
-        let index = tree.index(id);
-        if std::mem::replace(&mut self.is_split[index], true) {
-            return;
+    /// Splits a node, after whatever else must split for its children to be at most one level finer than a neighbour.
+    ///
+    /// If any of that takes a tile that is not in the pool, the node stays whole. So a late tile never opens a crack.
+    fn split(&mut self, tree: &Quadtree, id: NodeId, pixels: f64) -> bool {
+        if self.has_split(tree, id) {
+            return true;
         }
+        let needed = tree.tile_of(id.child(UVec2::ZERO));
+        self.tiles.extend(needed.map(|(tile, _)| (tile, pixels)));
+        let mut neighbours =
+            Side::ALL.map(|side| id.neighbour(side)).into_iter().filter(|&it| tree.shape().contains(it));
+        let can_split = needed.is_none_or(|(_, slot)| slot.is_some())
+            && neighbours.all(|neighbour| self.split(tree, neighbour.parent(), pixels));
+        let Some(index) = tree.find(id).filter(|_| can_split) else { return false };
+        self.is_split[index] = true;
         self.split.push(index);
-        for neighbour in Side::ALL.map(|side| id.neighbour(side)) {
-            if tree.contains(neighbour) {
-                self.split(tree, neighbour.parent());
-            }
-        }
+        true
+    }
+
+    fn has_split(&self, tree: &Quadtree, id: NodeId) -> bool {
+        tree.find(id).is_some_and(|index| self.is_split[index])
     }
 
     fn collect(&mut self, tree: &Quadtree, frustum: &Frustum, id: NodeId) {
@@ -105,21 +122,21 @@ impl Selection {
         if !is_in_sight && !self.keeps_hidden {
             return;
         }
-        if self.is_split[tree.index(id)] {
+        if self.has_split(tree, id) {
             // The quarter that the eye is nearest to can hide the others, and none of them can hide it.
             let nearest = UVec2::from(frustum.eye.xz().cmpgt(tree.middle(id)));
             for child in grid::CORNERS.map(|quarter| id.child(quarter ^ nearest)) {
-                if tree.contains(child) {
+                if tree.shape().contains(child) {
                     self.collect(tree, frustum, child);
                 }
             }
         } else {
             let is_coarser = |side: &Side| {
                 let neighbour = id.neighbour(*side);
-                tree.contains(neighbour) && !self.is_split[tree.index(neighbour.parent())]
+                tree.shape().contains(neighbour) && !self.has_split(tree, neighbour.parent())
             };
             let stitch = Side::ALL.into_iter().filter(is_coarser).map(|side| side as u32).sum();
-            self.patches.push(Patch { stitch, ..tree.patch(id) });
+            self.patches.push(Patch { stitch, ..tree.shape().patch(id) });
             if is_in_sight {
                 self.in_sight += 1;
                 self.pixel_error = self.pixel_error.max(frustum.pixels_spanned(tree.error(id), &bounds));

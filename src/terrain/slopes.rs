@@ -4,6 +4,7 @@
 //! come from the samples, never from the triangles drawn, so a change in level of detail does not change the light.
 
 use glam::{IVec2, UVec2, Vec2};
+use half::f16;
 
 use super::field::Field;
 use super::region::Region;
@@ -38,29 +39,49 @@ impl Slopes {
     }
 
     pub fn at(&self, level: u32, point: UVec2, height: impl Fn(UVec2) -> f32) -> Vec2 {
-        let Some(halvings) = level.checked_sub(1) else {
-            let [north, middle, south] = around(self.size, point, height);
-            return Vec2::new(middle[2] - middle[0], south[1] - north[1]) / (2.0 * self.cell);
-        };
-        // The mean gradient over one cell of this level, centred on the point.
-        let [north, middle, south] = self.under(halvings as usize, point, height);
-        let east = (north[2] - north[0]) + 2.0 * (middle[2] - middle[0]) + (south[2] - south[0]);
-        let down = (south[0] - north[0]) + 2.0 * (south[1] - north[1]) + (south[2] - north[2]);
-        Vec2::new(east, down) / ((8 << halvings) as f32 * self.cell)
+        match self.halves[..level.saturating_sub(1) as usize].last() {
+            Some(half) => averaged(half.size, self.cell, level, point, |at| half.at(at)),
+            None if level == 1 => averaged(self.size, self.cell, level, point, height),
+            None => exact(self.size, self.cell, point, height),
+        }
     }
 
     fn smoothed(&self, halvings: usize, point: UVec2, height: impl Fn(UVec2) -> f32) -> f32 {
-        let tent = |[before, at, after]: [f32; 3]| at + ((before - at) + (after - at)) / 4.0;
-        tent(self.under(halvings, point, height).map(tent))
-    }
-
-    /// The heights, after so many halvings, around a point of the next.
-    fn under(&self, halvings: usize, point: UVec2, height: impl Fn(UVec2) -> f32) -> [[f32; 3]; 3] {
         match self.halves[..halvings].last() {
-            Some(half) => around(half.size, 2 * point, |at| half.at(at)),
-            None => around(self.size, 2 * point, height),
+            Some(half) => halved(half.size, point, |at| half.at(at)),
+            None => halved(self.size, point, height),
         }
     }
+}
+
+/// The gradient at a sample of a map of `size`.
+#[inline]
+pub(super) fn exact(size: UVec2, cell: Vec2, sample: UVec2, height: impl Fn(UVec2) -> f32) -> Vec2 {
+    let [north, middle, south] = around(size, sample, height);
+    Vec2::new(middle[2] - middle[0], south[1] - north[1]) / (2.0 * cell)
+}
+
+/// The mean gradient over one cell of a level, centred on a point. `size` and `height` are those of the level below.
+#[inline]
+pub(crate) fn averaged(size: UVec2, cell: Vec2, level: u32, point: UVec2, height: impl Fn(UVec2) -> f32) -> Vec2 {
+    let [north, middle, south] = around(size, 2 * point, height);
+    let east = (north[2] - north[0]) + 2.0 * (middle[2] - middle[0]) + (south[2] - south[0]);
+    let down = (south[0] - north[0]) + 2.0 * (south[1] - north[1]) + (south[2] - north[2]);
+    Vec2::new(east, down) / ((4 << level) as f32 * cell)
+}
+
+/// The smoothed height at a point of a level, likewise.
+#[inline]
+pub(crate) fn halved(size: UVec2, point: UVec2, height: impl Fn(UVec2) -> f32) -> f32 {
+    let tent = |[before, at, after]: [f32; 3]| at + ((before - at) + (after - at)) / 4.0;
+    tent(around(size, 2 * point, height).map(tent))
+}
+
+/// A gradient as the tiles hold it.
+#[inline]
+pub(crate) fn texel(slope: Vec2) -> [f16; 2] {
+    let steepest = Vec2::splat(f16::MAX.to_f32_const());
+    slope.clamp(-steepest, steepest).to_array().map(f16::from_f32)
 }
 
 /// Three rows of three heights. Beyond the border the surface carries straight on, so that a slope keeps its light up

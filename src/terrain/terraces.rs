@@ -3,45 +3,62 @@
 //! Rounding adds a known, small amount of noise. So at each scale, detail is kept where it is stronger than that noise
 //! could be, and dropped where it is not: cliffs stay sharp, and a staircase becomes the slope that it stands for.
 
+use glam::{DVec2, UVec2};
+
 use super::field::Field;
-use super::heightmap::Heightmap;
 use super::lit::Reach;
+use super::span::Span;
 
 /// The most that rounding puts into one scale, as a root mean square in steps.
 const NOISE: f32 = 0.3;
 /// Terraces wider than 2 to this power are taken for real plains.
-const SCALES: u32 = 7;
+pub(super) const SCALES: u32 = 7;
 
 /// Each scale looks 2 of its steps out on the way down, 2 on the way up, and 4 for the detail's strength.
 pub(super) const REACH: Reach = Reach { samples: 6 << SCALES, alignment: 1 << SCALES };
 
+/// How far [`real_detail`] looks, in points.
+pub(super) const DETAIL_REACH: u32 = 8;
+
 /// A step under a 200th of a cell tilts nothing visibly, and a map of a few levels is meant to be steps.
-pub(super) fn are_visible(map: &Heightmap) -> bool {
-    let (step, span) = (map.step(), map.span());
-    f64::from(step) >= map.cell().min_element() / 200.0 && span.high - span.low >= 16.0 * step
+pub(super) fn are_visible(step: f32, span: Span, cell: DVec2) -> bool {
+    f64::from(step) >= cell.min_element() / 200.0 && span.high - span.low >= 16.0 * step
 }
 
 /// What to add to each height, in steps: from -1 to 1.
 pub(super) fn smoothing(heights: &Field, step: f32) -> Field {
-    denoised(heights, step, SCALES).zip(heights, |smooth, height| ((smooth - height) / step).clamp(-1.0, 1.0))
+    denoised(heights, step, SCALES).zip(heights, |smooth, height| in_steps(smooth, height, step))
 }
 
-fn denoised(heights: &Field, step: f32, scales: u32) -> Field {
-    if scales == 0 || heights.size.min_element() < 4 {
-        return heights.clone();
-    }
+pub(super) fn in_steps(smooth: f32, height: f32, step: f32) -> f32 {
+    ((smooth - height) / step).clamp(-1.0, 1.0)
+}
+
+pub(super) fn can_denoise(size: UVec2) -> bool {
+    size.min_element() >= 4
+}
+
+/// What halving loses, less what may be noise, and the half.
+pub(super) fn real_detail(heights: &Field, step: f32) -> (Field, Field) {
     let (detail, coarse) = heights.split();
     let power = detail.clone().zip(&detail, |a, b| a * b).halved().doubled(heights.size);
     let noise = (NOISE * step).powi(2);
-    let kept = detail.zip(&power, |detail, power| detail * (1.0 - noise / power.max(noise)));
+    (detail.zip(&power, |detail, power| detail * (1.0 - noise / power.max(noise))), coarse)
+}
+
+fn denoised(heights: &Field, step: f32, scales: u32) -> Field {
+    if scales == 0 || !can_denoise(heights.size) {
+        return heights.clone();
+    }
+    let (kept, coarse) = real_detail(heights, step);
     kept.zip(&denoised(&coarse, step, scales - 1).doubled(heights.size), |detail, smooth| detail + smooth)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::terrain::{LitSurface, grid};
-    use glam::{DVec2, UVec2, Vec2};
+    use crate::terrain::{Heightmap, LitSurface, grid};
+    use glam::Vec2;
 
     #[test]
     fn a_rounded_slope_is_even_again_and_a_cliff_stays() {

@@ -5,12 +5,22 @@
 
 use glam::UVec2;
 
+use super::grid;
 use super::region::Region;
 
 /// Cells along a tile's side.
 pub const TILE_CELLS: u32 = 256;
 /// Samples along a tile's side.
 pub const TILE_SAMPLES: u32 = TILE_CELLS + 1;
+
+/// A tile's place in the pyramid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TileId {
+    /// 0 is full resolution.
+    pub level: u32,
+    /// Its column and row among the tiles of that level.
+    pub at: UVec2,
+}
 
 /// One level of the pyramid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,12 +29,14 @@ pub struct TileLevel {
     pub level: u32,
     /// Tiles across and down.
     pub tiles: UVec2,
+    /// Its south-east point that is on the map.
+    pub last: UVec2,
     /// The slot of its north-west tile. The rest follow row by row.
     pub first_slot: u32,
 }
 
 /// The levels of a map, from full resolution up to the first that fits one tile.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TilePyramid {
     levels: Vec<TileLevel>,
     slots: u32,
@@ -37,7 +49,12 @@ impl TilePyramid {
         while levels.last().is_none_or(|level| level.tiles != UVec2::ONE) {
             let level = levels.len() as u32;
             let tiles = cells.map(|cells| cells.div_ceil(TILE_CELLS << level));
-            levels.push(TileLevel { level, tiles, first_slot: slots });
+            levels.push(TileLevel {
+                level,
+                tiles,
+                last: cells.map(|cells| cells.div_ceil(1 << level)),
+                first_slot: slots,
+            });
             slots += tiles.element_product();
         }
         Self { levels, slots }
@@ -55,6 +72,36 @@ impl TilePyramid {
                 *points = points.halved(level.region().last);
             }
             Some((level, *points))
+        })
+    }
+
+    /// The one tile that covers the whole map.
+    pub fn top(&self) -> TileId {
+        TileId { level: self.levels.len() as u32 - 1, at: UVec2::ZERO }
+    }
+
+    /// A tile's number. While all tiles are on the GPU at once, that is its slot.
+    pub fn index(&self, TileId { level, at }: TileId) -> usize {
+        let level = &self.levels[level as usize];
+        (level.first_slot + at.y * level.tiles.x + at.x) as usize
+    }
+
+    /// The points of a tile's level that it has, on the map.
+    pub fn points(&self, tile: TileId) -> Region {
+        Region::of_square(tile.at, TILE_CELLS, self.levels[tile.level as usize].last)
+    }
+
+    /// The tile of the next level that covers one.
+    pub fn parent(&self, tile: TileId) -> Option<TileId> {
+        (tile != self.top()).then(|| TileId { level: tile.level + 1, at: tile.at / 2 })
+    }
+
+    /// The tiles of the level below that one covers.
+    pub fn children(&self, tile: TileId) -> impl Iterator<Item = TileId> + use<> {
+        let below = tile.level.checked_sub(1).map(|level| self.levels[level as usize]);
+        below.into_iter().flat_map(move |TileLevel { level, tiles, .. }| {
+            let quarters = grid::CORNERS.into_iter().map(move |quarter| 2 * tile.at + quarter);
+            quarters.filter(move |at| at.cmplt(tiles).all()).map(move |at| TileId { level, at })
         })
     }
 

@@ -56,7 +56,8 @@ pub(super) fn walk(camera: &mut Camera, metres: DVec3) {
 /// Stands the camera on the nearest ground that there is, without turning it.
 pub(super) fn stand(camera: &mut Camera, terrain: &Heightmap) {
     let place = camera.eye.xz().clamp(DVec2::ZERO, terrain.extent());
-    shift(camera, place.extend(terrain.surface(place / terrain.cell()) + EYE_HEIGHT).xzy() - camera.eye);
+    let height = terrain.ground_under(place.extend(0.0).xzy()).map_or(camera.eye.y, |ground| ground + EYE_HEIGHT);
+    shift(camera, place.extend(height).xzy() - camera.eye);
 }
 
 /// Lifts a camera that has sunk into the ground, without turning it.

@@ -15,6 +15,7 @@ use crate::output::note;
 use crate::render::paths::PathInfo;
 use crate::render::{FrameStats, PreparedPath, Renderer, usual_quality};
 use crate::scene::{DrawingOptions, PathChoice, Pick, SceneOptions, View};
+use crate::stream::Stream;
 use crate::terrain::Hit;
 
 /// Frames in the graph.
@@ -38,6 +39,8 @@ pub(super) struct Workspace {
     untimed: Option<FrameStats>,
     staged_bytes: u64,
     last_pick: Option<(Hit, Pick)>,
+    has_missed: bool,
+    is_damage_told: bool,
     path: PreparedPath,
 }
 
@@ -45,6 +48,7 @@ impl Workspace {
     pub fn new(device: &Arc<Device>, mut document: Document, paths: &[PathInfo]) -> Result<Self> {
         let scene = &mut document.scene;
         scene.suit(usual_quality(device), device.limits().max_anisotropy);
+        scene.stream.iter().for_each(Stream::stop_waiting);
         let mut renderer = Renderer::new(device, scene)?;
         renderer.time_passes();
         Ok(Self {
@@ -59,6 +63,8 @@ impl Workspace {
             untimed: None,
             staged_bytes: 0,
             last_pick: None,
+            has_missed: false,
+            is_damage_told: false,
             renderer,
             document,
         })
@@ -69,6 +75,7 @@ impl Workspace {
         let scene = &self.document.scene;
         let mut flags = SceneOptions::default();
         flags.drawing = DrawingOptions { quality: scene.drawing_options.quality, ..flags.drawing };
+        flags.stream = self.document.stream_options();
         flags.camera.size = Some(scene.view.size);
         let document = Document::open(Some(file), &flags, notes)?;
         let show = || {
@@ -111,6 +118,10 @@ impl Workspace {
 
     /// Brings the renderer up to date with the edits.
     pub fn follow(&mut self) -> Result<()> {
+        if self.has_missed {
+            self.pilot.keep_on_top(&mut self.document.scene);
+            self.last_pick = None;
+        }
         self.brushing.advance(&mut self.document);
         if let Some(change) = self.document.take_change() {
             self.pilot.keep_on_top(&mut self.document.scene);
@@ -123,7 +134,7 @@ impl Workspace {
     /// Draws a frame if the picture is out of date, or `in_any_case`, and returns whether it did.
     pub fn draw(&mut self, in_any_case: bool) -> Result<bool> {
         let view = self.document.scene.view;
-        if self.shown.replace(view) == Some(view) && !in_any_case {
+        if self.shown.replace(view) == Some(view) && !in_any_case && !self.is_loading() {
             return Ok(false);
         }
         let mut frame = self.renderer.draw(&mut self.path, &view)?;
@@ -133,6 +144,23 @@ impl Workspace {
         self.take_time()?;
         (self.untimed, self.last_frame) = (Some(frame), Some(frame));
         Ok(true)
+    }
+
+    /// Whether the last frame went without tiles that are on their way.
+    pub fn is_loading(&self) -> bool {
+        self.last_frame.and_then(|frame| frame.residency).is_some_and(|tiles| tiles.pending > 0)
+    }
+
+    /// Whether the cursor or the camera has asked for ground that was not yet read. Then it must ask again.
+    pub fn take_miss(&mut self) -> bool {
+        self.has_missed = self.document.scene.stream.as_ref().is_some_and(Stream::take_miss);
+        self.has_missed
+    }
+
+    /// What has gone wrong with streaming since this was last called.
+    pub fn take_failure(&mut self) -> Option<anyhow::Error> {
+        let damage = self.document.scene.check().err().filter(|_| !std::mem::replace(&mut self.is_damage_told, true));
+        self.renderer.take_failure().err().or(damage)
     }
 
     /// Waits for the last frame, unless its time is in the graph already.

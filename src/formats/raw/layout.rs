@@ -5,6 +5,8 @@ use glam::UVec2;
 use super::sample_bytes;
 use crate::formats::options::{ByteOrder, RawType, ReadOptions};
 
+/// A large file is judged on bands of this length, which need not adjoin.
+pub(super) const BAND_BYTES: usize = 2 << 20;
 /// Fewer samples than this can look like anything by chance.
 const FEWEST_TO_JUDGE: usize = 16;
 /// See [`Layout::roughness`].
@@ -29,13 +31,13 @@ impl Layout {
         }
     }
 
-    fn count(&self) -> usize {
-        self.size.x as usize * self.size.y as usize
+    fn count(&self, bytes: &[u8]) -> usize {
+        bytes.len() / sample_bytes(self.kind) as usize
     }
 
     /// Some thousands of samples from all over the file. The step is a prime, so that it falls in every column.
-    fn probes(&self) -> impl Iterator<Item = usize> + use<> {
-        let count = self.count();
+    fn probes(&self, bytes: &[u8]) -> impl Iterator<Item = usize> + use<> {
+        let count = self.count(bytes);
         (0..count.min(50_000)).map(move |probe| if count <= 50_000 { probe } else { probe * 1_000_003 % count })
     }
 
@@ -45,7 +47,7 @@ impl Layout {
     }
 
     fn implausible_share(&self, bytes: &[u8]) -> f64 {
-        let sizes = self.probes().map(|index| self.value(bytes, index).abs());
+        let sizes = self.probes(bytes).map(|index| self.value(bytes, index).abs());
         let (odd, all) = (sizes.filter(|size| *size > 0.0 && *size < 3e38))
             .fold((0_u32, 0_u32), |(odd, all), size| (odd + u32::from(!(1e-12..1e9).contains(&size)), all + 1));
         f64::from(odd) / f64::from(all.max(1))
@@ -59,10 +61,16 @@ impl Layout {
         };
         // The end of a row is no neighbour to the start of the next.
         let has_neighbour = |index: &usize| {
-            index + step < self.count() && (step > 1 || !(index + 1).is_multiple_of(self.size.x as usize))
+            let band = |index: usize| index * sample_bytes(self.kind) as usize / BAND_BYTES;
+            index + step < self.count(bytes)
+                && band(*index) == band(index + step)
+                && (step > 1 || !(index + 1).is_multiple_of(self.size.x as usize))
         };
-        let pairs: Vec<_> =
-            self.probes().filter(has_neighbour).filter_map(|index| value(index).zip(value(index + step))).collect();
+        let pairs: Vec<_> = self
+            .probes(bytes)
+            .filter(has_neighbour)
+            .filter_map(|index| value(index).zip(value(index + step)))
+            .collect();
         let mean = pairs.iter().map(|(first, second)| first + second).sum::<f64>() / (2 * pairs.len()) as f64;
         let spread: f64 = pairs.iter().map(|(first, second)| (first - mean).powi(2) + (second - mean).powi(2)).sum();
         if spread > 0.0 {
@@ -89,7 +97,7 @@ impl Layout {
                 && row.is_plausible(bytes)
                 && (f64::MIN_POSITIVE..NOISE / 5.0).contains(&row.roughness(bytes, 1))
         };
-        let is_noise = self.count() >= 64 && self.roughness(bytes, 1) > NOISE;
+        let is_noise = self.count(bytes) >= 64 && self.roughness(bytes, 1) > NOISE;
         [RawType::F32, RawType::U16, RawType::U8].iter().filter(|_| is_noise).copied().find(is_terrain_as)
     }
 
@@ -104,7 +112,7 @@ impl Layout {
             }
             let narrow = Self { size: self.size * UVec2::new(2, 1), kind: RawType::U8, ..*self };
             if narrow.roughness(bytes, 1) < NOISE / 5.0
-                && self.probes().any(|index| bytes[2 * index] != bytes[2 * index + 1])
+                && self.probes(bytes).any(|index| bytes[2 * index] != bytes[2 * index + 1])
             {
                 doubts.push(
                     "it is smooth as bytes too; if it is an 8-bit oblong, give --raw-type u8 and --raw-size".into(),
@@ -133,8 +141,8 @@ impl Layout {
             RawType::U8 => false,
             RawType::F32 => big.implausible_share(bytes) < self.implausible_share(bytes) / 4.0,
             RawType::U16 | RawType::I16 => {
-                self.count() >= FEWEST_TO_JUDGE
-                    && roughness(big) < roughness(self) / if self.count() < 64 { 8.0 } else { 3.0 }
+                self.count(bytes) >= FEWEST_TO_JUDGE
+                    && roughness(big) < roughness(self) / if self.count(bytes) < 64 { 8.0 } else { 3.0 }
             }
         };
         if is_big { big } else { self }

@@ -2,17 +2,17 @@
 
 mod layout;
 
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 
 use anyhow::{Result, bail, ensure};
 use glam::{U64Vec2, UVec2};
 
 use super::extension;
 use super::options::{ByteOrder, RawType, ReadOptions};
-use super::raster::{Raster, Stored, allocate, allocate_values};
+use super::raster::{Raster, Stored};
+use super::room::{MAX_STREAMED_SAMPLES, Room};
 use super::source::{Source, damaged};
-use crate::terrain::{MAX_SAMPLES, check_size};
-use layout::{Layout, NOISE};
+use layout::{BAND_BYTES, Layout, NOISE};
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let kinds: &[RawType] = match (&options.raw_type, extension(source.path).as_str()) {
@@ -22,9 +22,8 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
         (None, "r32") => &[RawType::F32],
         (None, _) => &[RawType::U16, RawType::F32, RawType::U8],
     };
-    let fitting = fitting_sizes(source.bytes, kinds, options.raw_size)?;
-    let mut bytes = allocate(source.bytes)?;
-    source.reader.read_exact(&mut bytes).map_err(damaged)?;
+    let fitting = fitting_sizes(source.bytes, kinds, options.raw_size, source.room)?;
+    let bytes = excerpt(source)?;
 
     let layouts = fitting.iter().map(|&(kind, size)| {
         let little = Layout { size, kind, order: ByteOrder::Little };
@@ -55,15 +54,33 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
         notes.push(format!("it is read as {}; --raw-size, --raw-type and --byte-order change that", layout.describe()));
     }
 
-    let mut values = allocate_values(layout.size)?;
-    values.iter_mut().enumerate().for_each(|(index, value)| *value = layout.value(&bytes, index));
+    let (values, each) = (source.room.sheet(layout.size)?, sample_bytes(layout.kind) as usize);
+    let mut band = bytes;
+    source.rewind()?;
+    for start in (0..source.bytes).step_by(BAND_BYTES) {
+        band.resize(BAND_BYTES.min((source.bytes - start) as usize), 0);
+        source.reader.read_exact(&mut band).map_err(damaged)?;
+        let run: Vec<_> = (0..band.len() / each).map(|index| layout.value(&band, index)).collect();
+        values.write_run(start as usize / each, &run)?;
+    }
     let stored = match layout.kind {
         RawType::U8 => Stored::unsigned(8),
         RawType::U16 => Stored::unsigned(16),
         RawType::I16 => Stored::signed(16),
         RawType::F32 => Stored::Float,
     };
-    Ok(Raster::new(layout.size, values, stored))
+    Ok(Raster::new(values, stored))
+}
+
+/// What the layout is judged on: all of a small file, and bands from all over a large one.
+fn excerpt(source: &mut Source) -> Result<Vec<u8>> {
+    const MOST_BANDS: u64 = 12;
+    let (bands, mut bytes) = (source.bytes.div_ceil(BAND_BYTES as u64), Vec::new());
+    for band in (0..bands).step_by(bands.div_ceil(MOST_BANDS) as usize) {
+        source.reader.seek(SeekFrom::Start(band * BAND_BYTES as u64))?;
+        source.reader.by_ref().take(BAND_BYTES as u64).read_to_end(&mut bytes).map_err(damaged)?;
+    }
+    Ok(bytes)
 }
 
 fn sample_bytes(kind: RawType) -> u64 {
@@ -75,15 +92,15 @@ fn sample_bytes(kind: RawType) -> u64 {
 }
 
 /// The types, each with its size, that fill the file exactly. There is at least one.
-fn fitting_sizes(bytes: u64, kinds: &[RawType], given: Option<UVec2>) -> Result<Vec<(RawType, UVec2)>> {
+fn fitting_sizes(bytes: u64, kinds: &[RawType], given: Option<UVec2>, room: Room) -> Result<Vec<(RawType, UVec2)>> {
     ensure!(
-        bytes / 4 <= MAX_SAMPLES,
-        "it has {bytes} bytes, and the limit is {MAX_SAMPLES} samples; crop it or scale it down"
+        bytes / 4 <= MAX_STREAMED_SAMPLES,
+        "it has {bytes} bytes, and the limit is {MAX_STREAMED_SAMPLES} samples; crop it or scale it down"
     );
     let size_as = |kind| given.map_or(U64Vec2::splat((bytes / sample_bytes(kind)).isqrt()), |size| size.as_u64vec2());
     let fits = |&&kind: &&RawType| size_as(kind).element_product().saturating_mul(sample_bytes(kind)) == bytes;
     let sizes: Vec<_> =
-        kinds.iter().filter(fits).map(|&kind| Ok((kind, check_size(size_as(kind).x, size_as(kind).y)?))).collect();
+        kinds.iter().filter(fits).map(|&kind| Ok((kind, room.check_size(size_as(kind).x, size_as(kind).y)?))).collect();
     if sizes.iter().any(Result::is_ok) {
         return Ok(sizes.into_iter().flatten().collect());
     }

@@ -12,7 +12,6 @@ use super::{Tiff, explain};
 use crate::formats::png::DEFLATE_RATIO;
 use crate::formats::raster::{Stored, allocate};
 use crate::formats::source::{damaged, unsupported};
-use crate::terrain::grid;
 
 pub(super) struct Layout {
     pub size: UVec2,
@@ -116,34 +115,40 @@ impl Layout {
         })
     }
 
-    /// Gives each pixel's index and its first `count` bands, up to four. A chunk that a sparse file leaves out is `missing`.
-    pub fn for_each_pixel(
+    /// Strips or tiles across and down.
+    pub fn chunks(&self) -> UVec2 {
+        UVec2::new(self.size.x.div_ceil(self.chunk.x), self.size.y.div_ceil(self.chunk.y))
+    }
+
+    /// Converts the first `count` bands, up to four, of each pixel in a chunk, and gives each row with its first
+    /// pixel's place. A chunk that a sparse file leaves out is `missing`.
+    pub fn for_each_row<T>(
         &self,
         tiff: &mut Tiff,
         path: &Path,
-        count: usize,
-        missing: f64,
-        mut visit: impl FnMut(usize, &[f64]) -> Result<()>,
+        chunk: u32,
+        (count, missing): (usize, f64),
+        convert: impl Fn(&[f64]) -> Result<T>,
+        visit: impl Fn(UVec2, &[T]) -> Result<()>,
     ) -> Result<()> {
-        let chunks = UVec2::new(self.size.x.div_ceil(self.chunk.x), self.size.y.div_ceil(self.chunk.y));
+        let (chunks, mut row) = (self.chunks(), Vec::new());
         let (plane_count, interleaved) = if self.is_planar { (count, 1) } else { (1, self.bands) };
-        for (index, at) in (0..).zip(grid::points(chunks)) {
-            let read = |plane: u32| self.read_chunk(tiff, index + plane * chunks.element_product(), interleaved);
-            let planes = (0..plane_count as u32)
-                .map(read)
-                .collect::<TiffResult<Vec<_>>>()
-                .map_err(|error| explain(path, error))?;
-            let first = at * self.chunk;
-            for offset in grid::points(self.chunk.min(self.size - first)) {
-                let pixel = offset.y as usize * self.chunk.x as usize + offset.x as usize;
+        let read = |plane: u32| self.read_chunk(tiff, chunk + plane * chunks.element_product(), interleaved);
+        let planes =
+            (0..plane_count as u32).map(read).collect::<TiffResult<Vec<_>>>().map_err(|error| explain(path, error))?;
+        let first = UVec2::new(chunk % chunks.x, chunk / chunks.x) * self.chunk;
+        let size = self.chunk.min(self.size - first);
+        for y in 0..size.y {
+            row.clear();
+            for pixel in (y as usize * self.chunk.x as usize..).take(size.x as usize) {
                 let mut bands = [0.0; 4];
                 for (band, value) in bands[..count].iter_mut().enumerate() {
                     let (plane, index) = if self.is_planar { (band, pixel) } else { (0, pixel * interleaved + band) };
                     *value = planes[plane].as_ref().map_or(missing, |samples| sample(samples, index));
                 }
-                let at = first + offset;
-                visit(at.y as usize * self.size.x as usize + at.x as usize, &self.as_stored(bands)[..count])?;
+                row.push(convert(&self.as_stored(bands)[..count])?);
             }
+            visit(first + UVec2::Y * y, &row)?;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ mod write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use bytemuck::Pod;
 use glam::UVec2;
 use image::{DynamicImage, ImageBuffer};
 use tiff::TiffError;
@@ -17,32 +18,35 @@ use tiff::tags::Tag;
 
 use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
-use super::raster::{Raster, allocate, allocate_values};
+use super::raster::Raster;
+use super::room::Room;
 use super::source::{Reader, Source, damaged, unsupported};
-use crate::terrain::check_size;
+use crate::terrain::large::{Sheet, in_parallel};
 use layout::Layout;
 pub use write::exact_tiff;
 pub(super) use write::geotiff;
 
-type Tiff<'a> = Decoder<&'a mut Reader>;
+type Tiff = Decoder<Reader>;
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let (path, sidecars) = (source.path, sidecars::Sidecars::read(source)?);
-    let (mut tiff, layout) = open(source, |width, height| check_size(width.into(), height.into()))?;
+    let (mut tiff, layout) = open(source, |width, height| source.room.check_size(width.into(), height.into()))?;
     let geo = geo::Tags::read(&mut tiff, sidecars).map_err(|error| explain(path, error))?;
     if layout.bands > layout.colours + usize::from(layout.alpha.is_some()) {
         notes.push(format!("it has {} bands, and the first is taken as the heights", layout.bands));
     }
 
     let pixels = PixelDecoder::new(options.encoding, layout.stored)?;
-    let mut values = allocate_values(layout.size)?;
+    let values = source.room.sheet(layout.size)?;
+    if source.room == Room::Nowhere {
+        return Ok(geo.describe(pixels.finish(values, path, notes)?, notes));
+    }
     let wanted = layout.alpha.map_or(layout.colours, |band| band + 1);
-    layout.for_each_pixel(&mut tiff, path, wanted, geo.nodata.unwrap_or(0.0), |index, bands| {
+    read_chunks(source, &layout, &values, (wanted, geo.nodata.unwrap_or(0.0)), |bands| {
         let channels = &bands[..layout.colours];
         let is_void = channels.iter().all(|&channel| geo.is_nodata(channel, layout.stored))
             || layout.alpha.is_some_and(|band| bands[band] == 0.0);
-        values[index] = if is_void { f32::NAN } else { pixels.value(channels)? };
-        Ok(())
+        if is_void { Ok(f32::NAN) } else { pixels.value(channels) }
     })?;
     if has_mask(&mut tiff) {
         notes.push(
@@ -50,38 +54,58 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
                 .into(),
         );
     }
-    Ok(geo.describe(pixels.finish(layout.size, values, path, notes)?, notes))
+    Ok(geo.describe(pixels.finish(values, path, notes)?, notes))
 }
 
 /// Up to four bands, as grey, grey and alpha, RGB or RGBA.
 pub(super) fn read_picture(source: &mut Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<DynamicImage> {
-    let path = source.path;
-    let (mut tiff, layout) = open(source, check)?;
+    let (_, layout) = open(source, check)?;
     let (UVec2 { x, y }, count, most) = (layout.size, layout.bands.min(4), layout.stored.full_scale());
-    let mut pixels = allocate::<[u16; 4]>(u64::from(x) * u64::from(y))?;
-    layout.for_each_pixel(&mut tiff, path, count, 0.0, |index, bands| {
+    let pixels = Sheet::new(layout.size, None)?;
+    read_chunks(source, &layout, &pixels, (count, 0.0), |bands| {
         let rgba = match *bands {
             [grey] => [grey, grey, grey, most],
             [grey, alpha] if layout.alpha.is_some() => [grey, grey, grey, alpha],
             _ => [bands[0], bands[1], bands.get(2).copied().unwrap_or(0.0), bands.get(3).copied().unwrap_or(most)],
         };
-        pixels[index] = rgba.map(|value| (value / most * 65535.0).round() as u16);
-        Ok(())
+        Ok(rgba.map(|value| (value / most * 65535.0).round() as u16))
     })?;
-    let picture =
-        DynamicImage::ImageRgba16(ImageBuffer::from_raw(x, y, pixels.into_flattened()).context("it is too large")?);
+    let picture = DynamicImage::ImageRgba16(
+        ImageBuffer::from_raw(x, y, pixels.into_values()?.into_flattened()).context("it is too large")?,
+    );
     Ok(if count == 2 && layout.alpha.is_some() { picture.into_luma_alpha16().into() } else { picture })
 }
 
-fn open<'a>(source: &'a mut Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<(Tiff<'a>, Layout)> {
-    let mut tiff = Decoder::new(&mut source.reader).map_err(|error| explain(source.path, error))?;
+fn open(source: &Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<(Tiff, Layout)> {
+    let mut tiff = decoder(source)?;
     let (width, height) = tiff.dimensions().map_err(damaged)?;
     let layout = Layout::read(&mut tiff, check(width, height)?, source.path, source.bytes)?;
-    // No chunk is longer than the file, and the layout has checked what each unpacks to.
-    let mut limits = Limits::default();
-    (limits.decoding_buffer_size, limits.intermediate_buffer_size) =
-        (limits.decoding_buffer_size.max(layout.unpacked_bytes), usize::MAX);
-    Ok((tiff.with_limits(limits), layout))
+    Ok((tiff, layout))
+}
+
+fn decoder(source: &Source) -> Result<Tiff> {
+    Decoder::new(source.reopen()?).map_err(|error| explain(source.path, error))
+}
+
+/// Converts every pixel, with a decoder on each core. `bands` is as for [`Layout::for_each_row`].
+fn read_chunks<T: Pod + Send + Sync>(
+    source: &Source,
+    layout: &Layout,
+    sheet: &Sheet<T>,
+    bands: (usize, f64),
+    convert: impl Fn(&[f64]) -> Result<T> + Sync,
+) -> Result<()> {
+    let limited = || {
+        // No chunk is longer than the file, and the layout has checked what each unpacks to.
+        let mut limits = Limits::default();
+        (limits.decoding_buffer_size, limits.intermediate_buffer_size) =
+            (limits.decoding_buffer_size.max(layout.unpacked_bytes), usize::MAX);
+        Ok(decoder(source)?.with_limits(limits))
+    };
+    in_parallel(layout.chunks().element_product(), limited, |tiff, chunk| {
+        let write = |first, row: &[T]| sheet.write_run(sheet.region().index(first), row);
+        layout.for_each_row(tiff, source.path, chunk, bands, &convert, write)
+    })
 }
 
 fn explain(path: &Path, error: TiffError) -> anyhow::Error {

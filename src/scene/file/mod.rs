@@ -46,6 +46,7 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
         camera: root.table("camera", camera)?,
         light: root.table("light", light)?,
         drawing: root.table("drawing", drawing)?,
+        stream: Default::default(),
         is_saved: root.switch(SAVED_KEY)?.unwrap_or(false),
     };
     root.finish()?;

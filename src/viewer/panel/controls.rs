@@ -35,6 +35,10 @@ pub(super) fn show(ui: &mut Ui, work: &mut Workspace, paths: &[PathInfo], action
 }
 
 fn edit(ui: &mut Ui, work: &mut Workspace, actions: &mut Vec<Action>) {
+    if let Err(reason) = work.document.check_editable() {
+        ui.label(reason.to_string());
+        return;
+    }
     ui.horizontal_wrapped(|ui| {
         for (index, (label, _)) in TOOLS.into_iter().enumerate() {
             ui.selectable_value(&mut work.brushing.tool, index, label).on_hover_text(format!("Key {}", index + 1));
@@ -57,7 +61,9 @@ fn layers(ui: &mut Ui, work: &mut Workspace) {
             let (swatch, _) = ui.allocate_exact_size([14.0; 2].into(), Sense::hover());
             ui.painter().rect_filled(swatch, 2.0, Color32::from(Rgba::from_rgb(color.x, color.y, color.z)));
             let label: String = layer.material.name.chars().take(20).collect();
-            if ui.radio_value(&mut work.brushing.layer, index, label).on_hover_text("Paint with this layer").clicked() {
+            if ui.radio_value(&mut work.brushing.layer, index, label).on_hover_text("Paint with this layer").clicked()
+                && work.document.scene.stream.is_none()
+            {
                 work.brushing.tool = TOOLS.iter().position(|(name, _)| *name == "Paint").unwrap_or(0);
             }
             if let Mapping::Tiled(metres) = &mut layer.mapping {

@@ -49,5 +49,14 @@ pub(super) fn show(ui: &mut Ui, work: &Workspace) {
         ui.end_row();
         ui.label(format!("{} uploaded", HumanBytes(frame.uploaded_bytes)));
         ui.label(format!("{} memory", HumanBytes(device.allocated_bytes())));
+        if let Some(tiles) = frame.residency {
+            ui.end_row();
+            ui.label(format!("{} of {} tiles held", tiles.held, tiles.capacity));
+            match frame.shortfall(&work.document.scene.view) {
+                _ if tiles.pending > 0 => ui.label(format!("{} to load", tiles.pending)),
+                Some(cost) => ui.colored_label(CPU, "over the budget").on_hover_text(cost),
+                None => ui.label("all loaded"),
+            };
+        }
     });
 }

@@ -31,6 +31,9 @@ impl Session<'_> {
         if !matches!(action, Action::Move(..) | Action::Steer | Action::Zoom(_) | Action::ScaleBrush(_)) {
             work.brushing.release(&mut work.document);
         }
+        if matches!(action, Action::Tool(1..) | Action::Save(_) | Action::AskWhereToSave) {
+            work.document.check_editable()?;
+        }
         let is_unsaved = work.document.is_unsaved();
         let (scene, cursor) = (&mut work.document.scene, self.input.cursor);
         match action {

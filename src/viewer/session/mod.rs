@@ -3,7 +3,7 @@
 mod actions;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::UVec2;
@@ -26,6 +26,8 @@ use crate::render::paths::PathInfo;
 
 /// X11 counts a window's pixels in 16 bits, and no GPU draws more than this.
 const MAX_WINDOW_SIDE: u32 = 32767;
+/// How soon to look again for ground that is being read.
+const PAGE_TIME: Duration = Duration::from_millis(20);
 
 pub(super) struct Session<'a> {
     /// First, so that it is dropped first: a recovery copy must not wait for a device that hangs.
@@ -146,11 +148,16 @@ impl<'a> Session<'a> {
             _ => self.clock.pause(),
         }
         self.update_title();
-        if self.is_in_motion() || laid.repaint_after.is_zero() {
+        if let Some(error) = self.work.take_failure() {
+            self.panel.complain(format!("{error:#}"));
+            self.window.request_redraw();
+        }
+        let repaint_after = laid.repaint_after.min(if self.work.take_miss() { PAGE_TIME } else { Duration::MAX });
+        if self.is_in_motion() || repaint_after.is_zero() {
             self.window.request_redraw();
         } else {
             self.work.take_time()?;
-            let then = Instant::now().checked_add(laid.repaint_after);
+            let then = Instant::now().checked_add(repaint_after);
             event_loop.set_control_flow(then.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         }
         Ok(())
@@ -176,7 +183,7 @@ impl<'a> Session<'a> {
     }
 
     fn is_in_motion(&self) -> bool {
-        self.work.pilot.is_moving() || self.work.brushing.is_down()
+        self.work.pilot.is_moving() || self.work.brushing.is_down() || self.work.is_loading()
     }
 
     fn finish_frame(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {

@@ -1,0 +1,32 @@
+// Which slot holds a tile. While all are on the GPU that is arithmetic; streamed, it is a table: src/stream/pool.rs.
+#ifndef RESIDENCY_GLSL
+#define RESIDENCY_GLSL
+#include "effects.glsl"
+#include "tile_table.glsl"
+
+layout(set = 0, binding = 13) readonly buffer Residency {
+    uint slotsAndLevels[];
+};
+
+struct HeldTile {
+    uvec2 first; // its north-west point, among its level's
+    uint level;
+    uint slot;
+};
+
+// The tile of `level` that has a sample or, until that arrives, its finest ancestor that has arrived.
+HeldTile heldTile(uvec2 at, uint level) {
+    uvec2 tile = tileOf(level, at >> level);
+    if (!IS_STREAMED) {
+        return HeldTile(tile * TILE_CELLS, level, tileSlot(level, tile));
+    }
+    uint entry = slotsAndLevels[tileSlot(level, tile)], found = entry >> 16;
+    return HeldTile((tile >> (found - level)) * TILE_CELLS, found, entry & 0xFFFF);
+}
+
+// The height of a point of a held tile's level.
+float heightIn(HeldTile tile, uvec2 point) {
+    return texelFetch(heightTiles, ivec3(point - tile.first, tile.slot), 0).r;
+}
+
+#endif

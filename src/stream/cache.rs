@@ -1,0 +1,131 @@
+//! The user's cache of tile pyramids: a folder for each terrain, under a limit on their size.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+
+/// Names the cache's folder, in place of the user's usual one.
+pub(super) const CACHE_VARIABLE: &str = "OREUM_CACHE";
+/// In each entry. Whoever builds or removes the entry holds it.
+pub(super) const LOCK: &str = "lock";
+/// In each entry: the path of the terrain. It was last written when that was last opened.
+const SOURCE: &str = "source";
+const LIMIT: &str = "limit";
+/// In MiB: room for six maps of 16385².
+const USUAL_LIMIT: u64 = 20 << 10;
+
+/// The cache. Nothing is made on disk until something is kept in it.
+#[derive(Clone, Debug)]
+pub struct Cache {
+    folder: PathBuf,
+}
+
+/// One terrain's tiles.
+#[derive(Clone, Debug)]
+pub struct CacheEntry {
+    /// The file or folder that they were built from.
+    pub source: String,
+    /// Their size on disk.
+    pub bytes: u64,
+    /// When the terrain was last opened.
+    pub used: SystemTime,
+    /// False while they are built, and if that was cut short.
+    pub is_whole: bool,
+    folder: PathBuf,
+}
+
+impl Cache {
+    /// In `$OREUM_CACHE`, or else in `oreum` in the system's place for caches.
+    pub fn of_user() -> Result<Self> {
+        let named = std::env::var_os(CACHE_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder = named.or_else(|| Some(dirs::cache_dir()?.join("oreum")));
+        Ok(Self {
+            folder: folder
+                .with_context(|| format!("there is no home folder to keep tiles in; set {CACHE_VARIABLE}"))?
+                .join("tiles"),
+        })
+    }
+
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// What it holds, most recently used first.
+    pub fn entries(&self) -> Vec<CacheEntry> {
+        let in_folder = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
+        let entry = |folder: PathBuf| {
+            let is_ours = folder
+                .file_name()?
+                .to_str()
+                .is_some_and(|name| name.len() == 16 && u64::from_str_radix(name, 16).is_ok());
+            let made = folder.join(LOCK).metadata().ok().filter(|_| is_ours)?;
+            Some(CacheEntry {
+                source: fs::read_to_string(folder.join(SOURCE)).unwrap_or_default(),
+                bytes: in_folder(&folder).filter_map(|file| Some(file.metadata().ok()?.len())).sum(),
+                used: folder.join(SOURCE).metadata().unwrap_or(made).modified().ok()?,
+                is_whole: folder.join(super::pyramid::TILES).exists(),
+                folder,
+            })
+        };
+        let mut entries: Vec<_> = in_folder(&self.folder).filter_map(|found| entry(found.path())).collect();
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.used));
+        entries
+    }
+
+    /// The most that it keeps, in bytes.
+    pub fn limit(&self) -> u64 {
+        let set = fs::read_to_string(self.folder.join(LIMIT)).ok().and_then(|text| text.trim().parse().ok());
+        set.unwrap_or(USUAL_LIMIT).saturating_mul(1 << 20)
+    }
+
+    /// Sets that, in MiB, and drops the least recently used entries to meet it.
+    pub fn set_limit(&self, mebibytes: u32) -> Result<()> {
+        let write = || {
+            fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.folder.join(LIMIT), format!("{mebibytes}\n")))
+        };
+        write().with_context(|| format!("cannot write in {}", self.folder.display()))?;
+        self.trim(self.limit(), None)
+    }
+
+    /// Drops every entry but those that are being built. A program that has one open keeps working.
+    pub fn clear(&self) -> Result<()> {
+        self.entries().iter().try_for_each(|entry| entry.remove())
+    }
+
+    /// The folder for the terrain that `key` stands for.
+    pub(super) fn entry_for(&self, key: &str) -> PathBuf {
+        let mut hasher = DefaultHasher::new();
+        key.hash(&mut hasher);
+        self.folder.join(format!("{:016x}", hasher.finish()))
+    }
+
+    /// Notes that an entry is in use. A cache that cannot be written to can still be read.
+    pub(super) fn touch(entry: &Path, source: &Path) {
+        let _ = fs::write(entry.join(SOURCE), source.to_string_lossy().as_bytes());
+    }
+
+    /// Drops what was left half built, then the least recently used, until the others than `spared` have at most `bytes`.
+    pub(super) fn trim(&self, bytes: u64, spared: Option<&Path>) -> Result<()> {
+        let mut kept = 0;
+        for entry in self.entries().into_iter().filter(|entry| Some(&*entry.folder) != spared) {
+            kept += if entry.is_whole { entry.bytes } else { 0 };
+            if !entry.is_whole || kept > bytes {
+                entry.remove()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl CacheEntry {
+    fn remove(&self) -> Result<()> {
+        let Some(_lock) = File::open(self.folder.join(LOCK)).ok().filter(|lock| lock.try_lock().is_ok()) else {
+            return Ok(());
+        };
+        fs::remove_dir_all(&self.folder).with_context(|| format!("cannot remove {}", self.folder.display()))
+    }
+}

@@ -1,0 +1,127 @@
+//! Decides whether a terrain is held or streamed, and finds or builds its tiles.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
+use indicatif::HumanBytes;
+
+use super::builder::{self, BUILDING_BYTES, KEPT_BYTES};
+use super::cache::Cache;
+use super::home::Home;
+use super::pyramid::{Head, Pyramid, TILES};
+use super::tile::TILE_BYTES;
+use super::{Stream, StreamOptions, stamp};
+use crate::formats::{self, Elevations, ReadOptions, Room, TooLarge};
+use crate::terrain::{Heightmap, TilePyramid};
+
+/// Raise it whenever the same source would give other tiles.
+const VERSION: u32 = 1;
+
+/// A terrain, ready to be drawn.
+pub enum Opened {
+    /// All of it is in memory.
+    Held(Box<Heightmap>),
+    /// It is on disk.
+    Streamed(Stream),
+}
+
+/// Reads a small file, and streams a large one from the cache. Terraces are taken out of the light if `smooths`.
+pub fn open(
+    path: &Path,
+    read: &ReadOptions,
+    options: StreamOptions,
+    smooths: bool,
+    notes: &mut Vec<String>,
+) -> Result<Opened> {
+    // The folder is resolved and the name is not: formats, places and sidecars go by a link's own name.
+    let source = match path.parent().zip(path.file_name()).filter(|_| !path.is_dir()) {
+        Some((folder, name)) => Path::new(".").join(folder).canonicalize().map(|folder| folder.join(name)),
+        None => path.canonicalize(),
+    };
+    let source = source.unwrap_or(path.to_owned());
+    let key = format!("{source:?} {:?} {smooths}", ReadOptions { voids: None, ..read.clone() });
+    let identify = || Ok(format!("{VERSION} {} {key}\n{}", env!("CARGO_PKG_VERSION"), stamp::of(path)?));
+    let identity: Result<String> = identify();
+    let is_current = |head: &Head| identity.as_ref().is_ok_and(|identity| *identity == head.identity);
+
+    let cached = Cache::of_user().map(|cache| (Home::Cached(cache.entry_for(&key)), cache));
+    let (home, (records, head)) =
+        match cached.as_ref().ok().and_then(|(home, _)| Some((home, home.open(TILES, is_current)?))) {
+            Some((home, found)) => (home.clone(), found),
+            None => {
+                let mut remarks = Vec::new();
+                let TooLarge(size) = match formats::read_heightmap(path, read, Room::IfSmall, &mut remarks) {
+                    Ok(map) => return Ok(Opened::Held(map.into())).inspect(|_| notes.append(&mut remarks)),
+                    Err(error) => error.downcast()?,
+                };
+                let (home, cache) = cached?;
+                let built = home.open_or_make(TILES, is_current, |file| {
+                    Cache::touch(home.folder(), &source);
+                    let (identity, mut remarks) = (identify()?, Vec::new());
+                    make_room(&cache, &home, size, notes)?;
+                    let elevations = formats::read_elevations(path, read, Room::Disk(home.folder()), &mut remarks)?;
+                    ensure!(identify()? == identity, "{} changed while it was read; open it again", path.display());
+                    builder::build(elevations, smooths, home.folder(), file, |digest| Head {
+                        identity,
+                        notes: remarks,
+                        digest,
+                    })
+                });
+                (home, built.inspect_err(|_| drop(cache.trim(u64::MAX, None)))?)
+            }
+        };
+    Cache::touch(home.folder(), &source);
+    notes.extend(head.notes.iter().cloned().chain(formats::remark_on_voids(head.digest.void_count, read.voids)));
+    Ok(Opened::Streamed(Stream::new(Pyramid::new(home, records, head), options.memory_budget)))
+}
+
+/// Streams a map from temporary files if its tiles are over the budget. It never touches the cache.
+pub fn from_memory(map: Heightmap, options: StreamOptions, smooths: bool) -> Result<Opened> {
+    let bytes = u64::from(TilePyramid::new(map.last()).slots()) * TILE_BYTES;
+    if options.is_whole || options.memory_budget.is_none_or(|budget| bytes <= u64::from(budget.get()) << 20) {
+        return Ok(Opened::Held(map.into()));
+    }
+    let home = Home::Temporary(std::env::temp_dir());
+    let elevations = Elevations::of(&{ map });
+    let head = |digest| Head { identity: String::new(), notes: Vec::new(), digest };
+    let (records, head) =
+        home.open_or_make(TILES, |_| true, |file| builder::build(elevations, smooths, home.folder(), file, head))?;
+    Ok(Opened::Streamed(Stream::new(Pyramid::new(home, records, head), options.memory_budget)))
+}
+
+/// A file's heights, however many: in memory, or in a scratch file beside the cache that goes when they do.
+pub fn survey(path: &Path, read: &ReadOptions, notes: &mut Vec<String>) -> Result<Elevations> {
+    let mut remarks = Vec::new();
+    match formats::read_elevations(path, read, Room::IfSmall, &mut remarks) {
+        Err(error) if error.is::<TooLarge>() => {
+            let home = Home::Cached(Cache::of_user()?.folder().to_owned());
+            std::fs::create_dir_all(home.folder()).with_context(|| home.cannot_write())?;
+            formats::read_elevations(path, read, Room::Disk(home.folder()), notes).map_err(|error| home.explain(error))
+        }
+        small => small.inspect(|_| notes.append(&mut remarks)),
+    }
+}
+
+/// Before any work is done, so that a disk that is too small is named at once.
+fn make_room(cache: &Cache, home: &Home, size: UVec2, notes: &mut Vec<String>) -> Result<()> {
+    let (samples, folder) = (size.as_u64vec2().element_product(), home.folder());
+    let (kept, needed) = (samples * KEPT_BYTES, samples * BUILDING_BYTES);
+    let free = fs4::available_space(folder).with_context(|| home.cannot_write())?;
+    let others: u64 = cache.entries().iter().map(|entry| entry.bytes).sum();
+    ensure!(
+        needed <= free + others,
+        "there is no room for the tiles in {}: building them takes {}, and {} are free{}",
+        cache.folder().display(),
+        HumanBytes(needed),
+        HumanBytes(free),
+        home.advice()
+    );
+    if kept > cache.limit() {
+        notes.push(format!(
+            "its tiles take about {}, more than the cache's limit, so they are all that it keeps; see oreum cache --limit",
+            HumanBytes(kept)
+        ));
+    }
+    cache.trim(cache.limit().saturating_sub(kept).min(free + others - needed), Some(folder))
+}

@@ -1,0 +1,141 @@
+//! How a [`Heightmap`] answers for heights that it does not hold.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use anyhow::Result;
+use glam::{DVec2, UVec2, Vec2};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::sheet::Sheet;
+use super::workers::{BLOCK, in_parallel};
+use crate::terrain::{Georeference, Heightmap, Probe, Region, Span, TILE_CELLS, Window, lit, probes, slopes};
+
+/// The store behind a streamed heightmap.
+pub trait Pages: Debug + Send + Sync {
+    /// What is known without it.
+    fn digest(&self) -> &Digest;
+
+    /// A tile of the finest level. It is `None` if it cannot be read, or if the store does not wait and has yet to read it.
+    fn page(&self, tile: UVec2) -> Option<Arc<Page>>;
+}
+
+/// All that is needed of a map before any tile of it is read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Digest {
+    /// Samples across and down.
+    pub size: UVec2,
+    /// In metres.
+    pub cell: DVec2,
+    /// See [`Heightmap::step`].
+    pub step: f32,
+    /// Whether its light has terraces taken out.
+    pub is_smoothed: bool,
+    /// See [`Heightmap::curvature_scale`].
+    pub curvature_scale: f32,
+    /// See [`Heightmap::georeference`].
+    pub georeference: Option<Georeference>,
+    /// See [`Heightmap::void_count`].
+    pub void_count: usize,
+    /// See [`Heightmap::checksum`].
+    pub checksum: u32,
+    pub(in crate::terrain) probes: Vec<Probe>,
+    /// The finest tiles', row by row.
+    pub(in crate::terrain) tile_spans: Vec<Span>,
+    /// The north, south, west and east edges, from which the block's sides hang.
+    borders: [Vec<f32>; 4],
+}
+
+impl Digest {
+    /// Surveys filled heights. What they cannot say is left at nothing.
+    pub fn of(heights: &Sheet, voids: Option<&Sheet<u8>>, cell: DVec2) -> Result<Self> {
+        let last = heights.last();
+        let probe = |sample| {
+            let is_void =
+                voids.map(|voids| voids.read(Region::at(sample))).transpose()?.is_some_and(|it| it.values[0] > 0);
+            Ok(Probe::new(sample, last, cell.as_vec2(), &heights.read(Probe::reach(sample, last))?, is_void))
+        };
+        let line = |first, last| anyhow::Ok(heights.read(Region { first, last })?.values);
+        let count_voids =
+            |voids: &Sheet<u8>| voids.scan(|run| run.iter().map(|&void| usize::from(void)).sum::<usize>());
+        let checksums = heights.scan(|run| crc32fast::hash(bytemuck::cast_slice(run)))?;
+        Ok(Self {
+            size: heights.size(),
+            cell,
+            step: 0.0,
+            is_smoothed: false,
+            curvature_scale: 0.0,
+            georeference: None,
+            void_count: voids.map(count_voids).transpose()?.into_iter().flatten().sum(),
+            checksum: crc32fast::hash(bytemuck::cast_slice(&checksums)),
+            probes: probes::places(last).map(probe).collect::<Result<_>>()?,
+            tile_spans: tile_spans(heights)?,
+            borders: [
+                line(UVec2::ZERO, last.with_y(0))?,
+                line(last.with_x(0), last)?,
+                line(UVec2::ZERO, last.with_x(0))?,
+                line(last.with_y(0), last)?,
+            ],
+        })
+    }
+
+    /// The lowest and highest height.
+    pub fn span(&self) -> Span {
+        self.tile_spans.iter().copied().fold(Span::EMPTY, Span::union)
+    }
+
+    pub(in crate::terrain) fn on_border(&self, sample: UVec2) -> Option<f32> {
+        let last = self.size - 1;
+        let side = [sample.y == 0, sample.y == last.y, sample.x == 0, sample.x == last.x].iter().position(|&is| is)?;
+        Some(self.borders[side][sample[side / 2] as usize])
+    }
+}
+
+fn tile_spans(heights: &Sheet) -> Result<Vec<Span>> {
+    let (last, at_once) = (heights.last(), BLOCK.x / TILE_CELLS);
+    let tiles = last.map(|cells| cells.div_ceil(TILE_CELLS));
+    let (spans, across) = (Mutex::new(vec![Span::EMPTY; tiles.element_product() as usize]), tiles.x.div_ceil(at_once));
+    in_parallel(
+        across * tiles.y,
+        || Ok(()),
+        |(), index| {
+            let (from, y) = (index % across * at_once, index / across);
+            let square = |x| Region::of_square(UVec2::new(x, y), TILE_CELLS, last);
+            let to = (from + at_once).min(tiles.x);
+            let window = heights.read(square(from).union(square(to - 1)))?;
+            for x in from..to {
+                let span = Span::of(&window.cut(square(x)).values);
+                spans.lock()[(y * tiles.x + x) as usize] = span;
+            }
+            Ok(())
+        },
+    )?;
+    Ok(spans.into_inner())
+}
+
+/// One tile of the finest level, for the CPU.
+#[derive(Debug)]
+pub struct Page {
+    /// Its samples, as a small map of their own, for rays.
+    pub(in crate::terrain) map: Heightmap,
+    /// With a margin of one sample.
+    pub(in crate::terrain) heights: Window,
+    /// Likewise: whether it is a void, then sky, curvature and smoothing.
+    pub(in crate::terrain) light: Window<[u8; 4]>,
+}
+
+impl Page {
+    /// `heights` and `light` have a margin of one sample around the tile, where the map has that.
+    pub fn new(digest: &Digest, tile: UVec2, heights: Window, light: Window<[u8; 4]>) -> Result<Self> {
+        let own = heights.cut(Region::of_square(tile, TILE_CELLS, digest.size - 1));
+        Ok(Self { map: Heightmap::new(own.region.size(), digest.cell, own.values)?, heights, light })
+    }
+
+    /// ∂h/∂x and ∂h/∂z at a sample, from such windows.
+    #[inline]
+    pub fn slope(digest: &Digest, heights: &Window, light: &Window<[u8; 4]>, sample: UVec2) -> Vec2 {
+        let height = |at| lit::smoothed(heights.at(at), (light.at(at)[3] ^ 128) as i8, digest.step);
+        slopes::exact(digest.size, digest.cell.as_vec2(), sample, height)
+    }
+}

@@ -1,0 +1,40 @@
+//! Heights in memory, of a whole map or of part of one: what errors are measured on.
+
+use glam::{DVec2, UVec2};
+
+use super::grid;
+use super::region::Region;
+use super::span::Span;
+
+#[derive(Clone, Copy)]
+pub(super) struct Samples<'a> {
+    pub region: Region,
+    pub heights: &'a [f32],
+    /// The whole map's south-east sample.
+    pub last: UVec2,
+}
+
+impl Samples<'_> {
+    #[inline]
+    pub fn height(&self, sample: UVec2) -> f32 {
+        self.heights[self.region.index(sample)]
+    }
+
+    /// So many heights eastward from a sample.
+    #[inline]
+    pub fn run(&self, first: UVec2, count: u32) -> &[f32] {
+        &self.heights[self.region.index(first)..][..count as usize]
+    }
+
+    /// As [`Heightmap::surface`](super::Heightmap::surface).
+    pub fn surface(&self, point: DVec2) -> f64 {
+        let cell = point.as_uvec2().clamp(self.region.first, self.region.last - 1);
+        grid::interpolate(grid::CORNERS.map(|corner| self.height(cell + corner).into()), point - cell.as_dvec2())
+    }
+
+    /// The span of the samples from `first` to `last`, inclusive.
+    pub fn span_in(&self, first: UVec2, last: UVec2) -> Span {
+        let rows = Region { first, last }.runs_in(self.region).map(|run| Span::of(&self.heights[run]));
+        rows.fold(Span::EMPTY, Span::union)
+    }
+}
