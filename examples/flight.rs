@@ -90,10 +90,12 @@ fn main() -> Result<()> {
 
     large.start_at(&fast[0])?;
     let (mut times, mut bounds, mut memory) = (Vec::new(), Vec::new(), Vec::new());
+    let mut most_wanted = 0;
     for (index, view) in fast.iter().enumerate() {
         let (time, frame) = large.time(view)?;
         times.push(time);
         bounds.push(frame.pixel_error);
+        most_wanted = most_wanted.max(frame.residency.unwrap_or_default().wanted);
         if (index + 1) % flags.frames.div_ceil(10) == 0 {
             memory.push(mebibytes("VmRSS:")?);
         }
@@ -102,6 +104,7 @@ fn main() -> Result<()> {
     let within = bounds.iter().filter(|&&bound| bound <= fast[0].drawing.pixel_error).count();
     println!("fast flight: median {usual:.0} ms, slowest {slowest:.0} ms, {:.2} times", slowest / usual);
     println!("the bound held in {within} of {} frames, and the median met was {:.1} px", fast.len(), median(&bounds));
+    println!("a view needed up to {most_wanted} tiles");
     println!("resident MiB at each tenth: {memory:?}; peak {}", mebibytes("VmHWM:")?);
 
     let mut small = Flier::new(&device, flags.scene.with_input(&flags.small)?)?;

@@ -4,9 +4,9 @@
 #include "effects.glsl"
 #include "tile_table.glsl"
 
-layout(set = 0, binding = 13) readonly buffer Residency {
-    uint slotsAndLevels[];
-};
+// An image, since old lavapipe reads 0 from a storage buffer in helper invocations, and so spoils derivatives.
+layout(set = 0, binding = 13) uniform usampler2D residency;
+const uint RESIDENCY_WIDTH = 256;
 
 struct HeldTile {
     uvec2 first; // its north-west point, among its level's
@@ -20,7 +20,8 @@ HeldTile heldTile(uvec2 at, uint level) {
     if (!IS_STREAMED) {
         return HeldTile(tile * TILE_CELLS, level, tileSlot(level, tile));
     }
-    uint entry = slotsAndLevels[tileSlot(level, tile)], found = entry >> 16;
+    uint number = tileSlot(level, tile);
+    uint entry = texelFetch(residency, ivec2(number % RESIDENCY_WIDTH, number / RESIDENCY_WIDTH), 0).r, found = entry >> 16;
     return HeldTile((tile >> (found - level)) * TILE_CELLS, found, entry & 0xFFFF);
 }
 

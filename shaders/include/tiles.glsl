@@ -16,7 +16,7 @@ float leastFootprint(vec3 fromEye) {
 
 // Where outlines come from: the samples themselves or, streamed, the finest level that is sure to be there.
 HeldTile finestTile(vec2 at, vec3 fromEye) {
-    return heldTile(uvec2(at), IS_STREAMED ? min(uint(log2(leastFootprint(fromEye))), tiles.topLevel) : 0);
+    return heldTile(uvec2(at), IS_STREAMED ? min(uint(log2(leastFootprint(fromEye)) + 1.0 / 3.0), tiles.topLevel) : 0);
 }
 
 // Whether the sample nearest to a point has no data.
@@ -55,7 +55,9 @@ vec3 placeInLevel(vec2 at, uint level) {
 TileLookup lookUp(vec2 at, vec3 fromEye, float footprint) {
     at = clamp(at, vec2(0.0), vec2(tiles.lastSample));
     float level = min(log2(max(footprint, leastFootprint(fromEye))), float(tiles.topLevel));
-    return TileLookup(placeInLevel(at, uint(level)), placeInLevel(at, min(uint(level) + 1, tiles.topLevel)), fract(level));
+    // Blending only in the middle third between two levels is as sharp, and needs far fewer of the finer tiles.
+    float share = clamp(3.0 * fract(level) - 1.0, 0.0, 1.0);
+    return TileLookup(placeInLevel(at, uint(level)), placeInLevel(at, min(uint(level) + 1, tiles.topLevel)), share);
 }
 
 vec4 filtered(sampler2DArray array, TileLookup lookup) {

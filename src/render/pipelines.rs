@@ -17,7 +17,6 @@ use crate::terrain::PatchSize;
 pub(super) const SHARED_SET: [Kind; 14] = {
     let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 14];
     (kinds[0], kinds[1], kinds[6]) = (Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER);
-    kinds[13] = Kind::STORAGE_BUFFER;
     kinds
 };
 

@@ -366,7 +366,7 @@ impl Renderer {
                 noise,
                 self.dome.descriptor(),
                 self.paint.descriptor(&self.tiles),
-                Descriptor::Storage(self.tiles.residency.slice().untyped()),
+                self.tiles.residency(),
             ],
             pipelines: &mut path.pipelines,
             variant,

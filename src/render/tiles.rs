@@ -14,6 +14,8 @@ use crate::terrain::{Heightmap, Region, TILE_SAMPLES, TileLevel, TilePart, TileP
 
 /// Enough for the longest map that has a legal number of samples.
 const MAX_LEVELS: usize = 24;
+/// As in `shaders/include/residency.glsl`.
+const RESIDENCY_WIDTH: u32 = 256;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,8 +39,8 @@ pub(super) struct Tiles {
     pub filters: TileFilters,
     /// Of each array: one for every tile, or the slots of the pool.
     pub layers: u32,
-    /// One entry, unless it is streamed.
-    pub residency: Buffer<u32>,
+    /// Each tile's slot, if it is streamed.
+    residency: Image,
     pub cuts_voids: bool,
     pub linear: Sampler,
     /// Not every GPU can filter 32-bit floats, and heights are only ever fetched.
@@ -57,7 +59,8 @@ impl Tiles {
         let pyramid = TilePyramid::new(terrain.last());
         let (finest, cuts_voids) = (pyramid.levels()[0], *voids == Voids::Cut && terrain.has_voids());
         let pool = stream.as_ref().map(|stream| streaming::capacity(&device, stream, &pyramid, cuts_voids));
-        let (layers, entries) = pool.map_or((pyramid.slots(), 1), |slots| (slots, pyramid.slots() as usize));
+        let (layers, entries) =
+            (pool.unwrap_or(pyramid.slots()), UVec2::new(RESIDENCY_WIDTH, pyramid.slots().div_ceil(RESIDENCY_WIDTH)));
         let void_tiles = if cuts_voids { pool.unwrap_or(finest.tiles.element_product()) } else { 0 };
         let too_large = || {
             let UVec2 { x, y } = terrain.size();
@@ -70,13 +73,7 @@ impl Tiles {
             heights: new_array(staging, "height tiles", vk::Format::R32_SFLOAT, layers).with_context(too_large)?,
             voids: new_array(staging, "void tiles", vk::Format::R8_UNORM, void_tiles)?,
             uniforms: Buffer::new(&device, "tile table", 1, vk::BufferUsageFlags::UNIFORM_BUFFER, Use::ShaderRead)?,
-            residency: Buffer::new(
-                &device,
-                "residency",
-                entries,
-                vk::BufferUsageFlags::STORAGE_BUFFER,
-                Use::ShaderRead,
-            )?,
+            residency: Image::new(staging, &ImageDesc::texture("residency", vk::Format::R32_UINT, entries))?,
             layers,
             nearest: clamped("heights", vk::Filter::NEAREST)?,
             linear: clamped("slopes, light and paint", vk::Filter::LINEAR)?,
@@ -101,6 +98,19 @@ impl Tiles {
             let height = |point: UVec2| terrain.height((point << level.level).min(terrain.last()));
             fill(staging, &self.heights, level.parts(points), height)
         })
+    }
+
+    pub fn upload_residency(&self, staging: &mut Staging, entries: &[u32]) -> Result<()> {
+        let whole = Rect { origin: UVec2::ZERO, size: self.residency.size(), layer: 0, level: 0 };
+        let mut lock = staging.lock_rect(&self.residency, whole)?;
+        for (row, entries) in lock.rows_mut().zip(entries.chunks(RESIDENCY_WIDTH as usize)) {
+            row[..entries.len()].copy_from_slice(entries);
+        }
+        Ok(lock.unlock()?)
+    }
+
+    pub fn residency(&self) -> Descriptor<'_> {
+        Descriptor::Texture(&self.residency, &self.nearest)
     }
 
     /// The table, the heights and the voids.

@@ -149,8 +149,8 @@ impl Builder {
 /// 16 times the mean around a point of the next level, as in `shaders/tiles/average.comp`.
 #[inline]
 pub(super) fn tent_sum(at: UVec2, last: UVec2, value: impl Fn(UVec2) -> u32) -> u32 {
-    let [before, middle, after] =
-        [(2 * at).saturating_sub(UVec2::ONE), 2 * at, 2 * at + 1].map(|point| point.min(last));
+    let (before, middle, after) =
+        ((2 * at).saturating_sub(UVec2::ONE).min(last), (2 * at).min(last), (2 * at + 1).min(last));
     let row = |y| value(before.with_y(y)) + 2 * value(middle.with_y(y)) + value(after.with_y(y));
     row(before.y) + 2 * row(middle.y) + row(after.y)
 }

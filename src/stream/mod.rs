@@ -37,7 +37,7 @@ pub use tile::{Request, TILE_BYTES, Tile, TileSource};
 #[command(next_help_heading = "Streaming")]
 pub struct StreamOptions {
     /// GPU memory for the terrain's tiles. A terrain that needs more is streamed through it [default: only maps over
-    /// about 5400x5400 are, through 1024, or 176 on a software device]
+    /// about 5400x5400 are, through 1024, or 128 on a software device]
     #[arg(long, value_name = "MIB", value_parser = crate::values::mebibytes, allow_hyphen_values = true)]
     pub memory_budget: Option<NonZeroU32>,
 

@@ -7,21 +7,23 @@ use anyhow::Result;
 use glam::UVec2;
 use parking_lot::Mutex;
 
-use super::pyramid::{Plane, Pyramid};
+use super::pyramid::Pyramid;
 use super::records::Damaged;
-use crate::terrain::TileId;
 use crate::terrain::large::{Digest, Page, Pages};
+use crate::terrain::{SpanTree, TileId};
 
-/// Of about 0.8 MiB each.
-const KEPT_PAGES: usize = 48;
+/// Of about 520 KiB each.
+const KEPT_PAGES: usize = 32;
+/// Of about 11 KiB each: all that a ray across 65537² can cross.
+const KEPT_SPANS: usize = 512;
 /// Each has a thread.
 const MOST_READS: usize = 6;
 
 #[derive(Debug)]
 pub(super) struct PageCache {
     pyramid: Arc<Pyramid>,
-    /// The most recently used is last.
-    pages: Mutex<Vec<(UVec2, Arc<Page>)>>,
+    pages: Recent<Page, KEPT_PAGES>,
+    spans: Recent<SpanTree, KEPT_SPANS>,
     reading: Mutex<Vec<UVec2>>,
     waits: AtomicBool,
     has_missed: AtomicBool,
@@ -29,12 +31,36 @@ pub(super) struct PageCache {
     this: Weak<Self>,
 }
 
+/// Something for each of the last `N` tiles that were used, the latest last.
+#[derive(Debug)]
+struct Recent<T, const N: usize>(Mutex<Vec<(UVec2, Arc<T>)>>);
+
+impl<T, const N: usize> Recent<T, N> {
+    fn get(&self, tile: UVec2) -> Option<Arc<T>> {
+        let mut all = self.0.lock();
+        let index = all.iter().rposition(|&(at, _)| at == tile)?;
+        all[index..].rotate_left(1);
+        all.last().map(|(_, value)| value.clone())
+    }
+
+    fn keep(&self, tile: UVec2, value: T) -> Arc<T> {
+        let (mut all, value) = (self.0.lock(), Arc::new(value));
+        if all.len() == N {
+            all.remove(0);
+        }
+        all.push((tile, value.clone()));
+        value
+    }
+}
+
 impl PageCache {
     pub fn new(pyramid: Arc<Pyramid>) -> Arc<Self> {
-        let (pages, reading, has_missed, is_damaged) = Default::default();
+        let (pages, spans) = (Recent(Mutex::default()), Recent(Mutex::default()));
+        let (reading, has_missed, is_damaged) = Default::default();
         Arc::new_cyclic(|this| Self {
             pyramid,
             pages,
+            spans,
             reading,
             waits: true.into(),
             has_missed,
@@ -60,16 +86,12 @@ impl PageCache {
     }
 
     fn read(&self, at: UVec2) -> Option<Arc<Page>> {
-        let (pyramid, tile) = (&self.pyramid, TileId { level: 0, at });
-        let read =
-            || Page::new(self.digest(), at, pyramid.read(tile, Plane::Heights)?, pyramid.read(tile, Plane::Light)?);
-        let page = Arc::new(read().inspect_err(|_| self.is_damaged.store(true, Relaxed)).ok()?);
-        let mut pages = self.pages.lock();
-        if pages.len() == KEPT_PAGES {
-            pages.remove(0);
-        }
-        pages.push((at, page.clone()));
-        Some(page)
+        let page = self.pyramid.read_page(TileId { level: 0, at });
+        Some(self.pages.keep(at, page.inspect_err(|_| self.is_damaged.store(true, Relaxed)).ok()?))
+    }
+
+    fn spans_in(&self, page: &Page, tile: UVec2) -> Arc<SpanTree> {
+        self.spans.get(tile).unwrap_or_else(|| self.spans.keep(tile, page.spans(tile, self.digest().size - 1)))
     }
 
     fn read_later(&self, at: UVec2) {
@@ -78,7 +100,9 @@ impl PageCache {
         if let Some(this) = self.this.upgrade().filter(|_| reading.len() < MOST_READS && !reading.contains(&at)) {
             reading.push(at);
             std::thread::spawn(move || {
-                this.read(at);
+                if let Some(page) = this.read(at) {
+                    this.spans_in(&page, at);
+                }
                 this.reading.lock().retain(|&other| other != at);
             });
         }
@@ -91,17 +115,18 @@ impl Pages for PageCache {
     }
 
     fn page(&self, tile: UVec2) -> Option<Arc<Page>> {
-        let mut pages = self.pages.lock();
-        if let Some(index) = pages.iter().rposition(|&(at, _)| at == tile) {
-            pages[index..].rotate_left(1);
-            return pages.last().map(|(_, page)| page.clone());
+        if let Some(page) = self.pages.get(tile) {
+            return Some(page);
         }
-        drop(pages);
         self.check().ok()?;
         if self.waits() {
             return self.read(tile);
         }
         self.read_later(tile);
         None
+    }
+
+    fn spans(&self, tile: UVec2) -> Option<Arc<SpanTree>> {
+        self.spans.get(tile).or_else(|| Some(self.spans_in(&*self.page(tile)?, tile)))
     }
 }

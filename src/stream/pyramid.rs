@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::home::Home;
 use super::records::{Damaged, RecordWriter, Records};
 use crate::progress::Progress;
-use crate::terrain::large::{Digest, measure_nodes};
+use crate::terrain::large::{Digest, Page, measure_nodes};
 use crate::terrain::{Node, PatchSize, Region, TILE_CELLS, TileId, TilePyramid, Window};
 
 /// The name of the file.
@@ -68,6 +68,10 @@ impl Pyramid {
     pub fn read<T: Pod>(&self, tile: TileId, plane: Plane) -> Result<Window<T>, Damaged> {
         let read = self.records.read(plane.record(&self.tiles, tile), record_region(&self.tiles, tile));
         read.map_err(|_| self.home.condemn(TILES))
+    }
+
+    pub fn read_page(&self, tile: TileId) -> Result<Page, Damaged> {
+        Ok(Page { heights: self.read(tile, Plane::Heights)?, light: self.read(tile, Plane::Light)? })
     }
 
     /// Any points of a level, from the tiles that have them.

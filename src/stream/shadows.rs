@@ -14,7 +14,7 @@ use super::pyramid::{Plane, Pyramid};
 use crate::terrain::{Field, Region, Sun, Sweep, TILE_CELLS, TileId, Window, smoothed, unsigned};
 
 /// The base is the finest level with no more cells than this along a side.
-const BASE_CELLS: u32 = 2048;
+const BASE_CELLS: u32 = 1024;
 
 /// For one position of the sun.
 pub(super) struct Shadows {

@@ -20,6 +20,9 @@ const TRIES: u32 = 4;
 const FOR_THE_BOUND: f64 = 1e6;
 /// Coarse triangles lie a little off the boxes of the tiles that they are shaded from.
 const DEPTH_MARGIN: f64 = 0.95;
+/// `lookUp` in `shaders/include/tiles.glsl` reads a tile only where its parent's cells are this many pixels wide, seen
+/// face on: the cube root of 2.
+const LEAST_BLUR: f64 = 1.2599;
 
 /// What a view needs of the pool, besides the tiles of its patches.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,7 +166,6 @@ impl Streamer {
         self.pool.chosen().iter().all(|&tile| !self.is_given_up(tile)).then_some(()).context("a tile cannot be loaded")
     }
 
-    /// `lookUp` in `shaders/include/tiles.glsl` never takes a level finer than a pixel is wide, seen face on.
     fn want_for_shading(&mut self, terrain: &Heightmap, needs: &Needs, tile: TileId) {
         let mut bounds = terrain.tile_bounds(tile);
         bounds.max.y = bounds.max.y.max(needs.water_level.unwrap_or(f32::MIN).into());
@@ -171,7 +173,7 @@ impl Streamer {
             DEPTH_MARGIN * needs.frustum.least_depth(&bounds) / needs.frustum.focal / terrain.cell().max_element();
         // How many pixels wide a cell of the parent would be.
         let blur = f64::from(2 << tile.level) / pixel;
-        if blur > 1.0 && needs.frustum.may_see(&bounds) {
+        if blur > LEAST_BLUR && needs.frustum.may_see(&bounds) {
             self.pool.want(tile, blur.min(FOR_THE_BOUND));
             self.stream.pyramid.tiles.children(tile).for_each(|child| self.want_for_shading(terrain, needs, child));
         }

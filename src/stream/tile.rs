@@ -8,7 +8,6 @@ use half::f16;
 
 use super::pyramid::{NodeFile, Plane, Pyramid};
 use super::shadows::Shadows;
-use crate::terrain::large::Page;
 use crate::terrain::{Node, Region, TILE_CELLS, TILE_SAMPLES, TileId, Window, slopes};
 
 /// What a slot takes on the GPU: a height, a slope and a texel of light for each sample.
@@ -44,16 +43,16 @@ pub struct Tile {
 
 impl TileSource for Pyramid {
     fn load(&self, &Request { tile, ref nodes, ref shadows }: &Request) -> Result<Tile> {
-        let (heights, light) = (self.read(tile, Plane::Heights)?, self.read::<[u8; 4]>(tile, Plane::Light)?);
+        let page = self.read_page(tile)?;
         let points = self.tiles.points(tile);
         let slopes = match tile.level {
-            0 => Window::from_fn(points, |at| slopes::texel(Page::slope(&self.head.digest, &heights, &light, at))),
+            0 => Window::from_fn(points, |at| slopes::texel(page.slope(&self.head.digest, at))),
             _ => self.read(tile, Plane::Slopes)?,
         };
         let sun = shadows.as_ref().map_or(Ok(Window::filled(points, 255)), |shadows| shadows.of_tile(self, tile))?;
-        let light = light.cut(points);
+        let light = page.light.cut(points);
         Ok(Tile {
-            heights: padded(heights.cut(points)),
+            heights: padded(page.heights.cut(points)),
             slopes: padded(slopes),
             voids: padded(light.map(|texel| texel[0])),
             light: padded(light.zip(&sun, |[_, sky, curvature, smoothing], sun| [sun, sky, curvature, smoothing])),

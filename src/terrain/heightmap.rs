@@ -142,7 +142,7 @@ impl Heightmap {
             }
         }
         if let Some(mut spans) = self.spans.take() {
-            spans.update(self, region);
+            spans.update(self.samples(), region);
             self.span = spans.span(spans.top_level(), UVec2::ZERO).unwrap_or(self.span);
             self.spans = spans.into();
         }
@@ -297,20 +297,27 @@ impl Heightmap {
         Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.samples().span_in(first, last))
     }
 
-    /// The box that holds a tile.
+    /// The box that holds a tile of a streamed map.
     pub fn tile_bounds(&self, tile: TileId) -> Aabb {
-        let Region { first, last } = Region::of_square(tile.at, TILE_CELLS << tile.level, self.last());
-        let spans = self.spans();
-        let level = ((TILE_CELLS / spans.leaf_cells).ilog2() + tile.level) as usize;
+        let (spans, level) = (self.spans(), tile.level as usize);
+        let Region { first, last } = spans.samples(level, tile.at);
         Aabb::over(
             first.as_dvec2() * self.cell,
             last.as_dvec2() * self.cell,
-            spans.span(level.min(spans.top_level()), tile.at).unwrap_or(self.span),
+            spans.span(level, tile.at).unwrap_or(self.span),
         )
     }
 
     pub(super) fn spans(&self) -> &SpanTree {
-        self.spans.get_or_init(|| SpanTree::new(self))
+        self.spans.get_or_init(|| match self.digest() {
+            Some(digest) => SpanTree::of_tiles(self.region(), &digest.tile_spans),
+            None => SpanTree::new(self.samples(), self.region()),
+        })
+    }
+
+    /// Those within one of a streamed map's finest tiles.
+    pub(super) fn spans_of(&self, tile: UVec2) -> Option<Arc<SpanTree>> {
+        self.pages.as_ref()?.spans(tile)
     }
 
     pub(super) fn samples(&self) -> Samples<'_> {

@@ -8,7 +8,6 @@ use glam::{UVec2, Vec2};
 use super::field::Field;
 use super::heightmap::Heightmap;
 use super::landform::{self, CURVATURE_REACH, SKY_REACH};
-use super::large::Page;
 use super::region::Region;
 use super::slopes::Slopes;
 use super::terraces;
@@ -81,9 +80,7 @@ impl LitSurface {
     /// ∂h/∂x and ∂h/∂z at a point of a level, which stands on sample `point << level`.
     pub fn slope(&self, map: &Heightmap, level: u32, point: UVec2) -> Vec2 {
         match map.digest() {
-            Some(digest) => {
-                map.page_at(point).map_or(Vec2::ZERO, |page| Page::slope(digest, &page.heights, &page.light, point))
-            }
+            Some(digest) => map.page_at(point).map_or(Vec2::ZERO, |page| page.slope(digest, point)),
             None => self.slopes.at(level, point, |at| height(map, &self.smoothing, at)),
         }
     }

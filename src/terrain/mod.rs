@@ -47,6 +47,7 @@ pub use ray::{Hit, Ray};
 pub use region::Region;
 pub use selection::Selection;
 pub use span::Span;
+pub use spans::SpanTree;
 pub use sweep::Sun;
 pub(crate) use sweep::Sweep;
 pub use tiles::{TILE_CELLS, TILE_SAMPLES, TileId, TileLevel, TilePart, TilePyramid};

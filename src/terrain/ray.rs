@@ -5,6 +5,8 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use super::grid;
 use super::heightmap::Heightmap;
 use super::region::Region;
+use super::samples::Samples;
+use super::spans::SpanTree;
 
 /// In cells. Triangles overlap by this much, so that no ray slips between two.
 const OVERLAP: f64 = 1e-9;
@@ -36,15 +38,11 @@ pub struct Hit {
 impl Ray {
     /// The first point on the terrain that `accept` takes. There is none while a streamed map lacks a page on the way.
     pub fn cast(&self, map: &Heightmap, accept: impl Fn(&Hit) -> bool) -> Option<Hit> {
-        self.walk(map, &accept)
-    }
-
-    fn walk(&self, map: &Heightmap, accept: &dyn Fn(&Hit) -> bool) -> Option<Hit> {
         let scale = map.cell().extend(1.0).xzy();
         let in_cells = Self { origin: self.origin / scale, direction: self.direction / scale };
         let mut walk = Walk { map, ray: self, in_cells, accept, nearest: None, is_blind: false };
         if self.origin.is_finite() && self.direction.is_finite() {
-            walk.square(map.spans().top_level(), UVec2::ZERO);
+            walk.tree(map.spans());
         }
         walk.nearest.filter(|_| !walk.is_blind)
     }
@@ -70,47 +68,51 @@ impl Ray {
     }
 }
 
-struct Walk<'a> {
+struct Walk<'a, F> {
     map: &'a Heightmap,
     ray: &'a Ray,
     /// The same ray, with x and z counted in cells.
     in_cells: Ray,
-    accept: &'a dyn Fn(&Hit) -> bool,
+    accept: F,
     nearest: Option<Hit>,
+    /// It has passed ground that a streamed map could not show it.
     is_blind: bool,
 }
 
-impl Walk<'_> {
-    fn square(&mut self, level: usize, square: UVec2) {
-        let Some(span) = self.map.spans().span(level, square) else { return };
-        let samples = Region::of_square(square, self.map.spans().leaf_cells << level, self.map.last());
+impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
+    fn tree(&mut self, spans: &SpanTree) {
+        self.square(spans, spans.top_level(), UVec2::ZERO);
+    }
+
+    fn square(&mut self, spans: &SpanTree, level: usize, square: UVec2) {
+        let Some(span) = spans.span(level, square) else { return };
+        let samples = spans.samples(level, square);
         let corner = |sample: UVec2, height: f32| sample.as_dvec2().extend(height.into()).xzy();
         let margin = MARGIN * DVec3::new(1.0, 1.0 + f64::from(span.high - span.low), 1.0);
         let (min, max) = (corner(samples.first, span.low) - margin, corner(samples.last, span.high) + margin);
         match self.in_cells.within(min, max).filter(|&(enter, _)| self.is_nearer(enter)) {
-            Some(_) if level == 0 && self.map.is_streamed() => self.page(samples.first),
-            Some(stretch) if level == 0 => self.cells(samples, stretch),
+            Some(_) if level == 0 && spans.has_tiles_for_leaves() => match self.map.spans_of(square) {
+                Some(spans) => self.tree(&spans),
+                None => self.is_blind = true,
+            },
+            Some(stretch) if level == 0 => match self.map.page_at(samples.first) {
+                Some(page) => self.cells(page.samples(self.map.last()), samples, stretch),
+                None if self.map.is_streamed() => self.is_blind = true,
+                None => self.cells(self.map.samples(), samples, stretch),
+            },
             Some(_) => {
                 let first = UVec2::from(self.in_cells.direction.xz().cmplt(DVec2::ZERO));
-                grid::CORNERS.into_iter().for_each(|quarter| self.square(level - 1, 2 * square + (quarter ^ first)));
+                grid::CORNERS
+                    .into_iter()
+                    .for_each(|quarter| self.square(spans, level - 1, 2 * square + (quarter ^ first)));
             }
             None => {}
         }
     }
 
-    /// A page is a small map of its own, with its north-west sample at `first`.
-    fn page(&mut self, first: UVec2) {
-        let Some(page) = self.map.page_at(first) else { return self.is_blind = true };
-        let corner = (first.as_dvec2() * self.map.cell()).extend(0.0).xzy();
-        let placed = |hit: &Hit| Hit { position: self.ray.at(hit.along), ..*hit };
-        let accept = |hit: &Hit| self.is_nearer(hit.along) && (self.accept)(&placed(hit));
-        let hit = Ray { origin: self.ray.origin - corner, ..*self.ray }.walk(&page.map, &accept);
-        self.nearest = hit.as_ref().map(placed).or(self.nearest);
-    }
-
     /// A DDA: it steps from one column's border to the next, and takes every row that the ray is in meanwhile.
     /// Bresenham's line takes one cell a step, and so skips those whose corner the ray only cuts.
-    fn cells(&mut self, samples: Region, (enter, leave): (f64, f64)) {
+    fn cells(&mut self, heights: Samples, samples: Region, (enter, leave): (f64, f64)) {
         let Ray { origin, direction } = self.in_cells;
         let lines_between = |a: f64, b: f64, first: u32, last: u32| {
             ((a.min(b) - MARGIN) as u32).max(first)..=((a.max(b) + MARGIN) as u32).min(last - 1)
@@ -123,14 +125,15 @@ impl Walk<'_> {
             } else {
                 (row_at(f64::from(col) - MARGIN), row_at(f64::from(col + 1) + MARGIN))
             };
-            lines_between(from, to, samples.first.y, samples.last.y).for_each(|row| self.cell(UVec2::new(col, row)));
+            lines_between(from, to, samples.first.y, samples.last.y)
+                .for_each(|row| self.cell(heights, UVec2::new(col, row)));
         }
     }
 
     /// Each triangle is a plane through the corner with its right angle, as in [`grid::interpolate`].
-    fn cell(&mut self, cell: UVec2) {
+    fn cell(&mut self, heights: Samples, cell: UVec2) {
         let [north_west, north_east, south_west, south_east] =
-            grid::CORNERS.map(|corner| f64::from(self.map.height(cell + corner)));
+            grid::CORNERS.map(|corner| f64::from(heights.height(cell + corner)));
         let planes = [
             (cell, north_west, DVec2::new(north_east, south_west) - north_west, 1.0),
             (cell + 1, south_east, south_east - DVec2::new(south_west, north_east), -1.0),
@@ -145,7 +148,7 @@ impl Walk<'_> {
             if is_inside && along >= 0.0 && self.is_nearer(along) {
                 let normal = (-rises / self.map.cell()).extend(1.0).xzy().normalize();
                 let hit = Hit { along, position: self.ray.at(along), normal, is_from_below: sinking < 0.0 };
-                self.nearest = Some(hit).filter(self.accept).or(self.nearest);
+                self.nearest = Some(hit).filter(&self.accept).or(self.nearest);
             }
         }
     }

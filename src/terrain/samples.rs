@@ -27,9 +27,11 @@ impl Samples<'_> {
     }
 
     /// As [`Heightmap::surface`](super::Heightmap::surface).
+    #[inline]
     pub fn surface(&self, point: DVec2) -> f64 {
         let cell = point.as_uvec2().clamp(self.region.first, self.region.last - 1);
-        grid::interpolate(grid::CORNERS.map(|corner| self.height(cell + corner).into()), point - cell.as_dvec2())
+        let (north, south) = (self.run(cell, 2), self.run(cell + UVec2::Y, 2));
+        grid::interpolate([north[0].into(), north[1].into(), south[0].into(), south[1].into()], point - cell.as_dvec2())
     }
 
     /// The span of the samples from `first` to `last`, inclusive.

@@ -74,23 +74,32 @@ pub(crate) fn averaged(size: UVec2, cell: Vec2, level: u32, point: UVec2, height
 #[inline]
 pub(crate) fn halved(size: UVec2, point: UVec2, height: impl Fn(UVec2) -> f32) -> f32 {
     let tent = |[before, at, after]: [f32; 3]| at + ((before - at) + (after - at)) / 4.0;
-    tent(around(size, 2 * point, height).map(tent))
+    let [north, middle, south] = around(size, 2 * point, height);
+    tent([tent(north), tent(middle), tent(south)])
 }
 
 /// A gradient as the tiles hold it.
 #[inline]
 pub(crate) fn texel(slope: Vec2) -> [f16; 2] {
     let steepest = Vec2::splat(f16::MAX.to_f32_const());
-    slope.clamp(-steepest, steepest).to_array().map(f16::from_f32)
+    let slope = slope.clamp(-steepest, steepest);
+    [f16::from_f32(slope.x), f16::from_f32(slope.y)]
 }
 
 /// Three rows of three heights. Beyond the border the surface carries straight on, so that a slope keeps its light up
 /// to the edge.
-#[inline]
+#[inline(always)]
 fn around(size: UVec2, middle: UVec2, height: impl Fn(UVec2) -> f32) -> [[f32; 3]; 3] {
     if middle.min_element() > 0 && (middle + 1).cmplt(size).all() {
-        return [0, 1, 2].map(|row| [0, 1, 2].map(|col| height(middle + UVec2::new(col, row) - 1)));
+        let row =
+            |y| [height(UVec2::new(middle.x - 1, y)), height(middle.with_y(y)), height(UVec2::new(middle.x + 1, y))];
+        return [row(middle.y - 1), row(middle.y), row(middle.y + 1)];
     }
+    around_border(size, middle, &height)
+}
+
+#[cold]
+fn around_border(size: UVec2, middle: UVec2, height: &dyn Fn(UVec2) -> f32) -> [[f32; 3]; 3] {
     let extended = |point: IVec2| {
         let inside = point.clamp(IVec2::ZERO, size.as_ivec2() - 1);
         let (beyond, edge) = (point - inside, height(inside.as_uvec2()));

@@ -1,65 +1,80 @@
 //! The min/max quadtree: the lowest and highest ground in ever larger squares, exact after every edit.
 
 use glam::UVec2;
-use rayon::prelude::*;
 
 use super::grid;
-use super::heightmap::Heightmap;
 use super::region::Region;
+use super::samples::Samples;
 use super::span::Span;
 use super::tiles::TILE_CELLS;
+use super::window::Window;
 
 /// Cells along the side of the smallest squares.
 const LEAF_CELLS: u32 = 8;
 
+/// That of a map in memory, of a streamed map down to its tiles, or of one such tile.
 #[derive(Clone, Debug)]
-pub(super) struct SpanTree {
-    /// A streamed map's leaves are its tiles.
-    pub leaf_cells: u32,
-    /// From the leaves up: squares across and down, and their spans row by row.
-    levels: Vec<(UVec2, Vec<Span>)>,
+pub struct SpanTree {
+    region: Region,
+    leaf_cells: u32,
+    /// From the leaves up. Squares are counted from the region's corner.
+    levels: Vec<Window<Span>>,
 }
 
 impl SpanTree {
-    pub fn new(map: &Heightmap) -> Self {
-        let leaf_cells = if map.is_streamed() { TILE_CELLS } else { LEAF_CELLS };
-        let mut tree = Self { leaf_cells, levels: Vec::new() };
-        while tree.levels.last().is_none_or(|(count, _)| *count != UVec2::ONE) {
-            let level = tree.levels.len();
-            let count = map.last().map(|cells| cells.div_ceil(leaf_cells << level));
-            let measure = |index: u32| tree.measure(map, level, UVec2::new(index % count.x, index / count.x));
-            let spans = (0..count.element_product()).into_par_iter().map(measure).collect();
-            tree.levels.push((count, spans));
-        }
-        tree
+    pub(super) fn new(map: Samples, region: Region) -> Self {
+        Self::over(region, LEAF_CELLS, |_, Region { first, last }| map.span_in(first, last))
     }
 
-    /// Follows a change to some samples.
-    pub fn update(&mut self, map: &Heightmap, changed: Region) {
+    /// Its leaves are the finest tiles, whose spans are given row by row.
+    pub(super) fn of_tiles(region: Region, spans: &[Span]) -> Self {
+        let tiles = Region::up_to((region.last - 1) / TILE_CELLS);
+        Self::over(region, TILE_CELLS, |tile, _| spans[tiles.index(tile)])
+    }
+
+    /// Follows a change to some samples of a whole map.
+    pub(super) fn update(&mut self, map: Samples, changed: Region) {
         for level in 0..self.levels.len() {
-            let count = self.levels[level].0;
-            for square in changed.squares(LEAF_CELLS << level, count).points() {
-                self.levels[level].1[(square.y * count.x + square.x) as usize] = self.measure(map, level, square);
+            let all = self.levels[level].region;
+            for square in changed.squares(LEAF_CELLS << level, all.size()).points() {
+                let span = self.measure(level, square, |_, Region { first, last }| map.span_in(first, last));
+                self.levels[level].values[all.index(square)] = span;
             }
         }
     }
 
-    pub fn top_level(&self) -> usize {
+    pub(super) fn has_tiles_for_leaves(&self) -> bool {
+        self.leaf_cells == TILE_CELLS
+    }
+
+    pub(super) fn top_level(&self) -> usize {
         self.levels.len() - 1
     }
 
-    /// `None` outside the map.
-    pub fn span(&self, level: usize, square: UVec2) -> Option<Span> {
-        let (count, spans) = &self.levels[level];
-        square.cmplt(*count).all().then(|| spans[(square.y * count.x + square.x) as usize])
+    /// `None` outside its region.
+    pub(super) fn span(&self, level: usize, square: UVec2) -> Option<Span> {
+        let spans = &self.levels[level];
+        spans.region.contains(square).then(|| spans.at(square))
     }
 
-    fn measure(&self, map: &Heightmap, level: usize, square: UVec2) -> Span {
-        if let Some(digest) = map.digest().filter(|_| level == 0) {
-            return digest.tile_spans[(square.y * map.last().x.div_ceil(TILE_CELLS) + square.x) as usize];
-        } else if level == 0 {
-            let Region { first, last } = Region::of_square(square, LEAF_CELLS, map.last());
-            return map.samples().span_in(first, last);
+    pub(super) fn samples(&self, level: usize, square: UVec2) -> Region {
+        let (corner, side) = (self.region.first, self.leaf_cells << level);
+        Region { first: corner + square * side, last: (corner + (square + 1) * side).min(self.region.last) }
+    }
+
+    fn over(region: Region, leaf_cells: u32, leaf: impl Fn(UVec2, Region) -> Span) -> Self {
+        let mut tree = Self { region, leaf_cells, levels: Vec::new() };
+        while tree.levels.last().is_none_or(|spans| spans.values.len() > 1) {
+            let level = tree.levels.len();
+            let squares = Region::up_to((region.size() - 2) / (leaf_cells << level));
+            tree.levels.push(Window::from_fn(squares, |square| tree.measure(level, square, &leaf)));
+        }
+        tree
+    }
+
+    fn measure(&self, level: usize, square: UVec2, leaf: impl Fn(UVec2, Region) -> Span) -> Span {
+        if level == 0 {
+            return leaf(square, self.samples(0, square));
         }
         let quarters = grid::CORNERS.into_iter().filter_map(|quarter| self.span(level - 1, 2 * square + quarter));
         quarters.fold(Span::EMPTY, Span::union)

@@ -57,6 +57,7 @@ impl Folder {
         {
             command.arg("--device").arg(device);
         }
+        command.env("OREUM_CACHE", self.path("cache"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }

@@ -59,3 +59,6 @@ pub fn dent(random: &mut Rng, map: &mut Heightmap) -> Region {
     map.edit(region, |_, height| height + rise * cell);
     region
 }
+
+/// Few samples, but so many tiles that a file of this size goes to the cache.
+pub const LONG: UVec2 = UVec2::new(90_000, 9);

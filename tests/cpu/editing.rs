@@ -63,7 +63,8 @@ fn a_fast_stroke_leaves_no_gaps() {
     let mut document = document_of(|_| 5.0);
     let brush = Brush { radius: 2.0, falloff: 1.0, ..HARD };
     Stroke { velocity: DVec2::X * 600.0, ..Stroke::still(brush, DVec2::new(0.0, 32.0), 0.1) }.apply(&mut document);
-    let Span { low, high } = Span::of(&document.scene.terrain.row(32)[5..55]);
+    let Span { low, high } =
+        Span::of(&document.scene.terrain.heights()[document.scene.terrain.index(UVec2::new(5, 32))..][..50]);
     assert!(low > 5.0 && high - 5.0 < 1.1 * (low - 5.0), "{low} to {high}");
 }
 

@@ -1,6 +1,7 @@
 //! Tests that need no Vulkan.
 
 mod bad_input;
+mod cache;
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;
@@ -14,3 +15,4 @@ mod picking;
 mod saving;
 mod scenes;
 mod statistics;
+mod streamed;

@@ -91,7 +91,7 @@ fn a_scene_holds_what_the_flags_hold_and_flags_override_it() {
 #[test]
 fn heights_in_the_file_are_metres() {
     let scene = load(&Folder::new(), "version = 1\nterrain.heights = [[0, 0.5, 1], [0, nan, 1]]", "--exaggeration 2");
-    assert_eq!((scene.terrain.row(0), scene.terrain.void_count()), (&[0.0, 1.0, 2.0][..], 1));
+    assert_eq!((&scene.terrain.heights()[..3], scene.terrain.void_count()), (&[0.0, 1.0, 2.0][..], 1));
 }
 
 #[test]

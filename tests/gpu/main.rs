@@ -15,5 +15,6 @@ mod paths;
 mod picking;
 mod pixels;
 mod stage;
+mod streaming;
 #[cfg(target_os = "linux")]
 mod window;

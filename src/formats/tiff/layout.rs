@@ -21,13 +21,14 @@ pub(super) struct Layout {
     /// How many of them, from the first, are a colour: 1 or 3.
     pub colours: usize,
     pub alpha: Option<usize>,
+    /// Pixels across and down a strip or tile.
+    pub chunk: UVec2,
     /// The size of one chunk, decoded.
     pub unpacked_bytes: usize,
     /// Each band has chunks of its own.
     is_planar: bool,
     sample_bytes: usize,
     photometric: u64,
-    chunk: UVec2,
     chunk_bytes: Vec<u64>,
 }
 
@@ -126,17 +127,17 @@ impl Layout {
         &self,
         tiff: &mut Tiff,
         path: &Path,
-        chunk: u32,
+        chunk: UVec2,
         (count, missing): (usize, f64),
         convert: impl Fn(&[f64]) -> Result<T>,
-        visit: impl Fn(UVec2, &[T]) -> Result<()>,
+        mut visit: impl FnMut(UVec2, &[T]) -> Result<()>,
     ) -> Result<()> {
         let (chunks, mut row) = (self.chunks(), Vec::new());
         let (plane_count, interleaved) = if self.is_planar { (count, 1) } else { (1, self.bands) };
-        let read = |plane: u32| self.read_chunk(tiff, chunk + plane * chunks.element_product(), interleaved);
+        let read = |plane: u32| self.read_chunk(tiff, (plane * chunks.y + chunk.y) * chunks.x + chunk.x, interleaved);
         let planes =
             (0..plane_count as u32).map(read).collect::<TiffResult<Vec<_>>>().map_err(|error| explain(path, error))?;
-        let first = UVec2::new(chunk % chunks.x, chunk / chunks.x) * self.chunk;
+        let first = chunk * self.chunk;
         let size = self.chunk.min(self.size - first);
         for y in 0..size.y {
             row.clear();

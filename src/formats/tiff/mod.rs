@@ -21,7 +21,8 @@ use super::options::ReadOptions;
 use super::raster::Raster;
 use super::room::Room;
 use super::source::{Reader, Source, damaged, unsupported};
-use crate::terrain::large::{Sheet, in_parallel};
+use crate::terrain::large::{BLOCK, Sheet, in_parallel};
+use crate::terrain::{Region, Window};
 use layout::Layout;
 pub use write::exact_tiff;
 pub(super) use write::geotiff;
@@ -102,9 +103,25 @@ fn read_chunks<T: Pod + Send + Sync>(
             (limits.decoding_buffer_size.max(layout.unpacked_bytes), usize::MAX);
         Ok(decoder(source)?.with_limits(limits))
     };
-    in_parallel(layout.chunks().element_product(), limited, |tiff, chunk| {
-        let write = |first, row: &[T]| sheet.write_run(sheet.region().index(first), row);
-        layout.for_each_row(tiff, source.path, chunk, bands, &convert, write)
+    // Tiles are joined into long rows, since each row is one write if the sheet is on disk.
+    let (chunks, joined) = (layout.chunks(), (BLOCK.x / layout.chunk.x).max(1));
+    let across = chunks.x.div_ceil(joined);
+    in_parallel(across * chunks.y, limited, |tiff, job| {
+        let first = UVec2::new(job % across * joined, job / across);
+        let run = Region { first, last: first.with_x((first.x + joined).min(chunks.x) - 1) };
+        if run.count() == 1 {
+            let write = |start, row: &[T]| sheet.write_run(sheet.region().index(start), row);
+            return layout.for_each_row(tiff, source.path, first, bands, &convert, write);
+        }
+        let region = Region { first: first * layout.chunk, last: ((run.last + 1) * layout.chunk).min(layout.size) - 1 };
+        let mut window = Window::filled(region, T::zeroed());
+        for chunk in run.points() {
+            layout.for_each_row(tiff, source.path, chunk, bands, &convert, |start, row| {
+                window.values[region.index(start)..][..row.len()].copy_from_slice(row);
+                Ok(())
+            })?;
+        }
+        sheet.write(&window)
     })
 }
 

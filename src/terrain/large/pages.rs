@@ -1,4 +1,4 @@
-//! How a [`Heightmap`] answers for heights that it does not hold.
+//! How a [`Heightmap`](crate::terrain::Heightmap) answers for heights that it does not hold.
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::sheet::Sheet;
 use super::workers::{BLOCK, in_parallel};
-use crate::terrain::{Georeference, Heightmap, Probe, Region, Span, TILE_CELLS, Window, lit, probes, slopes};
+use crate::terrain::samples::Samples;
+use crate::terrain::{Georeference, Probe, Region, Span, SpanTree, TILE_CELLS, Window, lit, probes, slopes};
 
 /// The store behind a streamed heightmap.
 pub trait Pages: Debug + Send + Sync {
@@ -19,6 +20,9 @@ pub trait Pages: Debug + Send + Sync {
 
     /// A tile of the finest level. It is `None` if it cannot be read, or if the store does not wait and has yet to read it.
     fn page(&self, tile: UVec2) -> Option<Arc<Page>>;
+
+    /// Likewise, that page's [`Page::spans`]. They are small, and with them a ray needs few pages.
+    fn spans(&self, tile: UVec2) -> Option<Arc<SpanTree>>;
 }
 
 /// All that is needed of a map before any tile of it is read.
@@ -28,17 +32,17 @@ pub struct Digest {
     pub size: UVec2,
     /// In metres.
     pub cell: DVec2,
-    /// See [`Heightmap::step`].
+    /// See [`Heightmap::step`](crate::terrain::Heightmap::step).
     pub step: f32,
     /// Whether its light has terraces taken out.
     pub is_smoothed: bool,
-    /// See [`Heightmap::curvature_scale`].
+    /// See [`Heightmap::curvature_scale`](crate::terrain::Heightmap::curvature_scale).
     pub curvature_scale: f32,
-    /// See [`Heightmap::georeference`].
+    /// See [`Heightmap::georeference`](crate::terrain::Heightmap::georeference).
     pub georeference: Option<Georeference>,
-    /// See [`Heightmap::void_count`].
+    /// See [`Heightmap::void_count`](crate::terrain::Heightmap::void_count).
     pub void_count: usize,
-    /// See [`Heightmap::checksum`].
+    /// See [`Heightmap::checksum`](crate::terrain::Heightmap::checksum).
     pub checksum: u32,
     pub(in crate::terrain) probes: Vec<Probe>,
     /// The finest tiles', row by row.
@@ -117,25 +121,26 @@ fn tile_spans(heights: &Sheet) -> Result<Vec<Span>> {
 /// One tile of the finest level, for the CPU.
 #[derive(Debug)]
 pub struct Page {
-    /// Its samples, as a small map of their own, for rays.
-    pub(in crate::terrain) map: Heightmap,
-    /// With a margin of one sample.
-    pub(in crate::terrain) heights: Window,
-    /// Likewise: whether it is a void, then sky, curvature and smoothing.
-    pub(in crate::terrain) light: Window<[u8; 4]>,
+    /// With a margin of one sample, where the map has that.
+    pub heights: Window,
+    /// Likewise: 255 for a void, then sky, curvature and smoothing.
+    pub light: Window<[u8; 4]>,
 }
 
 impl Page {
-    /// `heights` and `light` have a margin of one sample around the tile, where the map has that.
-    pub fn new(digest: &Digest, tile: UVec2, heights: Window, light: Window<[u8; 4]>) -> Result<Self> {
-        let own = heights.cut(Region::of_square(tile, TILE_CELLS, digest.size - 1));
-        Ok(Self { map: Heightmap::new(own.region.size(), digest.cell, own.values)?, heights, light })
+    /// The min/max quadtree of its tile, in a map whose south-east sample is `last`.
+    pub fn spans(&self, tile: UVec2, last: UVec2) -> SpanTree {
+        SpanTree::new(self.samples(last), Region::of_square(tile, TILE_CELLS, last))
     }
 
-    /// ∂h/∂x and ∂h/∂z at a sample, from such windows.
+    pub(in crate::terrain) fn samples(&self, last: UVec2) -> Samples<'_> {
+        Samples { region: self.heights.region, heights: &self.heights.values, last }
+    }
+
+    /// ∂h/∂x and ∂h/∂z at a sample of its tile.
     #[inline]
-    pub fn slope(digest: &Digest, heights: &Window, light: &Window<[u8; 4]>, sample: UVec2) -> Vec2 {
-        let height = |at| lit::smoothed(heights.at(at), (light.at(at)[3] ^ 128) as i8, digest.step);
+    pub fn slope(&self, digest: &Digest, sample: UVec2) -> Vec2 {
+        let height = |at| lit::smoothed(self.heights.at(at), (self.light.at(at)[3] ^ 128) as i8, digest.step);
         slopes::exact(digest.size, digest.cell.as_vec2(), sample, height)
     }
 }

@@ -98,7 +98,7 @@ fn a_file_that_is_cut_off_is_refused_unless_nothing_was_lost() {
 #[test]
 fn a_header_that_promises_too_much_is_refused_under_a_cap_on_memory() {
     let folder = Folder::new();
-    for (side, phrase) in [(30_000_u32, "cut off"), (60_000, "limit")] {
+    for (side, phrase) in [(30_000_u32, "cut off"), (70_000, "limit")] {
         let mut png = Vec::new();
         png::Encoder::new(&mut png, side, side)
             .write_header()

@@ -3,6 +3,7 @@
 mod asc;
 mod damage;
 mod geotiff;
+mod mosaic;
 pub mod pictures;
 mod raw;
 mod srtm;
