@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::terrain::Heightmap;
+use crate::terrain::{Heightmap, PatchSize};
 pub use cache::{Cache, CacheEntry};
 pub use open::{Opened, from_memory, open, survey};
 use pages::PageCache;
@@ -66,6 +66,11 @@ impl Stream {
     /// Its heights, for the CPU.
     pub fn heightmap(&self) -> Heightmap {
         Heightmap::streamed(self.pages.clone())
+    }
+
+    /// Measures the errors for a patch size, unless that has been done. Otherwise the first path to be prepared does.
+    pub fn measure(&self, patch_size: PatchSize) -> Result<()> {
+        self.pyramid.nodes(patch_size).map(drop)
     }
 
     /// Whether its tiles are in the cache, because it is large, and not in temporary files, because its budget is small.

@@ -1,7 +1,10 @@
 //! A terrain's tiles on disk, and its quadtrees' nodes beside them.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use bytemuck::Pod;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::home::Home;
@@ -50,6 +53,7 @@ pub(super) struct Pyramid {
     pub tiles: TilePyramid,
     pub home: Home,
     records: Records,
+    node_files: Mutex<Vec<Arc<NodeFile>>>,
 }
 
 /// The nodes for one patch size: a record for each tile, then one for each level above the top tile's.
@@ -62,7 +66,7 @@ pub(super) struct NodeFile {
 
 impl Pyramid {
     pub fn new(home: Home, records: Records, head: Head) -> Self {
-        Self { tiles: TilePyramid::new(head.digest.size - 1), head, home, records }
+        Self { tiles: TilePyramid::new(head.digest.size - 1), head, home, records, node_files: Mutex::default() }
     }
 
     pub fn read<T: Pod>(&self, tile: TileId, plane: Plane) -> Result<Window<T>, Damaged> {
@@ -87,7 +91,11 @@ impl Pyramid {
     }
 
     /// Measures them, unless that has been done.
-    pub fn nodes(&self, patch_size: PatchSize) -> Result<NodeFile> {
+    pub fn nodes(&self, patch_size: PatchSize) -> Result<Arc<NodeFile>> {
+        let mut files = self.node_files.lock();
+        if let Some(file) = files.iter().find(|file| file.patch_size == patch_size) {
+            return Ok(file.clone());
+        }
         let (name, last) = (format!("nodes-{}", patch_size.get()), self.head.digest.size - 1);
         let is_current = |identity: &String| *identity == self.head.identity;
         let (records, _) = self.home.open_or_make(&name, is_current, |file| {
@@ -104,7 +112,7 @@ impl Pyramid {
             }
             records.finish(&self.head.identity)
         })?;
-        Ok(NodeFile { patch_size, name, records })
+        Ok(files.push_mut(Arc::new(NodeFile { patch_size, name, records })).clone())
     }
 
     /// The tile may be above the top one.

@@ -70,7 +70,7 @@ pub struct Streamer {
 impl Streamer {
     /// Its pool is empty, and the top tile is on its way. The first use of a patch size measures its errors.
     pub fn new(stream: &Stream, terrain: &Heightmap, patch_size: PatchSize, capacity: u32) -> Result<Self> {
-        let (pyramid, nodes) = (&stream.pyramid, Arc::new(stream.pyramid.nodes(patch_size)?));
+        let (pyramid, nodes) = (&stream.pyramid, stream.pyramid.nodes(patch_size)?);
         let mut streamer = Self {
             stream: stream.clone(),
             pool: Pool::new(pyramid.tiles.clone(), capacity),

@@ -1,11 +1,12 @@
 //! A whole sitting at the window, and the ways that one can end.
 
-use oreum::glam::UVec2;
+use oreum::glam::{DVec2, UVec2};
 
 use super::desktop::{Desktop, wait_for};
 use super::is_alike;
 use crate::common::program::Run;
 use crate::common::strokes::{self, contents};
+use crate::common::terrains;
 
 const OPEN: &str = "survey.asc --size 640x560 --quality low";
 const STROKE: &str = "mousemove 420 290 mousedown 1 sleep 0.3 mousemove 450 300 sleep 0.3 mouseup 1";
@@ -81,6 +82,22 @@ fn opening_and_closing_ask_first_and_a_bad_file_keeps_what_was_open() {
     window.xdotool("key Delete");
     assert!(window.status().success());
     assert!(!folder.names().iter().any(|name| name.starts_with("flat-") || name.contains("recovered")));
+}
+
+#[test]
+fn a_streamed_terrain_settles_on_the_picture_that_render_draws_and_takes_no_stroke() {
+    let desktop = Desktop::new();
+    let folder = &desktop.folder;
+    folder.write_r32("a.r32", &terrains::hills(UVec2::splat(769), DVec2::ONE, 1));
+    let flags = "a.r32 --size 640x560 --memory-budget 8 --eye 700,560,700 --target 600,490,600";
+    let window = desktop.open(&mut desktop.command(flags));
+    window.xdotool("mousemove 420 290 key 2");
+    window.wait_until_idle();
+    Run::of(&mut desktop.command(&format!("render {flags} -o a.png"))).succeeds();
+    assert!(image::open(folder.path("a.png")).unwrap().into_rgb8() == window.screenshot());
+    window.xdotool(STROKE);
+    // With unsaved work it would ask first.
+    window.quit();
 }
 
 #[test]
