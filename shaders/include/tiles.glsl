@@ -9,7 +9,7 @@ layout(set = 0, binding = 4) uniform sampler2DArray voidTiles;  // level 0 only,
 layout(set = 0, binding = 5) uniform sampler2DArray lightTiles; // sun, sky, curvature, smoothing
 layout(set = 0, binding = 12) uniform sampler2DArray paintTiles; // all slots for each group of four layers
 
-// The width of a pixel in samples, were the ground seen face on. No finer level is read, so none need be streamed in.
+// `least_footprint` in src/terrain/tiles.rs, at a point.
 float leastFootprint(vec3 fromEye) {
     return max(dot(fromEye, frame.rayForward) * frame.pixelWidth, 1.0);
 }

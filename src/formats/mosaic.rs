@@ -58,7 +58,7 @@ pub(super) fn read(folder: &Path, options: &ReadOptions, room: Room, notes: &mut
     let progress = Progress::start(format!("joining {} tiles", tiles.len()), Some(tiles.len() as u64));
     for tile in &tiles {
         let (mut remarks, offset) = (Vec::new(), (tile.first - first).as_uvec2());
-        let room = if let Room::Disk(_) = room { room } else { Room::Memory };
+        let room = if let Room::Disk(_) = room { room } else { Room::Tile };
         let mut raster = read_tile(&tile.path, options, room, &mut remarks)?;
         ensure!(raster.size == tile.header.size, "{} changed while it was read", name(&tile.path));
         raster.turn_north_up(&mut remarks)?;
@@ -138,7 +138,7 @@ fn place((tile, own): (&Raster, &Placement), (model, grid): (&Raster, &Placement
     if own.crs != grid.crs || code(tile).zip(code(model)).is_some_and(|(own, other)| own != other) {
         return Err("has another coordinate system".into());
     } else if tile.to_metres != model.to_metres {
-        return Err("has another unit of height".into());
+        return Err("has heights with another unit, scale or offset".into());
     }
     let in_cells = |step: DVec2| glam::DMat2::from_cols(grid.across, grid.down).inverse() * step;
     let drift = |step: DVec2, axis: UVec2| (in_cells(step) - axis.as_dvec2()).length() * f64::from(tile.size.dot(axis));
@@ -160,8 +160,7 @@ fn check_neighbours(tiles: &[Tile], samples_around: f64) -> Result<()> {
         for other in &tiles[..index] {
             let shared = (tile.last.min(other.last) - tile.first.max(other.first) + 1).max(I64Vec2::ZERO);
             ensure!(
-                shared.min_element() <= 1
-                    || shared.as_dvec2().element_product() <= samples(tile).min(samples(other)) * 0.75,
+                shared.as_dvec2().element_product() <= samples(tile).max(samples(other)) * 0.75,
                 "{} and {} cover the same ground; move one out of the folder",
                 name(&other.path),
                 name(&tile.path)

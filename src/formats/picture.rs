@@ -11,6 +11,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
 use super::raster::{Raster, Stored, allocate, allocate_values};
+use super::room::Room;
 use super::source::{Source, cannot_read, damaged};
 use super::{exr, png, tiff};
 use crate::terrain::check_size;
@@ -61,6 +62,10 @@ fn read_checked(path: &Path, check: impl Fn(u32, u32) -> Result<UVec2> + Copy) -
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let format = format_of(source)?;
+    ensure!(
+        source.room != Room::Nowhere || format == ImageFormat::Tiff,
+        "it is really a {format:?} image, which has no place"
+    );
     match format {
         ImageFormat::Png => return png::read(source, options, notes),
         ImageFormat::Tiff => return tiff::read(source, options, notes),

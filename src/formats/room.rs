@@ -24,6 +24,8 @@ pub enum Room<'a> {
     IfSmall,
     /// To a scratch file in this folder, for the formats that can be read in parts.
     Disk(&'a Path),
+    /// To memory, for one tile of a folder, which may be a single row or column.
+    Tile,
     /// Nowhere: only the header is wanted.
     Nowhere,
 }
@@ -36,7 +38,8 @@ pub struct TooLarge(pub UVec2);
 impl Room<'_> {
     /// Checks the size that a header gives against the limits.
     pub(super) fn check_size(self, cols: u64, rows: u64) -> Result<UVec2> {
-        if self == Self::Memory || cols.min(rows) < 2 {
+        // What goes to disk has been checked under `IfSmall` first, unless it is a tile.
+        if self == Self::Memory || cols.min(rows) < if self == Self::IfSmall { 2 } else { 1 } {
             return check_size(cols, rows);
         }
         ensure!(
@@ -57,7 +60,7 @@ impl Room<'_> {
     pub(super) fn sheet(self, size: UVec2) -> Result<Sheet> {
         self.admit(size)?;
         match self {
-            Self::Memory | Self::IfSmall => Sheet::new(size, None),
+            Self::Memory | Self::IfSmall | Self::Tile => Sheet::new(size, None),
             Self::Disk(folder) => Sheet::new(size, Some(folder)),
             Self::Nowhere => Ok(Sheet::of(size, Vec::new())),
         }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use glam::UVec2;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
@@ -58,6 +58,7 @@ impl HeightFormat {
 
 /// Writes a heightmap.
 pub fn write_heightmap(to: &mut dyn Write, map: &Heightmap, format: HeightFormat) -> Result<()> {
+    ensure!(!map.is_streamed(), "a streamed terrain cannot be written; open it whole");
     let Span { low, high } = map.span();
     let scale = 65535.0 / f64::from(high - low).max(f64::MIN_POSITIVE);
     let mut shorts = map.heights().iter().map(|&height| ((f64::from(height) - f64::from(low)) * scale).round() as u16);

@@ -5,7 +5,7 @@ use glam::dcamera::rh::{proj::vulkan::perspective_infinite_reverse, view::look_t
 use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use crate::scene::{Sky, View, block_base};
-use crate::terrain::{Heightmap, Span};
+use crate::terrain::{Heightmap, Span, least_footprint};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -77,7 +77,7 @@ impl FrameUniforms {
                 .side_normals()
                 .map(|normal| normal.extend(normal.dot(frustum.eye - culling.eye)).as_vec4()),
             eye_depth: if terrain.covers(frustum.eye) { water_level - frustum.eye.y as f32 } else { 0.0 },
-            pixel_width: (1.0 / frustum.focal / terrain.cell().max_element()) as f32,
+            pixel_width: least_footprint(&frustum, terrain.cell()) as f32,
             padding: [0; 2],
         }
     }

@@ -27,7 +27,7 @@ use anyhow::Result;
 use glam::UVec2;
 
 use crate::formats::{Voids, extension, tiles_in};
-use crate::stream::{self, Opened, Stream, StreamOptions};
+use crate::stream::{self, Opened, Reading, Stream, StreamOptions};
 use crate::terrain::{Heightmap, Sun};
 pub use camera::{Camera, CameraOptions};
 pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
@@ -190,7 +190,13 @@ impl Scene {
         }
         let opened = match &options.terrain.heights {
             Some(Heights::File(path)) if !options.streaming().is_whole => {
-                stream::open(path, &options.terrain.read, options.stream, options.smooths(), notes)?
+                let (mut flags, smooths) = (settings::terrain(&options.terrain).to_flags(), options.smooths());
+                flags.extend((!smooths).then(|| "--disable smooth-terraces".into()));
+                stream::open(
+                    Reading { path, read: &options.terrain.read, smooths, flags: &flags },
+                    options.stream,
+                    notes,
+                )?
             }
             _ => Opened::Held(options.terrain.load(notes)?.into()),
         };

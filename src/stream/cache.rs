@@ -26,7 +26,7 @@ pub struct Cache {
 /// One terrain's tiles.
 #[derive(Clone, Debug)]
 pub struct CacheEntry {
-    /// The file or folder that they were built from.
+    /// The file or folder that they were built from, and the flags that it was read under.
     pub source: String,
     /// Their size on disk.
     pub bytes: u64,
@@ -104,8 +104,15 @@ impl Cache {
     }
 
     /// Notes that an entry is in use. A cache that cannot be written to can still be read.
-    pub(super) fn touch(entry: &Path, source: &Path) {
-        let _ = fs::write(entry.join(SOURCE), source.to_string_lossy().as_bytes());
+    pub(super) fn touch(entry: &Path, source: &str) {
+        let _ = fs::write(entry.join(SOURCE), source);
+    }
+
+    /// Drops others to meet the limit, after an entry has grown.
+    pub(super) fn make_way_for(entry: &Path) -> Result<()> {
+        let cache = Self { folder: entry.with_file_name("") };
+        let own: u64 = cache.entries().iter().filter(|other| other.folder == entry).map(|own| own.bytes).sum();
+        cache.trim(cache.limit().saturating_sub(own), Some(entry))
     }
 
     /// Drops what was left half built, then the least recently used, until the others than `spared` have at most `bytes`.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 
-use super::cache::{CACHE_VARIABLE, LOCK};
+use super::cache::{CACHE_VARIABLE, Cache, LOCK};
 use super::records::{Damaged, Records};
 use crate::progress::Progress;
 
@@ -52,7 +52,7 @@ impl Home {
                 if let Some(found) = self.open(name, &is_current) {
                     return Ok(found);
                 }
-                replace(&folder.join(name), write)
+                replace(&folder.join(name), write).and_then(|file| Cache::make_way_for(folder).map(|()| file))
             }
         };
         Records::open(file.map_err(|error| self.explain(error))?).with_context(cannot_write)

@@ -11,7 +11,7 @@ use super::tile::{Request, Tile, TileSource};
 use crate::terrain::TileId;
 
 /// Tiles that are being read, or that wait for the GPU. This bounds their memory.
-const MOST_IN_HAND: usize = 16;
+const MOST_IN_HAND: usize = 12;
 
 /// Dropping it lets its threads end, and does not wait for them.
 pub(super) struct Loader(Arc<Shared>);

@@ -25,7 +25,7 @@ use anyhow::Result;
 
 use crate::terrain::{Heightmap, PatchSize};
 pub use cache::{Cache, CacheEntry};
-pub use open::{Opened, from_memory, open, survey};
+pub use open::{Opened, Reading, from_memory, open, survey};
 use pages::PageCache;
 use pyramid::Pyramid;
 pub use records::Damaged;

@@ -26,14 +26,22 @@ pub enum Opened {
     Streamed(Stream),
 }
 
-/// Reads a small file, and streams a large one from the cache. Terraces are taken out of the light if `smooths`.
-pub fn open(
-    path: &Path,
-    read: &ReadOptions,
-    options: StreamOptions,
-    smooths: bool,
-    notes: &mut Vec<String>,
-) -> Result<Opened> {
+/// A file, and all else that its tiles depend on.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    /// A heightmap, or a folder of tiles.
+    pub path: &'a Path,
+    /// What its numbers mean.
+    pub read: &'a ReadOptions,
+    /// Whether terraces are taken out of the light.
+    pub smooths: bool,
+    /// Those two as flags, to tell entries apart in a list.
+    pub flags: &'a [String],
+}
+
+/// Reads a small file, and streams a large one from the cache.
+pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -> Result<Opened> {
+    let Reading { path, read, smooths, flags } = reading;
     // The folder is resolved and the name is not: formats, places and sidecars go by a link's own name.
     let source = match path.parent().zip(path.file_name()).filter(|_| !path.is_dir()) {
         Some((folder, name)) => Path::new(".").join(folder).canonicalize().map(|folder| folder.join(name)),
@@ -41,6 +49,7 @@ pub fn open(
     };
     let source = source.unwrap_or(path.to_owned());
     let key = format!("{source:?} {:?} {smooths}", ReadOptions { voids: None, ..read.clone() });
+    let label = flags.iter().fold(source.display().to_string(), |label, flag| format!("{label} {flag}"));
     let identify = || Ok(format!("{VERSION} {} {key}\n{}", env!("CARGO_PKG_VERSION"), stamp::of(path)?));
     let identity: Result<String> = identify();
     let is_current = |head: &Head| identity.as_ref().is_ok_and(|identity| *identity == head.identity);
@@ -57,7 +66,7 @@ pub fn open(
                 };
                 let (home, cache) = cached?;
                 let built = home.open_or_make(TILES, is_current, |file| {
-                    Cache::touch(home.folder(), &source);
+                    Cache::touch(home.folder(), &label);
                     let (identity, mut remarks) = (identify()?, Vec::new());
                     make_room(&cache, &home, size, notes)?;
                     let elevations = formats::read_elevations(path, read, Room::Disk(home.folder()), &mut remarks)?;
@@ -71,7 +80,7 @@ pub fn open(
                 (home, built.inspect_err(|_| drop(cache.trim(u64::MAX, None)))?)
             }
         };
-    Cache::touch(home.folder(), &source);
+    Cache::touch(home.folder(), &label);
     notes.extend(head.notes.iter().cloned().chain(formats::remark_on_voids(head.digest.void_count, read.voids)));
     Ok(Opened::Streamed(Stream::new(Pyramid::new(home, records, head), options.memory_budget)))
 }
@@ -123,5 +132,5 @@ fn make_room(cache: &Cache, home: &Home, size: UVec2, notes: &mut Vec<String>) -
             HumanBytes(kept)
         ));
     }
-    cache.trim(cache.limit().saturating_sub(kept).min(free + others - needed), Some(folder))
+    cache.trim(free + others - needed, Some(folder))
 }

@@ -13,7 +13,7 @@ use crate::terrain::large::{Digest, Page, Pages};
 use crate::terrain::{SpanTree, TileId};
 
 /// Of about 520 KiB each.
-const KEPT_PAGES: usize = 32;
+const KEPT_PAGES: usize = 20;
 /// Of about 11 KiB each: all that a ray across 65537² can cross.
 const KEPT_SPANS: usize = 512;
 /// Each has a thread.

@@ -1,7 +1,8 @@
 //! The sun's shadows for one tile at a time, as it loads. The finest level is too large to sweep whole.
 //!
 //! One coarse level, the base, is swept whole. A finer tile is swept at its own level from one tile further toward the
-//! sun, where its lines take up the base's shadows. So near ground casts sharp shadows, and ground at any range casts some.
+//! sun. There its lines take up the shadows of the next level, which is swept likewise, and so on up to the base. So
+//! whatever casts a shadow is sampled at least 256 times finer than its distance, which is finer than the sun is wide.
 
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::builder::tent_sum;
 use super::pyramid::{Plane, Pyramid};
-use crate::terrain::{Field, Region, Sun, Sweep, TILE_CELLS, TileId, Window, smoothed, unsigned};
+use crate::terrain::{Region, Sun, Sweep, TILE_CELLS, TileId, Window, grid, smoothed, unsigned};
 
 /// The base is the finest level with no more cells than this along a side.
 const BASE_CELLS: u32 = 1024;
@@ -26,7 +27,7 @@ pub(super) struct Shadows {
 struct Base {
     level: u32,
     /// The heights up to which part of the sun is hidden, and all of it. Empty if no level is finer.
-    tops: Field<Vec2>,
+    tops: Window<Vec2>,
     /// From its own level up.
     sunlight: Vec<Window<u8>>,
 }
@@ -42,22 +43,43 @@ impl Shadows {
         if let Some(above) = tile.level.checked_sub(base.level) {
             return Ok(base.sunlight[above as usize].cut(points));
         }
-        let (sweep, last) = (self.sweep(pyramid, tile.level), pyramid.tiles.levels()[tile.level as usize].last);
-        let runs_back = (sweep.ahead + sweep.aside).cmplt(glam::IVec2::ZERO);
-        let margin = |is_sunward| UVec2::select(is_sunward, UVec2::splat(TILE_CELLS), UVec2::ONE);
-        let window = Region {
-            first: points.first.saturating_sub(margin(!runs_back)),
-            last: (points.last + margin(runs_back)).min(last),
-        };
+        let mut sunlight = Window::filled(points, 255);
+        self.sweep_part(pyramid, &base, tile.level, points, &mut |index, sun, _| {
+            sunlight.values[index] = unsigned(sun)
+        })?;
+        Ok(sunlight)
+    }
 
-        let (mut sunlight, scale) = (Window::filled(points, 255), 1.0 / (1 << (base.level - tile.level)) as f32);
-        let entering = |at: UVec2| base.tops.bilinear(at.as_vec2() * scale);
-        sweep.run(&lit_heights(pyramid, tile.level, window)?, entering, |at, sun, _| {
-            if points.contains(at) {
-                sunlight.values[points.index(at)] = unsigned(sun);
+    /// Gives `store` what [`Sweep::run`] does, for each `wanted` point of a level under the base, by its index there.
+    fn sweep_part(
+        &self,
+        pyramid: &Pyramid,
+        base: &Base,
+        level: u32,
+        wanted: Region,
+        store: &mut dyn FnMut(usize, f32, Vec2),
+    ) -> Result<()> {
+        let (sweep, levels) = (self.sweep(pyramid, level), &pyramid.tiles.levels()[level as usize..]);
+        let away = sweep.ahead * TILE_CELLS as i32 + sweep.aside * (sweep.drift * TILE_CELLS as f32).ceil() as i32;
+        let toward_sun = |point: UVec2| point.saturating_add_signed(-away).min(levels[0].last);
+        let window = wanted
+            .union(Region { first: toward_sun(wanted.first), last: toward_sun(wanted.last) })
+            .grown(2, levels[0].last);
+
+        let mut coarser = None;
+        if level + 1 < base.level {
+            let tops = coarser.insert(Window::filled(window.halved(levels[1].last), Vec2::ZERO));
+            self.sweep_part(pyramid, base, level + 1, tops.region, &mut |index, _, top| tops.values[index] = top)?;
+        }
+        let tops = coarser.as_ref().unwrap_or(&base.tops);
+        let entering =
+            |at: UVec2| grid::CORNERS.iter().map(|&corner| tops.clamped((at + corner) / 2)).sum::<Vec2>() / 4.0;
+        sweep.run(&lit_heights(pyramid, level, window)?, entering, |at, sun, top| {
+            if wanted.contains(at) {
+                store(wanted.index(at), sun, top);
             }
         });
-        Ok(sunlight)
+        Ok(())
     }
 
     fn sweep(&self, pyramid: &Pyramid, level: u32) -> Sweep {
@@ -73,7 +95,7 @@ impl Shadows {
         let levels = pyramid.tiles.levels();
         let level = levels.iter().filter(|level| level.last.max_element() > BASE_CELLS).count();
         let all = Region::up_to(levels[level].last);
-        let mut tops = Field { size: all.size(), values: vec![Vec2::ZERO; if level > 0 { all.count() } else { 0 }] };
+        let mut tops = Window { region: all, values: vec![Vec2::ZERO; if level > 0 { all.count() } else { 0 }] };
         let mut sunlight = vec![Window::filled(all, 255)];
         self.sweep(pyramid, level as u32).run(
             &lit_heights(pyramid, level as u32, all)?,

@@ -12,7 +12,7 @@ use super::pyramid::NodeFile;
 use super::records::Damaged;
 use super::shadows::Shadows;
 use super::tile::{Request, Tile};
-use crate::terrain::{Frustum, Heightmap, PatchSize, Quadtree, Sun, TileId};
+use crate::terrain::{Frustum, Heightmap, PatchSize, Quadtree, Sun, TileId, least_footprint};
 
 /// A tile is given up after so many failures in a row.
 const TRIES: u32 = 4;
@@ -20,8 +20,8 @@ const TRIES: u32 = 4;
 const FOR_THE_BOUND: f64 = 1e6;
 /// Coarse triangles lie a little off the boxes of the tiles that they are shaded from.
 const DEPTH_MARGIN: f64 = 0.95;
-/// `lookUp` in `shaders/include/tiles.glsl` reads a tile only where its parent's cells are this many pixels wide, seen
-/// face on: the cube root of 2.
+/// `lookUp` in `shaders/include/tiles.glsl` reads a tile only where its parent's cells are this many least
+/// footprints wide: the cube root of 2.
 const LEAST_BLUR: f64 = 1.2599;
 
 /// What a view needs of the pool, besides the tiles of its patches.
@@ -50,6 +50,8 @@ pub struct Residency {
     pub wanted: u32,
     /// Those that are still to come, or to come again with new shadows.
     pub pending: u32,
+    /// Those that have been given up.
+    pub failed: u32,
 }
 
 /// The pool, its loads, and the quadtree that follows it.
@@ -124,7 +126,8 @@ impl Streamer {
         }
         let [capacity, held, wanted] =
             [self.suns.len(), self.pool.held_count(), self.pool.wanted_count()].map(|count| count as u32);
-        Residency { capacity, held, wanted, pending }
+        let failed = self.pool.chosen().iter().filter(|&&tile| self.is_given_up(tile)).count() as u32;
+        Residency { capacity, held, wanted, pending, failed }
     }
 
     /// Hands `upload` up to `most` loaded tiles, each with its slot. Returns whether the table has changed.
@@ -169,9 +172,8 @@ impl Streamer {
     fn want_for_shading(&mut self, terrain: &Heightmap, needs: &Needs, tile: TileId) {
         let mut bounds = terrain.tile_bounds(tile);
         bounds.max.y = bounds.max.y.max(needs.water_level.unwrap_or(f32::MIN).into());
-        let pixel =
-            DEPTH_MARGIN * needs.frustum.least_depth(&bounds) / needs.frustum.focal / terrain.cell().max_element();
-        // How many pixels wide a cell of the parent would be.
+        let pixel = DEPTH_MARGIN * needs.frustum.least_depth(&bounds) * least_footprint(&needs.frustum, terrain.cell());
+        // How many such pixels wide a cell of the parent would be.
         let blur = f64::from(2 << tile.level) / pixel;
         if blur > LEAST_BLUR && needs.frustum.may_see(&bounds) {
             self.pool.want(tile, blur.min(FOR_THE_BOUND));

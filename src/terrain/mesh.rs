@@ -19,7 +19,7 @@ pub struct Mesh {
 
 impl Mesh {
     /// No point of it is more than `max_error` metres above or below the full-resolution surface. If `cuts_voids`, it
-    /// leaves out the full-resolution triangles that touch a void.
+    /// leaves out the full-resolution triangles that touch a void. The map must be in memory.
     pub fn within(map: &Heightmap, max_error: f64, cuts_voids: bool) -> Self {
         let is_cut = |sample: UVec2| cuts_voids && map.is_void(sample);
         let has_shore = |samples: Region| cuts_voids && samples.points().any(|at| is_cut(at) != is_cut(samples.first));

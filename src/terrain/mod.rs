@@ -50,5 +50,5 @@ pub use span::Span;
 pub use spans::SpanTree;
 pub use sweep::Sun;
 pub(crate) use sweep::Sweep;
-pub use tiles::{TILE_CELLS, TILE_SAMPLES, TileId, TileLevel, TilePart, TilePyramid};
+pub use tiles::{TILE_CELLS, TILE_SAMPLES, TileId, TileLevel, TilePart, TilePyramid, least_footprint};
 pub use window::Window;

@@ -3,8 +3,9 @@
 //! Level *L* keeps every 2^*L*-th sample, and the map's last. Neighbouring tiles share their border samples, so a
 //! patch, or a bilinear lookup, never needs two of them. `shaders/include/tile_table.glsl` is the other half.
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
+use super::frustum::Frustum;
 use super::grid;
 use super::region::Region;
 
@@ -12,6 +13,12 @@ use super::region::Region;
 pub const TILE_CELLS: u32 = 256;
 /// Samples along a tile's side.
 pub const TILE_SAMPLES: u32 = TILE_CELLS + 1;
+
+/// The width in samples that a pixel counts for at least, at a depth of 1 m: a little more than it has seen face on. No
+/// finer level is read, and that bounds the tiles that a view can need.
+pub fn least_footprint(frustum: &Frustum, cell: DVec2) -> f64 {
+    1.125 / frustum.focal / cell.max_element()
+}
 
 /// A tile's place in the pyramid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

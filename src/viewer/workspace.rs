@@ -40,7 +40,7 @@ pub(super) struct Workspace {
     staged_bytes: u64,
     last_pick: Option<(Hit, Pick)>,
     has_missed: bool,
-    is_damage_told: bool,
+    has_failed: bool,
     path: PreparedPath,
 }
 
@@ -64,7 +64,7 @@ impl Workspace {
             staged_bytes: 0,
             last_pick: None,
             has_missed: false,
-            is_damage_told: false,
+            has_failed: false,
             renderer,
             document,
         })
@@ -157,10 +157,10 @@ impl Workspace {
         self.has_missed
     }
 
-    /// What has gone wrong with streaming since this was last called.
+    /// The first thing that goes wrong with streaming, once. The panel counts the tiles that follow it.
     pub fn take_failure(&mut self) -> Option<anyhow::Error> {
-        let damage = self.document.scene.check().err().filter(|_| !std::mem::replace(&mut self.is_damage_told, true));
-        self.renderer.take_failure().err().or(damage)
+        let failure = self.renderer.take_failure().and_then(|()| self.document.scene.check()).err();
+        failure.filter(|_| !std::mem::replace(&mut self.has_failed, true))
     }
 
     /// Waits for the last frame, unless its time is in the graph already.

@@ -28,7 +28,8 @@ fn pick(folder: &Folder, arguments: &str) -> f64 {
 
 fn sources(folder: &Folder, flags: &str) -> Vec<String> {
     let listing = folder.run(&format!("cache --json {flags}")).json();
-    let name = |entry: &Value| entry["source"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
+    let name =
+        |entry: &Value| entry["source"].as_str().unwrap().rsplit('/').next().unwrap().replace(&format!(" {RAW}"), "");
     listing["entries"].as_array().unwrap().iter().map(name).collect()
 }
 
@@ -56,6 +57,7 @@ fn tiles_are_reused_until_the_source_or_a_flag_changes() {
     std::fs::File::options().write(true).open(folder.path("a.r32")).unwrap().set_modified(modified).unwrap();
     assert_eq!((pick(&folder, "a.r32"), sources(&folder, "").len()), (30.0, 1));
     assert_eq!([pick(&folder, "a.r32 --exaggeration 2"), pick(&folder, "a.r32 --height-offset 1")], [60.0, 31.0]);
+    assert_eq!(sources(&folder, ""), ["a.r32 --height-offset 1", "a.r32 --exaggeration 2", "a.r32"]);
     std::fs::remove_file(folder.path("a.r32")).unwrap();
     folder.run(&format!("{PICK} a.r32 {RAW}")).fails(1, &["no such file"]);
 }
@@ -156,6 +158,10 @@ fn the_least_recently_used_go_at_the_limit_and_clearing_takes_only_tiles() {
     ["b.r32", "a.r32", "c.r32"].into_iter().for_each(|name| _ = pick(&folder, name));
     assert_eq!(sources(&folder, ""), ["c.r32", "a.r32"]);
     assert_eq!(sources(&folder, &format!("--limit {}", mebibytes + 2)), ["c.r32"]);
+
+    write_plain(&folder, "b.r32", 20.0);
+    folder.run(&format!("{PICK} b.r32 {RAW} --exaggeration 1e12")).fails(1, &["heights beyond"]);
+    assert_eq!(sources(&folder, ""), ["c.r32"]);
 
     folder.write("cache/tiles/mine/lock", "not Oreum's");
     assert!(sources(&folder, "--clear").is_empty() && folder.path("cache/tiles/mine/lock").exists());

@@ -9,13 +9,14 @@ use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2};
 use oreum::render::Renderer;
 use oreum::render::paths::{BUILT_IN, SurfaceKind};
-use oreum::scene::{Camera, PathChoice, Scene, SceneOptions, Shading, View};
+use oreum::scene::{Camera, Cover, Effect, Ground, PathChoice, Scene, SceneOptions, Shading, View};
 use oreum::stream::{Request, Tile, TileSource};
 use oreum::terrain::{Heightmap, PatchSize, TileId};
 
 use crate::common::program::Folder;
 use crate::common::terrains;
 use crate::harness::{Picture, on_both_devices, on_device};
+use crate::stage;
 
 fn hills(size: UVec2) -> Heightmap {
     terrains::hills(size, DVec2::splat(10.0), 5)
@@ -124,16 +125,29 @@ fn shadows_cross_tiles_and_come_from_any_range_on_a_map_too_large_to_sweep_whole
             (scene.view.light.azimuth, scene.view.light.elevation) = (azimuth, elevation);
             let [streamed, held] = renderers.each_mut().map(|renderer| Picture::with(renderer, &scene));
             scene.view.drawing.effects =
-                scene.view.drawing.effects.iter().filter(|&it| it != oreum::scene::Effect::Shadows).collect();
+                scene.view.drawing.effects.iter().filter(|&it| it != Effect::Shadows).collect();
             let (shadowed, wrong) =
                 (differing(&held, &Picture::with(&mut renderers[1], &scene), 12), differing(&streamed, &held, 12));
-            // A shadow from afar is as coarse as the level that is swept whole: here, every fourth sample.
+            // From three tiles away, the peak is known by every fourth sample.
             assert!(
                 shadowed > 2000 && wrong < shadowed / if at[0] == 1200 { 6 } else { 100 },
                 "{at:?}: {wrong} of {shadowed}"
             );
         }
     });
+}
+
+#[test]
+fn a_narrow_towers_shadow_runs_on_into_the_tile_after_the_next() {
+    // No sample of the level that is swept whole stands on the tower.
+    let tower = |at: UVec2| if (497..500).contains(&at.x) && (17..20).contains(&at.y) { 60.0 } else { 0.0 };
+    let map = Heightmap::from_fn(UVec2::new(4200, 40), DVec2::ONE, tower).unwrap();
+    let mut scene = scene(&map, 12);
+    scene.ground = Ground { layers: vec![stage::layer(stage::plain(stage::WHITE), Cover::Base)], splat: None };
+    (scene.view.light, scene.view.camera) = (stage::sun(270.0, 4.0), looking(&map, [900, 18], 30.0, [900, 18]));
+    stage::only(&mut scene, &[Effect::Shadows]);
+    let picture = on_device(|device| Picture::of(device, &scene));
+    assert!(picture.light(120, 80) < 0.1 * picture.light(120, 140));
 }
 
 #[test]
@@ -212,7 +226,7 @@ fn a_frame_never_waits_for_a_load_and_uploads_at_most_its_share() {
         let mut path = renderer.prepare(BUILT_IN, &scene.path).unwrap();
         for _ in 0..3 {
             let tiles = renderer.draw(&mut path, &scene.view).unwrap().residency.unwrap();
-            assert!(tiles.held == 1 && tiles.pending > 14, "{tiles:?}");
+            assert!(tiles.held == 1 && tiles.pending > 10, "{tiles:?}");
         }
         *gate.0.lock().unwrap() = true;
         gate.1.notify_all();
@@ -287,9 +301,8 @@ fn two_metres_up_in_the_far_corner_of_a_500_km_map_looks_and_moves_as_in_the_nea
     let mut scene = scene(&map, 20);
     let checks =
         image::RgbImage::from_fn(64, 64, |x, y| image::Rgb([if (x / 4 + y / 4) % 2 == 0 { 230 } else { 30 }; 3]));
-    scene.ground =
-        oreum::scene::Ground { layers: vec![crate::stage::layer(checks, oreum::scene::Cover::Base)], splat: None };
-    crate::stage::only(&mut scene, &[]);
+    scene.ground = Ground { layers: vec![stage::layer(checks, Cover::Base)], splat: None };
+    stage::only(&mut scene, &[]);
     on_device(|device| {
         let mut renderer = Renderer::new(device, &scene).unwrap();
         let mut path = renderer.prepare(BUILT_IN, &scene.path).unwrap();

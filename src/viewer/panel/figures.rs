@@ -54,6 +54,7 @@ pub(super) fn show(ui: &mut Ui, work: &Workspace) {
             ui.label(format!("{} of {} tiles held", tiles.held, tiles.capacity));
             match frame.shortfall(&work.document.scene.view) {
                 _ if tiles.pending > 0 => ui.label(format!("{} to load", tiles.pending)),
+                _ if tiles.failed > 0 => ui.colored_label(Color32::LIGHT_RED, format!("{} unreadable", tiles.failed)),
                 Some(cost) => ui.colored_label(CPU, "over the budget").on_hover_text(cost),
                 None => ui.label("all loaded"),
             };

@@ -1,9 +1,11 @@
+use std::process::Command;
+
 use oreum::glam::UVec2;
 use oreum::terrain::grid;
 
 use super::Info;
 use super::srtm::zipped;
-use crate::common::program::Folder;
+use crate::common::program::{Folder, Run};
 
 /// Of a world that is counted in samples from longitude 10 and latitude 47.
 fn world(at: UVec2) -> i16 {
@@ -56,6 +58,20 @@ fn srtm_tiles_share_their_edges_and_a_missing_one_is_a_void() {
 }
 
 #[test]
+fn a_map_that_gdal_has_cut_up_is_whole_again_with_its_slivers() {
+    let (folder, size) = (Folder::new(), UVec2::new(33, 17));
+    let header = "ncols 33 nrows 17 xllcorner 500000 yllcorner 4000000 cellsize 30\n".to_owned();
+    folder.write("a.asc", grid::points(size).fold(header, |text, at| text + &format!("{} ", world(at))));
+    for overlap in ["0", "4"] {
+        folder.place(&format!("{overlap}/tile"));
+        let mut retile = Command::new("gdal_retile.py");
+        retile.args(["-ps", "16", "16", "-overlap", overlap, "-targetDir", overlap, "a.asc"]);
+        Run::of(retile.current_dir(folder.path(""))).succeeds();
+        Info::of(&folder, overlap).assert_heights(grid::points(size).map(world));
+    }
+}
+
+#[test]
 fn tiffs_may_abut_overlap_or_lie_south_up_and_one_off_the_grid_is_named() {
     let folder = Folder::new();
     write_tiff(&folder, "t/b", [0, 0], [500_000.0, 4000.0], [30.0, -30.0]);
@@ -70,6 +86,8 @@ fn tiffs_may_abut_overlap_or_lie_south_up_and_one_off_the_grid_is_named() {
 
     write_tiff(&folder, "t/a", [0, 4], [500_010.0, 3880.0], [30.0, -30.0]);
     folder.run("info t").fails(1, &["a.tif lies 0.33 of a cell off the grid"]);
+    image::GrayImage::new(4, 4).save_with_format(folder.path("t/a.tif"), image::ImageFormat::Png).unwrap();
+    folder.run("info t").fails(1, &["a.tif", "really a Png"]);
     folder.write("empty/notes.txt", "no tiles");
     folder.run("info empty").fails(1, &["no .hgt"]);
 }
