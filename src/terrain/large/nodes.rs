@@ -13,7 +13,7 @@ use crate::terrain::shape::TreeShape;
 use crate::terrain::{Node, PatchSize, Quadtree, Region, Span, Window};
 
 /// In cells. Nodes up to this wide are measured, with one such square in memory on each core.
-const MEASURED_SIDE: u32 = 2048;
+const MEASURED_SIDE: u32 = 1024;
 
 /// Every level's nodes, finest first, for a map whose south-east sample is `last`. `read` gives some of its heights,
 /// and `report` hears how many more cells are done.

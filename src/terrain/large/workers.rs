@@ -8,8 +8,8 @@ use rayon::ThreadPoolBuilder;
 
 use crate::terrain::Region;
 
-/// Wide, since each row of a block on disk is one read, and whole tiles.
-pub const BLOCK: UVec2 = UVec2::new(2048, 256);
+/// Whole tiles. Wider is fewer reads, but the allocator keeps what each core has once used.
+pub const BLOCK: UVec2 = UVec2::new(1024, 256);
 
 /// Does jobs 0 to `count` - 1, until one fails. Each core gets a `state` of its own.
 pub fn in_parallel<S>(
