@@ -21,6 +21,7 @@
 mod dome;
 mod edit_log;
 mod frame;
+mod frame_stats;
 mod frame_uniforms;
 mod ground;
 #[cfg(test)]
@@ -41,6 +42,7 @@ mod tile_filters;
 mod tiles;
 
 pub use frame::Frame;
+pub use frame_stats::FrameStats;
 pub use pipelines::Geometry;
 pub use present::Presenter;
-pub use renderer::{FrameStats, PreparedPath, Renderer, usual_quality};
+pub use renderer::{PreparedPath, Renderer, usual_quality};

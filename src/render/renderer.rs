@@ -1,7 +1,7 @@
 //! The sequence of a frame.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
@@ -9,6 +9,7 @@ use image::RgbImage;
 use super::dome::Dome;
 use super::edit_log::EditLog;
 use super::frame::Frame;
+use super::frame_stats::FrameStats;
 use super::frame_uniforms::{FrameUniforms, near_plane};
 use super::ground::GroundMaps;
 use super::light_tiles::LightTiles;
@@ -21,10 +22,9 @@ use super::streaming::{self, Arrays, Streaming};
 use super::targets::Targets;
 use super::tiles::Tiles;
 use crate::edit::Change;
-use crate::gpu::{Descriptor, Device, Heap, RecorderRing, Staging, Ticket, Use, vk};
+use crate::gpu::{Descriptor, Device, Heap, RecorderRing, Staging, Use, vk};
 use crate::progress::Progress;
 use crate::scene::{Drawing, Ground, PathChoice, Quality, Scene, Shading, VertexMemory, View};
-use crate::stream::Residency;
 use crate::terrain::{Heightmap, LitSurface, Patch, PatchSize, Quadtree, Region, Selection};
 
 /// A terrain and its ground on one device.
@@ -67,48 +67,9 @@ pub struct PreparedPath {
     owner: Arc<()>,
 }
 
-/// What a frame held, and what it cost the CPU.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FrameStats {
-    /// Terrain triangles submitted.
-    pub triangles: u64,
-    /// Terrain draw calls.
-    pub draws: u32,
-    /// The bound that the frame met, in pixels.
-    pub pixel_error: f64,
-    /// Uniforms, patches, indirect draws and push constants.
-    pub uploaded_bytes: u64,
-    /// For a streamed terrain: how its tiles stand.
-    pub residency: Option<Residency>,
-    /// Choosing the triangles.
-    pub select: Duration,
-    /// Recording the commands, not counting the wait for a free recorder.
-    pub record: Duration,
-    /// Ending the command buffer and submitting it.
-    pub submit: Duration,
-    /// The frame's submission, to [wait](Device::wait) for.
-    pub ticket: Ticket,
-}
-
 /// The quality for a device, where the user names none.
 pub fn usual_quality(device: &Device) -> Quality {
     if device.adapter().kind == vk::PhysicalDeviceType::CPU { Quality::Medium } else { Quality::High }
-}
-
-impl FrameStats {
-    /// What the memory budget has cost a frame of this view, if anything.
-    pub fn shortfall(&self, view: &View) -> Option<String> {
-        let Residency { capacity, wanted, .. } = self.residency.filter(|it| it.wanted > it.capacity)?;
-        let (asked, met) = (view.drawing.pixel_error, self.pixel_error);
-        let cost = match met {
-            _ if met <= asked => "the pixel bound holds, but some light is blurred".into(),
-            f64::INFINITY => format!("the bound of {asked} px does not hold"),
-            _ => format!("the bound that holds is {met:.1} px, not {asked}"),
-        };
-        Some(format!(
-            "the view needs {wanted} tiles or more and the pool has {capacity}, so {cost}; raise --memory-budget"
-        ))
-    }
 }
 
 impl PreparedPath {
