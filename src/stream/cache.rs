@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -133,6 +134,10 @@ impl CacheEntry {
         let Some(_lock) = File::open(self.folder.join(LOCK)).ok().filter(|lock| lock.try_lock().is_ok()) else {
             return Ok(());
         };
-        fs::remove_dir_all(&self.folder).with_context(|| format!("cannot remove {}", self.folder.display()))
+        match fs::remove_dir_all(&self.folder) {
+            // Another program has removed it too, or has begun to build it again.
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::DirectoryNotEmpty) => Ok(()),
+            result => result.with_context(|| format!("cannot remove {}", self.folder.display())),
+        }
     }
 }

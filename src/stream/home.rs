@@ -97,9 +97,12 @@ fn lock(folder: &Path) -> Result<File> {
     let _progress = Progress::start("waiting for another program that builds the same tiles".into(), None);
     loop {
         fs::create_dir_all(folder)?;
-        let lock = File::create(folder.join(LOCK))?;
+        // At any moment until it is held, another program may clear the folder away.
+        let lock = match File::create(folder.join(LOCK)) {
+            Err(error) if error.kind() == ErrorKind::NotFound && !folder.exists() => continue,
+            lock => lock?,
+        };
         lock.lock()?;
-        // Whoever held it may have cleared the folder away.
         if folder.join(LOCK).exists() {
             return Ok(lock);
         }

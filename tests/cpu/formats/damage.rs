@@ -108,7 +108,7 @@ fn a_header_that_promises_too_much_is_refused_under_a_cap_on_memory() {
         folder.write("a.png", png);
         let bmp = [100, 0, 54, 40, side, side, 24 << 16 | 1, 0, 0, 0, 0, 0, 0].map(u32::to_le_bytes);
         folder.write("a.bmp", [b"BM", bmp.as_flattened(), &[0; 50]].concat());
-        let [low, high, ..] = side.to_le_bytes();
+        let [low, high, ..] = side.min(u16::MAX.into()).to_le_bytes();
         folder.write("a.tga", [0, 0, 11, 0, 0, 0, 0, 0, 0, 0, 0, 0, low, high, low, high, 8, 0, 255, 1]);
         folder.write("a.pgm", format!("P5 {side} {side} 255 abc"));
         folder.write("a.asc", format!("ncols {side}\nnrows {side}\ncellsize 1\n1 2 3"));
