@@ -34,10 +34,9 @@ ivec3 texelOf(uint level, uvec2 point) {
     return ivec3(point - tile * TILE_CELLS, tileSlot(level, tile));
 }
 
-// The height of a sample that `level` keeps: a multiple of 1 << level, or the map's last.
-float heightAt(uvec2 at, uint level) {
-    level = min(level, tiles.topLevel);
-    return texelFetch(heightTiles, texelOf(level, (at + (1u << level) - 1) >> level), 0).r;
+// The height of a sample, while all tiles are on the GPU.
+float heightAt(uvec2 at) {
+    return texelFetch(heightTiles, texelOf(0, at), 0).r;
 }
 
 // Bytes with their 0 at 128. Taking 127.5 for it, as 2x - 1 does, would leave no way to say "level".

@@ -12,5 +12,5 @@ layout(location = 0) in uvec2 inOrigin[];
 
 void main() {
     uvec2 at = min(inOrigin[0] + uvec2(round(gl_TessCoord.xy * BLOCK_CELLS)), tiles.lastSample);
-    emitVertex(sampleFromEye(at, heightAt(at, 0)), findMSB(uint(BLOCK_CELLS / gl_TessLevelInner[0])));
+    emitVertex(sampleFromEye(at, heightAt(at)), findMSB(uint(BLOCK_CELLS / gl_TessLevelInner[0])));
 }

@@ -27,7 +27,7 @@ uvec2 sampleAt(int step, int across) {
 // Without its terraces, which would cast shadows of their own. Stores leave that channel as it was.
 float litHeight(uvec2 at) {
     float smoothing = tiles.heightStep > 0.0 ? SIGNED(imageLoad(storedTiles, texelOf(0, at)).a) * tiles.heightStep : 0.0;
-    return max(heightAt(at, 0) + smoothing, sweep.waterLevel);
+    return max(heightAt(at) + smoothing, sweep.waterLevel);
 }
 
 void storeSun(uvec2 at, float sun) {

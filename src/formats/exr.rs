@@ -10,10 +10,10 @@ use image::{DynamicImage, Rgba32FImage};
 
 use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
-use super::raster::{Raster, Stored, allocate};
+use super::raster::{Raster, Stored};
 use super::source::{Source, damaged};
 use crate::terrain::check_size;
-use crate::terrain::large::Sheet;
+use crate::terrain::large::{Sheet, allocate};
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let layer = Layer::find(source, |width, height| check_size(width.into(), height.into()))?;

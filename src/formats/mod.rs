@@ -26,7 +26,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use glam::{DVec2, UVec2};
 
-pub use self::tiff::exact_tiff;
+pub use self::tiff::{exact_tiff, sidecar_paths};
 use crate::terrain::Heightmap;
 use crate::terrain::large::Sheet;
 pub use elevations::{Elevations, remark_on_voids};
@@ -36,7 +36,7 @@ pub use options::{ByteOrder, Encoding, RawType, ReadOptions, Voids};
 pub use picture::{is_picture, read_picture, read_sample_map};
 pub(crate) use raster::allocate_values;
 use raster::{Raster, Stored};
-pub use room::{MAX_RESIDENT_TILES, MAX_STREAMED_SAMPLES, Room, TooLarge};
+pub use room::{Room, TooLarge};
 use source::Source;
 pub(crate) use source::cannot_read;
 pub use source::{read_text, read_text_up_to};

@@ -10,12 +10,12 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
 use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
-use super::raster::{Raster, Stored, allocate, allocate_values};
+use super::raster::{Raster, Stored, allocate_values};
 use super::room::Room;
 use super::source::{Source, cannot_read, damaged};
 use super::{exr, png, tiff};
 use crate::terrain::check_size;
-use crate::terrain::large::Sheet;
+use crate::terrain::large::{Sheet, allocate};
 
 /// No GPU takes a larger texture.
 const MAX_TEXTURE_SIDE: u32 = 32768;

@@ -1,11 +1,10 @@
 //! A file's numbers, before they are given a meaning.
 
-use anyhow::{Context, Result};
-use bytemuck::Zeroable;
+use anyhow::Result;
 use glam::{DVec2, UVec2};
 
 use super::placement::Placement;
-use crate::terrain::large::Sheet;
+use crate::terrain::large::{Sheet, allocate};
 use crate::terrain::{GeoKeys, Span, Window};
 
 /// The stored values, row by row, with what the file says about them.
@@ -81,15 +80,6 @@ impl Raster {
 /// Of the values that are numbers.
 pub(super) fn span_of(values: &Sheet) -> Result<Span> {
     Ok(values.scan(Span::of)?.into_iter().fold(Span::EMPTY, Span::union))
-}
-
-/// Zeros, or an error where a plain allocation would end the process. No page is touched until it is written.
-pub(super) fn allocate<T: Zeroable>(count: u64) -> Result<Vec<T>> {
-    let zeros = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
-    let mebibytes = count.saturating_mul(size_of::<T>() as u64) >> 20;
-    zeros.with_context(|| {
-        format!("it needs {mebibytes} MiB of memory, and there is not so much; crop it or scale it down")
-    })
 }
 
 /// Room for a raster's values.

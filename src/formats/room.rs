@@ -9,9 +9,9 @@ use crate::terrain::large::Sheet;
 use crate::terrain::{TilePyramid, check_size};
 
 /// The most samples that a streamed map may have: a little more than 65537².
-pub const MAX_STREAMED_SAMPLES: u64 = 4_400_000_000;
+pub(super) const MAX_STREAMED_SAMPLES: u64 = 4_400_000_000;
 /// A map with more tiles than this is streamed. 5377² has 612.
-pub const MAX_RESIDENT_TILES: u32 = 640;
+const MAX_RESIDENT_TILES: u32 = 640;
 /// Shaders count samples in floats.
 const MAX_SIDE: u64 = (1 << 20) + 1;
 

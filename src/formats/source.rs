@@ -67,10 +67,15 @@ impl<'a> Source<'a> {
 
     /// The text of the file beside this one that has another extension. It is empty if there is none.
     pub fn sidecar(&self, extension: &str) -> Result<String> {
-        let paths = [extension, &extension.to_uppercase()].map(|extension| self.path.with_extension(extension));
+        let paths = beside(self.path, extension);
         let has_text = |path: &&PathBuf| path.metadata().is_ok_and(|metadata| metadata.len() > 0);
         paths.iter().find(has_text).map_or(Ok(String::new()), |path| read_text(path))
     }
+}
+
+/// A sidecar's path, in either case.
+pub(super) fn beside(path: &Path, extension: &str) -> [PathBuf; 2] {
+    [extension, &extension.to_uppercase()].map(|extension| path.with_extension(extension))
 }
 
 fn reader(path: &Path, progress: &Progress) -> Result<Reader> {

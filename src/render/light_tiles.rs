@@ -59,7 +59,7 @@ impl LightTiles {
         fill(staging, &self.light, finest.parts(finest.region()), |point| {
             let at = point.min(terrain.last());
             let sky = sky.as_ref().map_or(1.0, |sky| sky.at(at));
-            [255, unsigned(sky), signed(curvature.at(at)), signed(lit.smoothing(terrain, at))]
+            [255, unsigned(sky), signed(curvature.at(at)), lit.smoothing(terrain, at)]
         })?;
         self.made = Some((lit, wanted));
         Ok(true)
@@ -85,7 +85,7 @@ impl LightTiles {
         self.made.take_if(|(lit, _)| !lit.suits(terrain));
         let Some((lit, _)) = &mut self.made else { return Ok(()) };
         if let Some(smoothed) = lit.smooth_again(terrain, changed) {
-            set_channel(staging, tiles, &self.light, (SMOOTHING, smoothed), |at| signed(lit.smoothing(terrain, at)))?;
+            set_channel(staging, tiles, &self.light, (SMOOTHING, smoothed), |at| lit.smoothing(terrain, at))?;
             self.follow(staging, tiles, terrain, smoothed)?;
             changed = changed.union(smoothed);
         }

@@ -65,8 +65,13 @@ impl Scene {
 
     /// The first ground along a ray that is drawn: seen from above, not cut out, and not behind the block's sides.
     pub fn cast(&self, ray: &Ray) -> Option<Hit> {
+        self.cast_without_sides(ray).filter(|_| !self.meets_a_side(ray))
+    }
+
+    /// The same, for the bare terrain.
+    pub(crate) fn cast_without_sides(&self, ray: &Ray) -> Option<Hit> {
         let is_cut = |hit: &Hit| self.voids == Voids::Cut && self.terrain.is_void(self.nearest_sample(hit.position));
-        ray.cast(&self.terrain, |hit| !hit.is_from_below && !is_cut(hit)).filter(|_| !self.meets_a_side(ray))
+        ray.cast(&self.terrain, |hit| !hit.is_from_below && !is_cut(hit))
     }
 
     /// All about a point that a pixel's ray has found. `lit` is the scene's [`Self::lit_surface`].
@@ -89,7 +94,7 @@ impl Scene {
         (position.xz() / self.terrain.cell()).clamp(DVec2::ZERO, self.terrain.last().as_dvec2())
     }
 
-    pub(crate) fn nearest_sample(&self, position: DVec3) -> UVec2 {
+    fn nearest_sample(&self, position: DVec3) -> UVec2 {
         self.in_samples(position).round().as_uvec2()
     }
 

@@ -122,5 +122,5 @@ fn lit_heights(pyramid: &Pyramid, level: u32, region: Region) -> Result<Window> 
         return Ok(heights);
     }
     let light = pyramid.gather::<[u8; 4]>(level, region, Plane::Light)?;
-    Ok(heights.zip(&light, |height, texel| smoothed(height, (texel[3] ^ 128) as i8, digest.step)))
+    Ok(heights.zip(&light, |height, texel| smoothed(height, texel[3], digest.step)))
 }

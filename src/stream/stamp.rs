@@ -6,19 +6,13 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::formats::tiles_in;
-
-/// What may stand beside a heightmap and change its meaning.
-const SIDECARS: [&str; 2] = ["tfw", "prj"];
+use crate::formats::{sidecar_paths, tiles_in};
 
 /// A line for each file that the terrain at `path` is read from.
 pub(super) fn of(path: &Path) -> Result<String> {
     let mut stamp = String::new();
     for file in if path.is_dir() { tiles_in(path)? } else { vec![path.to_owned()] } {
-        let auxiliary = format!("{}.aux.xml", file.extension().unwrap_or_default().display());
-        let endings =
-            SIDECARS.into_iter().chain([&*auxiliary]).flat_map(|ending| [ending.to_owned(), ending.to_uppercase()]);
-        for file in endings.map(|ending| file.with_extension(ending)).chain([file.clone()]) {
+        for file in sidecar_paths(&file).chain([file.clone()]) {
             let Ok(metadata) = file.metadata() else { continue };
             let name = file.file_name().unwrap_or_default();
             writeln!(stamp, "{name:?} {} {:?} {:?}", metadata.len(), metadata.modified()?, changed(&metadata))?;

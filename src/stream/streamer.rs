@@ -70,10 +70,10 @@ pub struct Streamer {
 }
 
 impl Streamer {
-    /// Its pool is empty, and the top tile is on its way. The first use of a patch size measures its errors.
+    /// Its pool is empty until it [asks for the top tile](Self::ask_for_top). The first use of a patch size measures its errors.
     pub fn new(stream: &Stream, terrain: &Heightmap, patch_size: PatchSize, capacity: u32) -> Result<Self> {
         let (pyramid, nodes) = (&stream.pyramid, stream.pyramid.nodes(patch_size)?);
-        let mut streamer = Self {
+        Ok(Self {
             stream: stream.clone(),
             pool: Pool::new(pyramid.tiles.clone(), capacity),
             tree: Quadtree::streamed(terrain, patch_size, capacity, &pyramid.upper_nodes(&nodes)?),
@@ -84,9 +84,7 @@ impl Streamer {
             needs: None,
             failures: HashMap::new(),
             failure: None,
-        };
-        streamer.ask_for_top();
-        Ok(streamer)
+        })
     }
 
     /// It has the nodes of the tiles that are in the pool.

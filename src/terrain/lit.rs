@@ -24,8 +24,8 @@ pub(super) struct Reach {
 /// What the light needs of one heightmap, which every method must be given again.
 #[derive(Debug)]
 pub struct LitSurface {
-    /// What smoothing adds to each height, in 127ths of the map's step. Empty if it has no terraces.
-    smoothing: Vec<i8>,
+    /// What smoothing adds to each height, in the map's steps, as a [`signed`] byte. Empty if it has no terraces.
+    smoothing: Vec<u8>,
     smooths: bool,
     slopes: Slopes,
 }
@@ -38,7 +38,7 @@ impl LitSurface {
         let mut smoothing = Vec::new();
         if smooths && is_terraced(map) && !map.is_streamed() {
             smoothing =
-                terraces::smoothing(&map.crop(map.region()), map.step()).values.into_iter().map(to_byte).collect();
+                terraces::smoothing(&map.crop(map.region()), map.step()).values.into_iter().map(signed).collect();
         }
         let slopes = Slopes::new(map.size(), map.cell().as_vec2(), levels, |at| height(map, &smoothing, at));
         Self { smoothing, smooths, slopes }
@@ -64,7 +64,7 @@ impl LitSurface {
         });
         let mut differs = None;
         for at in part.region.points() {
-            let byte = to_byte(part.at(at));
+            let byte = signed(part.at(at));
             if std::mem::replace(&mut self.smoothing[map.index(at)], byte) != byte {
                 differs = Region::at(at).added_to(differs);
             }
@@ -72,9 +72,9 @@ impl LitSurface {
         differs.inspect(|&region| self.follow(map, region))
     }
 
-    /// What smoothing adds to a height, from -1 to 1, in the map's steps.
-    pub fn smoothing(&self, map: &Heightmap, sample: UVec2) -> f32 {
-        self.smoothing.get(map.index(sample)).map_or(0.0, |&byte| f32::from(byte) / 127.0)
+    /// What smoothing adds to a height, as the light tiles hold it: 128 is nothing, and 127 more is one of the map's steps.
+    pub fn smoothing(&self, map: &Heightmap, sample: UVec2) -> u8 {
+        self.smoothing.get(map.index(sample)).copied().unwrap_or(signed(0.0))
     }
 
     /// ∂h/∂x and ∂h/∂z at a point of a level, which stands on sample `point << level`.
@@ -113,7 +113,7 @@ impl LitSurface {
 }
 
 #[inline]
-fn height(map: &Heightmap, smoothing: &[i8], sample: UVec2) -> f32 {
+fn height(map: &Heightmap, smoothing: &[u8], sample: UVec2) -> f32 {
     let index = map.index(sample);
     let height = map.heights()[index];
     smoothing.get(index).map_or(height, |&byte| smoothed(height, byte, map.step()))
@@ -123,10 +123,10 @@ fn is_terraced(map: &Heightmap) -> bool {
     terraces::are_visible(map.step(), map.span(), map.cell())
 }
 
-/// A height with so many 127ths of a step added.
+/// A height with a [`signed`] byte of steps added.
 #[inline]
-pub(crate) fn smoothed(height: f32, byte: i8, step: f32) -> f32 {
-    height + f32::from(byte) * (step / 127.0)
+pub(crate) fn smoothed(height: f32, byte: u8, step: f32) -> f32 {
+    height + (f32::from(byte) - 128.0) * (step / 127.0)
 }
 
 /// From 0 to 1, as a byte of the light tiles.
@@ -143,10 +143,6 @@ pub(crate) fn signed(value: f32) -> u8 {
 
 fn part_of(field: Field, wanted: Region) -> Window {
     Window::new(UVec2::ZERO, field).into_part(wanted)
-}
-
-pub(super) fn to_byte(steps: f32) -> i8 {
-    (signed(steps) ^ 128) as i8
 }
 
 /// `filter` gets the window of the map to work on, and the part of that window whose values are wanted.

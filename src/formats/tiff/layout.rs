@@ -10,8 +10,9 @@ use tiff::tags::Tag;
 
 use super::{Tiff, explain};
 use crate::formats::png::DEFLATE_RATIO;
-use crate::formats::raster::{Stored, allocate};
+use crate::formats::raster::Stored;
 use crate::formats::source::{damaged, unsupported};
+use crate::terrain::large::allocate;
 
 pub(super) struct Layout {
     pub size: UVec2,

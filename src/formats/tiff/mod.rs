@@ -24,6 +24,7 @@ use super::source::{Reader, Source, damaged, unsupported};
 use crate::terrain::large::{BLOCK, Sheet, in_parallel};
 use crate::terrain::{Region, Window};
 use layout::Layout;
+pub use sidecars::sidecar_paths;
 pub use write::exact_tiff;
 pub(super) use write::geotiff;
 

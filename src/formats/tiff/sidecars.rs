@@ -1,11 +1,13 @@
 //! The files beside a TIFF that stand in for its tags: `.tfw`, `.prj` and `.aux.xml`.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 use glam::DVec2;
 
 use crate::formats::crs::Crs;
 use crate::formats::placement::Placement;
-use crate::formats::source::Source;
+use crate::formats::source::{Source, beside};
 
 /// Their texts. Each may be empty.
 pub(super) struct Sidecars {
@@ -15,12 +17,21 @@ pub(super) struct Sidecars {
     auxiliary: String,
 }
 
+fn extensions(path: &Path) -> [String; 3] {
+    ["tfw".into(), "prj".into(), format!("{}.aux.xml", path.extension().unwrap_or_default().display())]
+}
+
+/// Every file that may stand beside a heightmap and change its meaning. An ESRI grid's `.prj` is among them.
+pub fn sidecar_paths(path: &Path) -> impl Iterator<Item = PathBuf> {
+    extensions(path).into_iter().flat_map(move |extension| beside(path, &extension))
+}
+
 impl Sidecars {
     pub fn read(source: &Source) -> Result<Self> {
-        let auxiliary = format!("{}.aux.xml", source.path.extension().unwrap_or_default().display());
+        let [world, projection, auxiliary] = extensions(source.path);
         Ok(Self {
-            world: source.sidecar("tfw")?,
-            projection: source.sidecar("prj")?,
+            world: source.sidecar(&world)?,
+            projection: source.sidecar(&projection)?,
             auxiliary: source.sidecar(&auxiliary)?,
         })
     }

@@ -22,7 +22,7 @@ pub struct LitSheets<'a> {
     heights: &'a Sheet,
     cell: DVec2,
     step: f32,
-    smoothing: Option<Sheet<i8>>,
+    smoothing: Option<Sheet<u8>>,
     /// Of the smoothed heights, from half size down.
     halves: Vec<Sheet>,
     /// That of the first half.
@@ -53,7 +53,7 @@ impl<'a> LitSheets<'a> {
                 let smooth = with_detail(heights, &smooth_half, step, region)?;
                 Ok(smooth
                     .zip(&heights.read(region)?, |smooth, height| terraces::in_steps(smooth, height, step))
-                    .map(lit::to_byte))
+                    .map(lit::signed))
             })?);
             lit.halves = vec![halved(size, &|region| lit.heights(region), folder)?];
             lit.bulge = bulge(&lit.halves[0], spacing, CURVATURE_SCALES - 1, folder)?;
@@ -85,11 +85,12 @@ impl<'a> LitSheets<'a> {
         let around = (0..).zip(&self.halves).map(read).collect::<Result<Vec<_>>>()?;
         let sky = landform::visibility(&around, self.cell, wanted).doubled(region);
         let bulge = bulge_in(self.heights(region)?, half, Some(&self.bulge), spacing)?;
-        let smoothing = self.smoothing.as_ref().map_or(Ok(Window::filled(region, 0)), |sheet| sheet.read(region))?;
+        let smoothing =
+            self.smoothing.as_ref().map_or(Ok(Window::filled(region, lit::signed(0.0))), |sheet| sheet.read(region))?;
 
-        let texel = |((&sky, &bulge), &smoothing): ((&f32, &f32), &i8)| {
+        let texel = |((&sky, &bulge), &smoothing): ((&f32, &f32), &u8)| {
             let curvature = landform::squashed(bulge, self.curvature_scale);
-            [0, lit::unsigned(sky), lit::signed(curvature), smoothing as u8 ^ 128]
+            [0, lit::unsigned(sky), lit::signed(curvature), smoothing]
         };
         Ok(Window { region, values: sky.values.iter().zip(&bulge.values).zip(&smoothing.values).map(texel).collect() })
     }

@@ -140,7 +140,7 @@ impl Page {
     /// ∂h/∂x and ∂h/∂z at a sample of its tile.
     #[inline]
     pub fn slope(&self, digest: &Digest, sample: UVec2) -> Vec2 {
-        let height = |at| lit::smoothed(self.heights.at(at), (self.light.at(at)[3] ^ 128) as i8, digest.step);
+        let height = |at| lit::smoothed(self.heights.at(at), self.light.at(at)[3], digest.step);
         slopes::exact(digest.size, digest.cell.as_vec2(), sample, height)
     }
 }

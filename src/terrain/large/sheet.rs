@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use glam::UVec2;
 use parking_lot::{Mutex, RwLock};
 use positioned_io::{RandomAccessFile, ReadAt, WriteAt};
@@ -41,14 +41,9 @@ impl<T: Pod + Send + Sync> Sheet<T> {
     /// Zeros, in a scratch file in `folder`, or else in memory.
     pub fn new(size: UVec2, folder: Option<&Path>) -> Result<Self> {
         let count = size.as_u64vec2().element_product();
-        let bytes = count * size_of::<T>() as u64;
-        let Some(folder) = folder else {
-            let zeros = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
-            let too_much = || format!("it needs {} MiB of memory, and there is not so much", bytes >> 20);
-            return Ok(Self::of(size, zeros.with_context(too_much)?));
-        };
+        let Some(folder) = folder else { return Ok(Self::of(size, allocate(count)?)) };
         let file = tempfile::tempfile_in(folder)?;
-        file.set_len(bytes)?;
+        file.set_len(count * size_of::<T>() as u64)?;
         Ok(Self { size, place: Place::Disk { file: RandomAccessFile::try_new(file)?, folder: folder.to_owned() } })
     }
 
@@ -180,4 +175,13 @@ impl<T: Pod + Send + Sync> Sheet<T> {
             },
         )
     }
+}
+
+/// Zeros, or an error where a plain allocation would end the process. No page is touched until it is written.
+pub(crate) fn allocate<T: Zeroable>(count: u64) -> Result<Vec<T>> {
+    let zeros = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
+    let mebibytes = count.saturating_mul(size_of::<T>() as u64) >> 20;
+    zeros.with_context(|| {
+        format!("it needs {mebibytes} MiB of memory, and there is not so much; crop it or scale it down")
+    })
 }
