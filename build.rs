@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, TargetEnv};
+use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -23,7 +23,9 @@ fn main() {
 fn compile_all() -> Result<()> {
     let compiler = Compiler::new()?;
     let mut options = CompileOptions::new()?;
-    // Not optimised: every driver does that itself, and the names stay readable in a debugger.
+    // Every driver optimises too, but starts sooner on less. The names and the source stay, for debuggers.
+    options.set_optimization_level(OptimizationLevel::Performance);
+    options.set_generate_debug_info();
     options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
     options.set_warnings_as_errors();
     options.set_include_callback(|name, _, _, _| {

@@ -1,4 +1,4 @@
-// Copies the finished picture to a swapchain image, which need not allow a blit.
+// Puts the finished picture into a swapchain image that takes no copy, or has another format or size.
 #version 460
 #include "color.glsl"
 

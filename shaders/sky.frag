@@ -11,12 +11,14 @@ const float SUN_RADIUS = 0.007;
 
 void main() {
     vec3 direction = normalize(frame.rayForward + inPosition.x * frame.rayRight + inPosition.y * frame.rayDown);
-    vec3 haze = hazeColor(direction);
-    vec3 color = haze * mix(vec3(0.25, 0.25, 0.27), vec3(1.0), exp(5.0 * min(direction.y, 0.0)));
-    if (SHADING != FLAT) {
-        color = mix(color, skyColor(direction), smoothstep(-0.02, 0.05, direction.y));
+    vec3 color = SHADING != FLAT ? skyColor(direction) : vec3(0.0);
+    if (SHADING == FLAT || direction.y < 0.05) {
+        vec3 haze = hazeColor(direction) * mix(vec3(0.25, 0.25, 0.27), vec3(1.0), exp(5.0 * min(direction.y, 0.0)));
+        color = mix(haze, color, SHADING == FLAT ? 0.0 : smoothstep(-0.02, 0.05, direction.y));
     }
-    float disc = 1.0 - smoothstep(0.8 * SUN_RADIUS, 1.2 * SUN_RADIUS, distance(direction, frame.toSun));
-    color += 40.0 * disc * smoothstep(-0.004, 0.004, direction.y) * frame.sunColor;
-    outColor = develop(isEyeUnderWater() ? fromUnderWater(color, direction, 1e20) : color);
+    if (dot(direction, frame.toSun) > cos(2.0 * SUN_RADIUS)) {
+        float disc = 1.0 - smoothstep(0.8 * SUN_RADIUS, 1.2 * SUN_RADIUS, distance(direction, frame.toSun));
+        color += 40.0 * disc * smoothstep(-0.004, 0.004, direction.y) * frame.sunColor;
+    }
+    outColor = develop(IS_UNDER_WATER ? fromUnderWater(color, direction, 1e20) : color);
 }

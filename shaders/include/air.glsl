@@ -5,6 +5,7 @@
 #include "frame.glsl"
 
 layout(set = 0, binding = 11) uniform sampler2D skyDome;
+const vec2 DOME_SIZE = vec2(48.0, 32.0); // `Sky::SIZE`
 
 // The cosine of the angle, seen from above, between a direction and the sun.
 float towardSun(vec3 direction) {
@@ -12,14 +13,13 @@ float towardSun(vec3 direction) {
 }
 
 vec3 skyColor(vec3 direction) {
-    vec2 size = vec2(textureSize(skyDome, 0));
     vec2 place = sqrt(max(vec2(0.5 - 0.5 * towardSun(direction), direction.y), 0.0));
-    return textureLod(skyDome, (place * (size - 1.0) + 0.5) / size, 0.0).rgb;
+    return textureLod(skyDome, (place * (DOME_SIZE - 1.0) + 0.5) / DOME_SIZE, 0.0).rgb;
 }
 
 vec3 hazeColor(vec3 direction) {
     float side = dot(direction.xz, frame.sunBearing);
-    return mix(frame.hazeColors[1], frame.hazeColors[side > 0.0 ? 0 : 2], side * side);
+    return mix(frame.hazeColors[1], mix(frame.hazeColors[2], frame.hazeColors[0], bvec3(side > 0.0)), side * side);
 }
 
 // The air thins exponentially with height, so its amount along a straight line has a closed form.
@@ -31,7 +31,8 @@ vec3 throughHaze(vec3 color, vec3 fromEye) {
     float rise = max(abs(ends.x - ends.y), 0.01), range = length(fromEye);
     float amount = frame.hazeDensity * range * exp(-min(ends.x, ends.y)) * (1.0 - exp(-rise)) / rise;
     // Blue scatters most, so near haze is blue and only far haze has the horizon's colour.
-    return mix(hazeColor(fromEye / range), color, exp(-amount * vec3(0.62, 0.9, 1.45)));
+    float root = exp(-0.3 * amount), red = root * root, green = red * root;
+    return mix(hazeColor(fromEye * (1.0 / range)), color, vec3(red, green, red * green));
 }
 
 #endif

@@ -17,8 +17,9 @@ layout(constant_id = 8) const bool CUT_VOIDS = false;
 layout(constant_id = 9) const uint TAPS = 1;
 layout(constant_id = 10) const bool HAS_PAINT = false;
 layout(constant_id = 11) const bool IS_STREAMED = false;
+layout(constant_id = 12) const bool IS_UNDER_WATER = false; // the eye
 
-// `Effect` in src/scene/quality.rs. The two that are missing need no shader code.
+// `Effect` in src/scene/quality.rs. Those that are missing need no shader code.
 const bool HAZE = (EFFECTS & 1u << 0) != 0;
 const bool TONE_MAPPING = (EFFECTS & 1u << 1) != 0;
 const bool DITHER = (EFFECTS & 1u << 2) != 0;
@@ -29,5 +30,7 @@ const bool SHADOWS = (EFFECTS & 1u << 8) != 0;
 const bool SKY_OCCLUSION = (EFFECTS & 1u << 9) != 0;
 const bool ANTI_TILING = (EFFECTS & 1u << 10) != 0;
 const bool CLIFF_PROJECTION = (EFFECTS & 1u << 11) != 0;
+const bool SURFACE_CACHE = (EFFECTS & 1u << 12) != 0;
+const bool PAGE_BLENDING = (EFFECTS & 1u << 13) != 0;
 
 #endif

@@ -2,6 +2,23 @@
 #ifndef FRAME_GLSL
 #define FRAME_GLSL
 
+// For the surface cache: `PageUniforms` in src/render/surface_cache/window.rs.
+struct Pages {
+    vec3 firstRay; // through the picture's corner, at a depth of 1 m
+    float nearPlane;
+    vec3 rayStepX;    // from pixel to pixel
+    float leastWidth; // of a pixel at that depth, in metres
+    vec3 rayStepY;
+    float levelOfMetre; // the level whose texels are a metre wide
+    ivec2 eyePage;      // these four are of level 0
+    vec2 eyeInPage;
+    vec2 pageSamples;
+    vec2 pagesPerMetre;
+    ivec2 windowFirst;
+    uvec2 windowSize;
+    uint sampleLevel; // the level whose texels are the samples
+};
+
 layout(set = 0, binding = 0) uniform Frame {
     mat4 viewProjection; // of points relative to the eye
     vec3 originFromEye;  // the origin is the map's nearest point to the eye, rounded to a sample
@@ -27,6 +44,8 @@ layout(set = 0, binding = 0) uniform Frame {
     vec4 cullPlanes[4]; // inward, of points relative to the eye
     float eyeDepth;     // metres under the water, if above 0
     float pixelWidth;   // in samples, at a depth of 1 m
+    vec2 pictureSize;   // in pixels
+    Pages pages;
 } frame;
 
 // Large coordinates cancel exactly, as integers, before anything is rounded. So a point near the eye is placed to a

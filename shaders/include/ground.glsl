@@ -10,6 +10,7 @@ struct Layer {
     vec2 sideOffset;   // the offsets that the other two axes need
     float variation;
     float ruggedness;
+    uvec2 repeatsPerSample; // the fraction, in 32 bits, so that a product with it drops whole repeats exactly
     vec3 tint;
     uint cover;
     vec3 meanAlbedo;
@@ -22,28 +23,33 @@ struct Layer {
 
 layout(set = 0, binding = 6) uniform Ground {
     Layer layers[MAX_LAYERS];
-    vec4 splatUvFromEye;
+    vec4 splatUv; // from metres on the map: scale in xy, offset in zw
+    vec4 drapedUv;
 } ground;
 layout(set = 0, binding = 7) uniform sampler2DArray albedoMaps; // colour, and height
 layout(set = 0, binding = 8) uniform sampler2DArray finishMaps; // normal x and y, roughness, specular
 layout(set = 0, binding = 9) uniform sampler2DArray splatMaps;
 layout(set = 0, binding = 10) uniform sampler2DArray noiseMap;
+const float NOISE_SIDE = 256.0; // as in src/scene/noise_map.rs
 
-// A point of the terrain, as a pixel sees it.
+// A point of the terrain, as a pixel or a texel of the surface cache sees it.
 struct GroundPoint {
-    vec3 fromEye;
+    vec3 nearby;  // from the eye or, in the cache, from the anchor
+    uvec2 anchor; // a sample
     vec3 stepX; // to the next pixel on the right, and the next one down
     vec3 stepY;
     vec3 position; // on the map: too coarse for a texture's texels, but enough for noise
     vec3 normal;
     float curvature;
+    float sun; // the shares of each that nothing hides
+    float sky;
     vec4 noise; // a gradient, then two values from -1 to 1
     vec4 paint[MAX_LAYERS / 4];
 };
 
 // The mip level is that of the pixel's area, not of its longer side: noise may shimmer a little, but must not blur.
 vec4 noiseAt(vec2 at, vec2 stepX, vec2 stepY, float period) {
-    float texels = float(textureSize(noiseMap, 0).x) / period;
+    float texels = NOISE_SIDE / period;
     float level = 0.5 * log2(max(length(stepX) * length(stepY) * texels * texels, 1.0));
     return SIGNED(textureLod(noiseMap, vec3(at / period, 0.0), level));
 }

@@ -99,7 +99,9 @@ LayerSample sampleLayer(uint layer, GroundPoint point) {
         // The directions of the image's right and bottom.
         mat2x3 axes = mat2x3(axis == 1 ? vec3(0, 0, 1) : vec3(1, 0, 0), axis == 0 ? vec3(0, 0, 1) : vec3(0, -1, 0));
         vec2 offset = vec2(axis == 1 ? settings.sideOffset.x : settings.uvFromEye.z, axis == 0 ? settings.uvFromEye.w : settings.sideOffset.y);
-        Projection plane = Projection(point.fromEye * axes * scale + offset, point.stepX * axes * scale, point.stepY * axes * scale, point.position * axes);
+        offset = SURFACE_CACHE ? vec2(point.anchor * settings.repeatsPerSample) / exp2(32.0) : offset;
+        vec2 uv = settings.ruggedness < 0.0 ? point.position.xz * ground.drapedUv.xy + ground.drapedUv.zw : point.nearby * axes * scale + offset;
+        Projection plane = Projection(uv, point.stepX * axes * scale, point.stepY * axes * scale, point.position * axes);
         Texel texel = onPlane(layer, plane, repeatsPerPixel);
 
         // Those directions, bent to lie along the surface.

@@ -23,7 +23,7 @@ float byRule(Layer layer, uint index, GroundPoint point, float steepness) {
 // From the top layer down, each takes its share of what the layers above it left uncovered.
 float[MAX_LAYERS] layerWeights(GroundPoint point) {
     vec4 splat[MAX_LAYERS / 4];
-    vec2 scale = ground.splatUvFromEye.xy, uv = point.fromEye.xz * scale + ground.splatUvFromEye.zw;
+    vec2 scale = ground.splatUv.xy, uv = point.position.xz * scale + ground.splatUv.zw;
     for (uint i = 0; 4 * i < LAYER_COUNT; i++) {
         splat[i] = HAS_SPLAT ? textureGrad(splatMaps, vec3(uv, i), point.stepX.xz * scale, point.stepY.xz * scale) : vec4(0.0);
     }

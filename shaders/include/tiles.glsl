@@ -9,6 +9,12 @@ layout(set = 0, binding = 4) uniform sampler2DArray voidTiles;  // level 0 only,
 layout(set = 0, binding = 5) uniform sampler2DArray lightTiles; // sun, sky, curvature, smoothing
 layout(set = 0, binding = 12) uniform sampler2DArray paintTiles; // all slots for each group of four layers
 
+// The nearest point of the map, in samples.
+vec2 inSamples(vec3 fromEye) {
+    vec2 at = vec2(frame.originSample) + (fromEye.xz - frame.originFromEye.xz) / frame.cellSize;
+    return clamp(at, vec2(0.0), vec2(tiles.lastSample));
+}
+
 // `least_footprint` in src/terrain/tiles.rs, at a point.
 float leastFootprint(vec3 fromEye) {
     return max(dot(fromEye, frame.rayForward) * frame.pixelWidth, 1.0);
@@ -20,23 +26,24 @@ HeldTile finestTile(vec2 at, vec3 fromEye) {
 }
 
 // Whether the sample nearest to a point has no data.
-bool isVoid(vec2 at, vec3 fromEye) {
-    at = clamp(at, vec2(0.0), vec2(tiles.lastSample));
+bool isVoid(vec3 fromEye) {
+    vec2 at = inSamples(fromEye);
     HeldTile tile = finestTile(at, fromEye);
     return texelFetch(voidTiles, ivec3(uvec2(at / float(1u << tile.level) + 0.5) - tile.first, tile.slot), 0).r > 0.5;
 }
 
-// The surface between the samples: `interpolate` in src/terrain/grid.rs.
-float surfaceAt(vec2 at, vec3 fromEye) {
-    at = clamp(at, vec2(0.0), vec2(tiles.lastSample));
-    HeldTile tile = finestTile(at, fromEye);
-    vec2 point = at / float(1u << tile.level);
-    uvec2 cell = min(uvec2(point), (tiles.lastSample - 1) >> tile.level);
-    vec2 within = point - vec2(cell);
+// The surface between a tile's points, as `interpolate` in src/terrain/grid.rs has it: its slopes, and then its height.
+vec3 surfaceIn(HeldTile tile, vec2 at) {
+    float spacing = float(1u << tile.level);
+    uvec2 cell = min(uvec2(at / spacing), min((tiles.lastSample - 1) >> tile.level, tile.first + TILE_CELLS - 1));
+    vec2 within = at / spacing - vec2(cell);
     bool isSecond = within.x + within.y > 1.0;
-    vec2 shares = isSecond ? 1.0 - within.yx : within;
-    float corner = heightIn(tile, cell + uint(isSecond));
-    return corner + dot(shares, vec2(heightIn(tile, cell + uvec2(1, 0)), heightIn(tile, cell + uvec2(0, 1))) - corner);
+    // South-west, south-east, north-east, north-west.
+    vec4 corners = textureGather(heightTiles, vec3(vec2(cell - tile.first + 1) / float(TILE_CELLS + 1), tile.slot));
+    float corner = isSecond ? corners.y : corners.w;
+    vec2 rises = corners.zx - corner;
+    vec2 slopes = (isSecond ? -rises.yx : rises) / (spacing * frame.cellSize);
+    return vec3(slopes, corner + dot(isSecond ? 1.0 - within.yx : within, rises));
 }
 
 // Two lookups and the share of the second, for a pixel that is `footprint` samples wide. The levels are not mip
@@ -47,17 +54,16 @@ struct TileLookup {
     float share;
 };
 
-vec3 placeInLevel(vec2 at, uint level) {
-    HeldTile tile = heldTile(uvec2(at), level);
+vec3 placeIn(HeldTile tile, vec2 at) {
     return vec3((at / float(1u << tile.level) - vec2(tile.first) + 0.5) / float(TILE_CELLS + 1), tile.slot);
 }
 
 TileLookup lookUp(vec2 at, vec3 fromEye, float footprint) {
-    at = clamp(at, vec2(0.0), vec2(tiles.lastSample));
     float level = min(log2(max(footprint, leastFootprint(fromEye))), float(tiles.topLevel));
     // Blending only in the middle third between two levels is as sharp, and needs far fewer of the finer tiles.
     float share = clamp(3.0 * fract(level) - 1.0, 0.0, 1.0);
-    return TileLookup(placeInLevel(at, uint(level)), placeInLevel(at, min(uint(level) + 1, tiles.topLevel)), share);
+    HeldTile finer = heldTile(uvec2(at), uint(level)), coarser = heldTile(uvec2(at), min(uint(level) + 1, tiles.topLevel));
+    return TileLookup(placeIn(finer, at), placeIn(coarser, at), share);
 }
 
 vec4 filtered(sampler2DArray array, TileLookup lookup) {

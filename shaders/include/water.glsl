@@ -13,11 +13,7 @@ vec3 throughWater(float depth) {
     return exp(-depth / frame.waterClarity * vec3(2.3, 1.25, 1.2));
 }
 
-bool isEyeUnderWater() {
-    return HAS_WATER && frame.eyeDepth > 0.0;
-}
-
-// What such an eye sees of something `range` metres away. From below, the surface lets light in only when it is steep.
+// What an eye under water sees of something `range` metres away. From below, the surface lets light in only when it is steep.
 vec3 fromUnderWater(vec3 color, vec3 direction, float range) {
     vec3 murk = 3.0 * DEEP_WATER * diffuseLight(vec3(0.0, 1.0, 0.0), 1.0, 1.0) * exp2(direction.y);
     float toSurface = frame.eyeDepth / max(direction.y, 1e-6);
@@ -25,15 +21,14 @@ vec3 fromUnderWater(vec3 color, vec3 direction, float range) {
     return mix(murk, color, throughWater(0.15 * min(range, toSurface)));
 }
 
-// `bottom` is the lit ground, and `sun` the share of the sun that reaches the surface.
-vec3 waterOver(vec3 bottom, float depth, GroundPoint point, float sun) {
-    vec3 toEye = -normalize(vec3(point.fromEye.x, frame.waterLevel - point.position.y + point.fromEye.y, point.fromEye.z));
-    vec2 swell = noiseAt(point.position.xz, point.stepX.xz, point.stepY.xz, 310.0).xy;
-    vec2 ripples = noiseAt(point.position.xz, point.stepX.xz, point.stepY.xz, 43.0).xy;
+// `bottom` is the lit ground. The rest are of the water's surface, and `sun` is the share of the sun that reaches that.
+vec3 waterOver(vec3 bottom, float depth, vec3 fromEye, vec2 onMap, vec2 stepX, vec2 stepY, float sun) {
+    vec3 toEye = -normalize(fromEye);
+    vec2 swell = noiseAt(onMap, stepX, stepY, 310.0).xy, ripples = noiseAt(onMap, stepX, stepY, 43.0).xy;
     vec3 normal = normalize(vec3(0.07 * swell + 0.1 * ripples, 1.0).xzy);
 
     // Waves too small to see still tilt the surface, so far water is rougher, and mirrors a higher part of the sky.
-    float unseen = smoothstep(0.05, 6.0, length(point.stepX) + length(point.stepY));
+    float unseen = smoothstep(0.05, 6.0, length(stepX) + length(stepY));
     vec3 mirrored = reflect(-toEye, normal);
     mirrored.y = abs(mirrored.y) + 0.02 + 0.05 * unseen;
     float fresnel = 0.025 + (0.95 - 0.15 * unseen) * pow(1.0 - clamp(dot(normal, toEye), 0.0, 1.0), 5.0);

@@ -149,6 +149,8 @@ struct Contender {
     seconds_per_frame: f64,
     /// Whether frames before and after the timed ones must keep the queue full.
     overlaps: bool,
+    /// What each of its turns takes besides its frames.
+    seconds_per_turn: f64,
 }
 
 impl Run<'_> {
@@ -184,11 +186,14 @@ impl Run<'_> {
             let twin = self.prepare(self.paths, original.path.info().name)?;
             contenders.push(self.warm_up(twin, original.entry)?);
         }
-        let seconds = |counts: fn(&&Contender) -> bool| {
-            contenders.iter().filter(counts).map(|one| one.seconds_per_frame).sum::<f64>()
-        };
+        let seconds = |of: fn(&Contender) -> f64| contenders.iter().map(of).sum::<f64>();
         let left = self.deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-        let plan = Plan::fitting(self.options, left, seconds(|_| true), 2.0 * seconds(|one| one.overlaps));
+        let plan = Plan::fitting(
+            self.options,
+            left,
+            seconds(|one| one.seconds_per_frame),
+            seconds(|one| one.seconds_per_turn),
+        );
         let rounds = plan.run(label, contenders.len(), self.options, |index, round| {
             let Contender { path, overlaps, .. } = &mut contenders[index];
             // Short rounds would otherwise never get a moving camera far from its start.
@@ -286,35 +291,45 @@ impl Run<'_> {
         let typical = |of: fn(&Sample) -> f64| median(&samples.iter().map(of).collect::<Vec<_>>());
         let (frame_ms, cpu_ms) = (typical(|sample| sample.frame_ms.into()), typical(Sample::cpu_ms));
         // Where frames are long and nearly all the GPU's, overlap changes nothing, and two more would be dear.
-        Ok(Contender {
-            path,
-            entry,
-            seconds_per_frame: frame_ms / 1e3,
-            overlaps: frame_ms < 30.0 || cpu_ms > frame_ms / 50.0,
-        })
+        let (overlaps, seconds_per_frame) = (frame_ms < 30.0 || cpu_ms > frame_ms / 50.0, frame_ms / 1e3);
+        let arriving = (start.elapsed().as_secs_f64() / samples.len() as f64 - seconds_per_frame).max(0.0);
+        let seconds_per_turn = arriving + if overlaps { 2.0 * seconds_per_frame } else { 0.0 };
+        Ok(Contender { path, entry, seconds_per_frame, overlaps, seconds_per_turn })
     }
 
     /// Draws with two frames in flight. A frame's time runs from the end of the frame before it to its own end.
     fn time(&mut self, path: &mut PreparedPath, frames: Range<u32>, overlaps: bool) -> Result<Vec<Sample>> {
-        if self.scene.stream.is_some() && self.options.motion != Motion::Still {
+        let extra = u32::from(overlaps && !self.meets_new_tiles());
+        // A lap on, so that there are frames before the first.
+        let frames = frames.start + FRAMES_PER_LAP..frames.end + FRAMES_PER_LAP;
+        if self.options.motion != Motion::Still {
+            // Another path has just come this way, and this one must not find its pages.
+            self.renderer.forget_pages();
+            self.time_settled(path, frames.start - extra - 1)?;
+        }
+        if self.meets_new_tiles() {
             return frames
                 .take_while(|_| !self.options.is_stopped())
                 .map(|number| self.time_settled(path, number))
                 .collect();
         }
         self.renderer.settle(path, &self.view(frames.start))?;
-        let extra = usize::from(overlaps);
-        let numbers = std::iter::repeat_n(frames.start, extra).chain(frames.start..frames.end + extra as u32);
+        let numbers = frames.start - extra..frames.end + extra;
         let (mut samples, mut running, mut last_end) = (Vec::new(), None::<FrameStats>, Instant::now());
         for number in numbers.take_while(|_| !self.options.is_stopped()).map(Some).chain([None]) {
             let next = number.map(|number| self.renderer.draw(path, &self.view(number))).transpose()?;
             if let Some(frame) = std::mem::replace(&mut running, next) {
-                let passes = self.renderer.pass_times(&frame)?;
-                let end = Instant::now();
+                // The clock is read first, because lavapipe finishes the next frame too before it gives timestamps.
+                self.renderer.device().wait(frame.ticket)?;
+                let (end, passes) = (Instant::now(), self.renderer.pass_times(&frame)?);
                 samples.push(Sample::of_frame(&frame, end - std::mem::replace(&mut last_end, end), &passes));
             }
         }
-        Ok(samples.into_iter().skip(extra).take(frames.len()).collect())
+        Ok(samples.into_iter().skip(extra as usize).take(frames.len()).collect())
+    }
+
+    fn meets_new_tiles(&self) -> bool {
+        self.scene.stream.is_some() && self.options.motion != Motion::Still
     }
 
     /// One frame by itself, once its tiles are on the GPU. Loading is no path's work, and would fall to whichever ran first.

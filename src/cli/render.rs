@@ -24,7 +24,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "OUT.r32")]
     depth: Option<PathBuf>,
 
-    /// Also write the path, device, triangles, draws and the pixel error that was met
+    /// Also write the path, device, triangles, draws, the pixel error that was met and the surface cache's pages
     #[arg(long, value_name = "OUT.json")]
     stats: Option<PathBuf>,
 
@@ -56,6 +56,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
             "triangles": renderer.read_triangle_count(&path)?.unwrap_or(frame.triangles),
             "draws": frame.draws,
             "pixel_error": frame.pixel_error,
+            "pages": renderer.read_page_counts(&frame)?,
         });
         let picture = renderer.read_color()?;
         let depth = if depth_file.is_some() { renderer.read_depth(&mut path, &scene.view)? } else { Vec::new() };

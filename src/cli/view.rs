@@ -64,13 +64,15 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         panel: args.panel.unwrap_or(args.frames.is_none()),
         frames: args.frames,
     };
-    let document = mending_the_cache(|| {
-        let document = args.scene.open(paths)?;
-        // Here, under a progress bar, and not behind a window that does not answer.
-        document.scene.stream.iter().try_for_each(|stream| stream.measure(document.scene.path.patch_size))?;
-        Ok(document)
-    })?;
-    match viewer::run(document, paths, &options)? {
+    let open = || {
+        mending_the_cache(|| {
+            let document = args.scene.open(paths)?;
+            // Here, under a progress bar, and not behind a window that does not answer.
+            document.scene.stream.iter().try_for_each(|stream| stream.measure(document.scene.path.patch_size))?;
+            Ok(document)
+        })
+    };
+    match viewer::run(open, paths, &options)? {
         Some(summary) => print(&summary),
         None => Ok(()),
     }

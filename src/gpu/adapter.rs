@@ -120,8 +120,11 @@ impl Adapter {
             // SAFETY: the device has Vulkan 1.3, which knows every structure in the chain.
             unsafe { instance.raw.get_physical_device_properties2(raw, &mut chain) };
             features = Features::of(instance, raw, &offered);
-            // Vulkan 1.3 makes mandatory all the features that `Device::new` requires, so they need no check.
-            if !has_float_depth(instance, raw) {
+            // Vulkan 1.3 makes mandatory all the other features that `Device::new` requires, so they need no check.
+            // SAFETY: a Vulkan 1.0 query.
+            if unsafe { instance.raw.get_physical_device_features(raw) }.fragment_stores_and_atomics == vk::FALSE {
+                Err("it lacks fragmentStoresAndAtomics".into())
+            } else if !has_float_depth(instance, raw) {
                 Err("it has no 32-bit float depth buffer".into())
             } else if surface.is_some() && !offers(&offered, khr::swapchain::NAME) {
                 Err("it has no swapchains".into())

@@ -11,9 +11,9 @@ use super::recorder::Recorder;
 pub enum Use {
     /// Just created.
     Nothing,
-    /// Read by a copy or a blit.
+    /// Read by a copy.
     CopySource,
-    /// Written by a copy or a blit.
+    /// Written by a copy.
     CopyTarget,
     /// Read as vertices or indices.
     VertexInput,
@@ -21,14 +21,18 @@ pub enum Use {
     ShaderRead,
     /// Read by fragment shaders only.
     FragmentRead,
+    /// Written by fragment shaders, as a storage buffer.
+    FragmentWrite,
     /// Read and written by a compute shader.
     ComputeWrite,
-    /// Read as the arguments, or the count, of indirect draws.
+    /// Read as the arguments, or the count, of indirect draws and dispatches.
     Indirect,
     /// Drawn to.
     ColorAttachment,
     /// Tested against and written as the depth buffer.
     DepthAttachment,
+    /// Tested against as the depth buffer and read by fragment shaders, both at once.
+    DepthRead,
     /// Read by the CPU, after it has waited for the submission.
     HostRead,
     /// Written in place by the CPU, between submissions.
@@ -55,6 +59,7 @@ impl Use {
                 Layout::SHADER_READ_ONLY_OPTIMAL,
             ),
             Self::FragmentRead => (Stage::FRAGMENT_SHADER, Access::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
+            Self::FragmentWrite => (Stage::FRAGMENT_SHADER, Access::SHADER_WRITE, Layout::GENERAL),
             Self::ComputeWrite => (Stage::COMPUTE_SHADER, Access::SHADER_READ | Access::SHADER_WRITE, Layout::GENERAL),
             Self::Indirect => (Stage::DRAW_INDIRECT, Access::INDIRECT_COMMAND_READ, Layout::UNDEFINED),
             Self::ColorAttachment => (
@@ -66,6 +71,11 @@ impl Use {
                 Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS,
                 Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE,
                 Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+            ),
+            Self::DepthRead => (
+                Stage::EARLY_FRAGMENT_TESTS | Stage::FRAGMENT_SHADER | Stage::LATE_FRAGMENT_TESTS,
+                Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::SHADER_READ,
+                Layout::DEPTH_STENCIL_READ_ONLY_OPTIMAL,
             ),
             Self::HostRead => (Stage::HOST, Access::HOST_READ, Layout::GENERAL),
             Self::HostWrite => (Stage::HOST, Access::HOST_WRITE, Layout::GENERAL),
@@ -89,6 +99,17 @@ impl Recorder {
             .offset(slice.offset)
             .size(slice.bytes);
         self.pipeline_barrier(&vk::DependencyInfo::default().buffer_memory_barriers(&[barrier]));
+    }
+
+    /// The same for all buffers at once, which is what most GPUs make of it anyway.
+    pub fn memory_barrier(&mut self, from: Use, to: Use) {
+        let ((src_stage, src_access, _), (dst_stage, dst_access, _)) = (from.scope(), to.scope());
+        let barrier = vk::MemoryBarrier2::default()
+            .src_stage_mask(src_stage)
+            .src_access_mask(src_access)
+            .dst_stage_mask(dst_stage)
+            .dst_access_mask(dst_access);
+        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&[barrier]));
     }
 
     /// The same for a whole image, whose layout also changes.

@@ -117,6 +117,14 @@ impl<'a, T> BufferSlice<'a, T> {
         self.bytes as usize / size_of::<T>()
     }
 
+    /// A field of its first element, given its `offset_of!`.
+    pub fn field<U>(self, offset: usize) -> BufferSlice<'a, U> {
+        assert!(offset + size_of::<U>() <= size_of::<T>(), "a field passes the end of its struct");
+        let Self { buffer, only_in, .. } = self;
+        let (offset, bytes) = (self.offset + offset as u64, size_of::<U>() as u64);
+        BufferSlice { buffer, offset, bytes, only_in, borrow: PhantomData }
+    }
+
     /// The same bytes, without their type.
     pub fn untyped(self) -> BufferSlice<'a, u8> {
         let Self { buffer, offset, bytes, only_in, .. } = self;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use glam::UVec3;
 
+use super::buffer::BufferSlice;
 use super::descriptors::Descriptor;
 use super::device::Device;
 use super::error::{During, Error, Result};
@@ -16,21 +17,21 @@ use super::shader::Shader;
 /// The most workgroups that every device takes along one axis.
 pub const MAX_WORKGROUPS: u32 = 65535;
 
-/// A compute shader with its layout, which has one descriptor set.
+/// A compute shader with its layout.
 pub struct ComputePipeline {
     handle: Owned<vk::Pipeline>,
     layout: Layout,
 }
 
 impl ComputePipeline {
-    /// `bindings` gives the kind of each binding, and `constants` the specialization constants, by `constant_id`.
+    /// `sets` gives the kind of each binding of each descriptor set, and `constants` the specialization constants, by `constant_id`.
     pub fn new(
         device: &Arc<Device>,
         shader: &Shader,
-        bindings: &[vk::DescriptorType],
+        sets: &[&[vk::DescriptorType]],
         constants: &[u32],
     ) -> Result<Self> {
-        let layout = Layout::new(device, shader.name, &[bindings], 0)?;
+        let layout = Layout::new(device, shader.name, sets, 0)?;
         let (module, constants) = (shader.create_module(device)?, Constants::new(constants));
         let constants = constants.info();
         let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
@@ -45,20 +46,36 @@ impl ComputePipeline {
 }
 
 impl Recorder {
-    /// Binds a pipeline and a set whose binding *i* is `descriptors[i]`, and runs so many workgroups.
-    pub fn dispatch(&mut self, pipeline: &ComputePipeline, descriptors: &[Descriptor], groups: UVec3) -> Result<()> {
+    /// Binds a pipeline and its sets, so that binding *i* of set *s* is `sets[s][i]`, and runs so many workgroups.
+    pub fn dispatch(&mut self, pipeline: &ComputePipeline, sets: &[&[Descriptor]], groups: UVec3) -> Result<()> {
         if groups.max_element() > MAX_WORKGROUPS {
             return Err(Error::Unsupported(format!(
                 "a dispatch of {groups} workgroups is over the limit of {MAX_WORKGROUPS}"
             )));
         }
-        let point = vk::PipelineBindPoint::COMPUTE;
-        self.bind_set(point, &pipeline.layout, 0, descriptors)?;
+        self.bind_compute(pipeline, sets)?;
         // SAFETY: see `Recorder`.
-        unsafe {
-            self.device.raw.cmd_bind_pipeline(self.commands, point, pipeline.handle.raw);
-            self.device.raw.cmd_dispatch(self.commands, groups.x, groups.y, groups.z);
-        }
+        unsafe { self.device.raw.cmd_dispatch(self.commands, groups.x, groups.y, groups.z) };
         Ok(())
+    }
+
+    /// The same, for as many workgroups as the GPU finds in a buffer.
+    pub fn dispatch_indirect(
+        &mut self,
+        pipeline: &ComputePipeline,
+        sets: &[&[Descriptor]],
+        groups: BufferSlice<UVec3>,
+    ) -> Result<()> {
+        self.bind_compute(pipeline, sets)?;
+        // SAFETY: see `Recorder`.
+        unsafe { self.device.raw.cmd_dispatch_indirect(self.commands, self.buffer_of(&groups), groups.offset) };
+        Ok(())
+    }
+
+    fn bind_compute(&mut self, pipeline: &ComputePipeline, sets: &[&[Descriptor]]) -> Result<()> {
+        let point = vk::PipelineBindPoint::COMPUTE;
+        // SAFETY: see `Recorder`.
+        unsafe { self.device.raw.cmd_bind_pipeline(self.commands, point, pipeline.handle.raw) };
+        (0..).zip(sets).try_for_each(|(set, descriptors)| self.bind_set(point, &pipeline.layout, set, descriptors))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use super::barrier::Use;
 use super::buffer::BufferSlice;
 use super::device::Device;
 use super::error::{During, Error, Result};
@@ -24,7 +25,9 @@ pub enum Descriptor<'a> {
     Storage(BufferSlice<'a, u8>),
     /// A `sampler2D` or `sampler2DArray`. The image must be in a use that shaders read.
     Texture(&'a Image, &'a Sampler),
-    /// An `image2D` or `image2DArray`, in [`Use::ComputeWrite`](super::Use::ComputeWrite).
+    /// A depth buffer as a `sampler2D`, in [`Use::DepthRead`].
+    Depth(&'a Image, &'a Sampler),
+    /// An `image2D` or `image2DArray`, in [`Use::ComputeWrite`].
     StorageImage(&'a Image),
 }
 
@@ -54,10 +57,13 @@ impl DescriptorArena {
         }
         let layouts = [layout];
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pools[pool].raw).set_layouts(&layouts);
-        // SAFETY: `&mut self` keeps other threads off the pool, and the caller borrows the layout's pipeline.
-        let sets = unsafe { device.raw.allocate_descriptor_sets(&info) }.during("vkAllocateDescriptorSets")?;
+        // ash's wrapper would allocate a `Vec` for every set.
+        let (allocate, mut set) = (device.raw.fp_v1_0().allocate_descriptor_sets, vk::DescriptorSet::null());
+        // SAFETY: one layout makes one set. `&mut self` keeps other threads off the pool, and the caller borrows the
+        // layout's pipeline.
+        unsafe { allocate(device.raw.handle(), &info, &mut set) }.result().during("vkAllocateDescriptorSets")?;
         self.sets_used += 1;
-        Ok(sets[0])
+        Ok(set)
     }
 }
 
@@ -77,8 +83,9 @@ impl Recorder {
                     buffer_info = [vk::DescriptorBufferInfo { buffer, offset: slice.offset, range: slice.bytes }];
                     write.buffer_info(&buffer_info)
                 }
-                Descriptor::Texture(image, sampler) => {
-                    let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+                Descriptor::Texture(image, sampler) | Descriptor::Depth(image, sampler) => {
+                    let is_depth = matches!(descriptor, Descriptor::Depth(..));
+                    let (_, _, image_layout) = if is_depth { Use::DepthRead } else { Use::ShaderRead }.scope();
                     image_info =
                         [vk::DescriptorImageInfo { sampler: sampler.0.raw, image_view: image.view.raw, image_layout }];
                     write.image_info(&image_info)
@@ -103,7 +110,7 @@ impl Descriptor<'_> {
             Self::Uniform(_) => vk::DescriptorType::UNIFORM_BUFFER,
             Self::Storage(_) => vk::DescriptorType::STORAGE_BUFFER,
             Self::StorageImage(_) => vk::DescriptorType::STORAGE_IMAGE,
-            Self::Texture(..) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+            Self::Texture(..) | Self::Depth(..) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         }
     }
 }

@@ -154,7 +154,8 @@ fn create_device(adapter: &Adapter) -> Result<ash::Device> {
         [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
     let features = adapter.features;
     let extensions = adapter.extensions.iter().copied().chain(features.mesh_shader.then_some(ext::mesh_shader::NAME));
-    let (extensions, optional) = (extensions.map(CStr::as_ptr).collect::<Vec<_>>(), features.core());
+    let (extensions, optional) =
+        (extensions.map(CStr::as_ptr).collect::<Vec<_>>(), features.core().fragment_stores_and_atomics(true));
     let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().task_shader(true).mesh_shader(true);
     let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default()
         .timeline_semaphore(true)

@@ -8,6 +8,20 @@ use super::buffer::BufferSlice;
 use super::error::{Error, Result};
 use super::rendering::Rendering;
 
+/// The arguments of one draw: `VkDrawIndirectCommand`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Draw {
+    /// Vertices to draw.
+    pub vertex_count: u32,
+    /// Times to draw them.
+    pub instance_count: u32,
+    /// The first one's index.
+    pub first_vertex: u32,
+    /// Where per-instance vertex buffers start.
+    pub first_instance: u32,
+}
+
 /// The arguments of one indexed draw: `VkDrawIndexedIndirectCommand`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -32,6 +46,13 @@ impl Rendering<'_> {
         let (device, commands) = self.raw();
         // SAFETY: see `Recorder`.
         unsafe { device.cmd_draw(commands, vertices.len() as u32, 1, vertices.start, 0) };
+    }
+
+    /// `vkCmdDrawIndirect`, for the first draw of a slice.
+    pub fn draw_indirect(&mut self, draw: BufferSlice<Draw>) {
+        let (device, commands) = self.raw();
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_draw_indirect(commands, self.0.buffer_of(&draw), draw.offset, 1, 0) };
     }
 
     /// `vkCmdDrawIndexed`, from the first index and instance: Direct3D's `DrawIndexedPrimitive`.

@@ -190,9 +190,13 @@ fn texel_bytes(format: vk::Format) -> Option<usize> {
     match format {
         F::R8_UNORM => Some(1),
         F::R8G8_UNORM | F::R16_UINT | F::R16_SFLOAT => Some(2),
-        F::R8G8B8A8_UNORM | F::R8G8B8A8_SRGB | F::R16G16_SFLOAT | F::R32_SFLOAT | F::R32_UINT | F::D32_SFLOAT => {
-            Some(4)
-        }
+        F::R8G8B8A8_UNORM
+        | F::R8G8B8A8_SRGB
+        | F::B8G8R8A8_SRGB
+        | F::R16G16_SFLOAT
+        | F::R32_SFLOAT
+        | F::R32_UINT
+        | F::D32_SFLOAT => Some(4),
         F::R16G16B16A16_SFLOAT | F::R32G32_SFLOAT => Some(8),
         F::R32G32B32A32_SFLOAT => Some(16),
         _ => None,

@@ -27,15 +27,19 @@ impl OpenOptions {
         self.choose(&Instance::new(InstanceOptions { validate: self.validate, display: None })?, None)
     }
 
+    /// Loads the drivers, for windows on a display. That takes a while, and needs no window yet.
+    pub fn instance_for(&self, display: &impl HasDisplayHandle) -> Result<Arc<Instance>> {
+        let display = Some(display.display_handle().map_err(unavailable)?.as_raw());
+        Instance::new(InstanceOptions { validate: self.validate, display })
+    }
+
     /// A window's surface, and a device that can present to it.
-    pub fn open_for<W>(&self, window: Arc<W>) -> Result<(Arc<Device>, Surface)>
+    pub fn open_for<W>(&self, instance: &Arc<Instance>, window: Arc<W>) -> Result<(Arc<Device>, Surface)>
     where
         W: HasWindowHandle + HasDisplayHandle + 'static,
     {
-        let display = Some(window.display_handle().map_err(unavailable)?.as_raw());
-        let instance = Instance::new(InstanceOptions { validate: self.validate, display })?;
-        let surface = Surface::new(&instance, window)?;
-        Ok((self.choose(&instance, Some(&surface))?, surface))
+        let surface = Surface::new(instance, window)?;
+        Ok((self.choose(instance, Some(&surface))?, surface))
     }
 
     fn choose(&self, instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<Arc<Device>> {

@@ -30,6 +30,8 @@ pub enum DepthTest {
     Nearest,
     /// Draw only where nothing has been drawn.
     Background,
+    /// Draw only where something has been, and record nothing. For geometry that is infinitely far.
+    Foreground,
 }
 
 /// What a graphics [`Pipeline`] is to be. Back faces are always culled; front faces run counter-clockwise.
@@ -53,8 +55,8 @@ pub struct GraphicsPipelineDesc<'a> {
     pub primitive_restart: bool,
     /// Draw edges only.
     pub wireframe: bool,
-    /// The format of the image that it draws to.
-    pub color_format: vk::Format,
+    /// The format of the image that it draws to, if its pass has one.
+    pub color_format: Option<vk::Format>,
     /// Its samples in each pixel.
     pub samples: u32,
     /// How it uses the depth buffer, which is always `D32_SFLOAT`.
@@ -63,7 +65,7 @@ pub struct GraphicsPipelineDesc<'a> {
 
 impl<'a> GraphicsPipelineDesc<'a> {
     /// A filled triangle list with no inputs and no depth buffer.
-    pub fn new(name: &'a str, shaders: &'a [Shader<'a>], color_format: vk::Format) -> Self {
+    pub fn new(name: &'a str, shaders: &'a [Shader<'a>], color_format: Option<vk::Format>) -> Self {
         Self {
             name,
             shaders,
@@ -124,15 +126,18 @@ impl Pipeline {
         let depth_stencil = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(desc.depth != DepthTest::None)
             .depth_write_enable(desc.depth == DepthTest::Nearest)
-            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-        let opaque = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
-        let color_blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
+            .depth_compare_op(match desc.depth {
+                DepthTest::Foreground => vk::CompareOp::LESS,
+                _ => vk::CompareOp::GREATER_OR_EQUAL,
+            });
+        let opaque = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
+        let opaque = desc.color_format.map(|_| opaque);
+        let color_blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(opaque.as_slice());
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let color_formats = [desc.color_format];
         let depth_format = if desc.depth == DepthTest::None { vk::Format::UNDEFINED } else { vk::Format::D32_SFLOAT };
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(&color_formats)
+            .color_attachment_formats(desc.color_format.as_slice())
             .depth_attachment_format(depth_format);
 
         // State for stages that the pipeline lacks is ignored.

@@ -102,7 +102,7 @@ impl Recorder {
     /// # Safety
     /// The GPU must have finished with the command buffer and its descriptor sets.
     pub(super) unsafe fn restart(&mut self, info: &vk::CommandBufferBeginInfo) -> Result<()> {
-        (self.pushed_bytes, self.secondaries_used, self.stopwatch.spans) = (0, 0, None);
+        (self.pushed_bytes, self.secondaries_used, self.stopwatch.is_running) = (0, 0, false);
         self.discard.reset();
         // SAFETY: the caller's promise.
         unsafe {

@@ -33,7 +33,7 @@ impl RecorderRing {
     }
 
     /// The recorder that is open, or an empty one.
-    pub(super) fn resume(&mut self) -> Result<&mut Recorder> {
+    pub fn resume(&mut self) -> Result<&mut Recorder> {
         if !self.is_recording() {
             self.recorders[self.turn].begin()?;
         }

@@ -23,6 +23,8 @@ pub enum Load {
     Clear,
     /// Anything, because every pixel will be drawn.
     DontCare,
+    /// A depth buffer that is only tested against, and so may be sampled meanwhile. It is in [`Use::DepthRead`].
+    ReadOnly,
 }
 
 /// A pass and its attachments, which the caller has put in their attachment uses.
@@ -30,12 +32,18 @@ pub enum Load {
 pub struct RenderingDesc<'a> {
     /// For debuggers.
     pub label: &'a CStr,
-    /// The image to draw to. The viewport covers it.
-    pub color: (&'a Image, Load),
-    /// The depth buffer.
+    /// The image to draw to.
+    pub color: Option<(&'a Image, Load)>,
+    /// The depth buffer. There must be one of the two at least, and the viewport covers that.
     pub depth: Option<(&'a Image, Load)>,
     /// Where a multisampled `color` is averaged to as the pass ends. Neither it nor the depth is kept after that.
     pub resolve: Option<&'a Image>,
+}
+
+impl<'a> RenderingDesc<'a> {
+    fn target(&self) -> &'a Image {
+        self.color.or(self.depth).expect("a pass has an attachment").0
+    }
 }
 
 /// A recorder between `vkCmdBeginRendering` and `vkCmdEndRendering`.
@@ -74,11 +82,11 @@ impl Recorder {
     }
 
     fn begin_secondary(&mut self, desc: &RenderingDesc) -> Result<()> {
-        let color_formats = [desc.color.0.format()];
+        let color_format = desc.color.map(|(color, _)| color.format());
         let mut attachments = vk::CommandBufferInheritanceRenderingInfo::default()
-            .color_attachment_formats(&color_formats)
+            .color_attachment_formats(color_format.as_slice())
             .depth_attachment_format(desc.depth.map_or(vk::Format::UNDEFINED, |(depth, _)| depth.format()))
-            .rasterization_samples(vk::SampleCountFlags::from_raw(desc.color.0.samples));
+            .rasterization_samples(vk::SampleCountFlags::from_raw(desc.target().samples));
         let inheritance = vk::CommandBufferInheritanceInfo::default().push_next(&mut attachments);
         let flags = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT | vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE;
         // SAFETY: its primary has waited for the submission that last ran it, and lends it once in each recording.
@@ -93,16 +101,24 @@ impl Recorder {
     ) -> R {
         let store =
             if desc.resolve.is_some() { vk::AttachmentStoreOp::DONT_CARE } else { vk::AttachmentStoreOp::STORE };
-        let color = attachment(desc.color, Use::ColorAttachment).store_op(store);
-        let color = [desc.resolve.map_or(color, |target| {
-            color
-                .resolve_mode(vk::ResolveModeFlags::AVERAGE)
-                .resolve_image_view(target.view.raw)
-                .resolve_image_layout(color.image_layout)
-        })];
-        let depth = desc.depth.map(|depth| attachment(depth, Use::DepthAttachment).store_op(store));
-        let mut info =
-            vk::RenderingInfo::default().flags(flags).render_area(area(desc)).layer_count(1).color_attachments(&color);
+        let color = desc.color.map(|color| attachment(color, Use::ColorAttachment).store_op(store));
+        let color = color.map(|color| {
+            desc.resolve.map_or(color, |target| {
+                color
+                    .resolve_mode(vk::ResolveModeFlags::AVERAGE)
+                    .resolve_image_view(target.view.raw)
+                    .resolve_image_layout(color.image_layout)
+            })
+        });
+        let depth = desc.depth.map(|depth| match depth {
+            (_, Load::ReadOnly) => attachment(depth, Use::DepthRead).store_op(vk::AttachmentStoreOp::NONE),
+            _ => attachment(depth, Use::DepthAttachment).store_op(store),
+        });
+        let mut info = vk::RenderingInfo::default()
+            .flags(flags)
+            .render_area(area(desc))
+            .layer_count(1)
+            .color_attachments(color.as_slice());
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
@@ -118,7 +134,7 @@ impl Recorder {
 
     /// Sets the viewport and scissor to the whole target.
     fn covering(&mut self, desc: &RenderingDesc) -> Rendering<'_> {
-        let size = desc.color.0.size().as_vec2();
+        let size = desc.target().size().as_vec2();
         // SAFETY: see `Recorder`.
         unsafe {
             self.device.raw.cmd_set_viewport(
@@ -183,14 +199,14 @@ impl Rendering<'_> {
 }
 
 fn area(desc: &RenderingDesc) -> vk::Rect2D {
-    let size = desc.color.0.size();
+    let size = desc.target().size();
     vk::Extent2D { width: size.x, height: size.y }.into()
 }
 
 fn attachment((image, load): (&Image, Load), usage: Use) -> vk::RenderingAttachmentInfo<'static> {
     let (_, _, layout) = usage.scope();
     let load_op = match load {
-        Load::Keep => vk::AttachmentLoadOp::LOAD,
+        Load::Keep | Load::ReadOnly => vk::AttachmentLoadOp::LOAD,
         Load::Clear => vk::AttachmentLoadOp::CLEAR,
         Load::DontCare => vk::AttachmentLoadOp::DONT_CARE,
     };

@@ -14,7 +14,17 @@ pub struct Sampler(pub(super) Owned<vk::Sampler>);
 impl Sampler {
     /// A sampler that filters alike within and between mip levels, so that `LINEAR` is trilinear.
     pub fn new(device: &Arc<Device>, name: &str, filter: vk::Filter, address: vk::SamplerAddressMode) -> Result<Self> {
-        Self::create(device, name, filter, address, 1)
+        Self::create(device, name, &describe(filter, address))
+    }
+
+    /// A bilinear one for an image with one level, whose coordinates count texels.
+    pub fn in_texels(device: &Arc<Device>, name: &str) -> Result<Self> {
+        let info = describe(vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_EDGE);
+        Self::create(
+            device,
+            name,
+            &info.mipmap_mode(vk::SamplerMipmapMode::NEAREST).max_lod(0.0).unnormalized_coordinates(true),
+        )
     }
 
     /// A trilinear one that takes up to `anisotropy` samples along a surface that is seen at a slant. Without
@@ -31,38 +41,29 @@ impl Sampler {
                 "an anisotropy of {anisotropy} is over this device's limit of {most}; ask for less"
             )));
         }
-        Self::create(
-            device,
-            name,
-            vk::Filter::LINEAR,
-            address,
-            if device.limits().has_sound_anisotropy { anisotropy } else { 1 },
-        )
+        let taken = if device.limits().has_sound_anisotropy { anisotropy } else { 1 };
+        let info = describe(vk::Filter::LINEAR, address).anisotropy_enable(taken > 1).max_anisotropy(taken as f32);
+        Self::create(device, name, &info)
     }
 
-    fn create(
-        device: &Arc<Device>,
-        name: &str,
-        filter: vk::Filter,
-        address: vk::SamplerAddressMode,
-        anisotropy: u32,
-    ) -> Result<Self> {
-        let between_levels = match filter {
-            vk::Filter::NEAREST => vk::SamplerMipmapMode::NEAREST,
-            _ => vk::SamplerMipmapMode::LINEAR,
-        };
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(filter)
-            .min_filter(filter)
-            .mipmap_mode(between_levels)
-            .address_mode_u(address)
-            .address_mode_v(address)
-            .address_mode_w(address)
-            .anisotropy_enable(anisotropy > 1)
-            .max_anisotropy(anisotropy as f32)
-            .max_lod(vk::LOD_CLAMP_NONE);
+    fn create(device: &Arc<Device>, name: &str, info: &vk::SamplerCreateInfo) -> Result<Self> {
         // SAFETY: `info` points to nothing.
-        let raw = unsafe { device.raw.create_sampler(&info, None) }.during("vkCreateSampler")?;
+        let raw = unsafe { device.raw.create_sampler(info, None) }.during("vkCreateSampler")?;
         Ok(Self(Owned::new(device, raw, name)))
     }
+}
+
+fn describe(filter: vk::Filter, address: vk::SamplerAddressMode) -> vk::SamplerCreateInfo<'static> {
+    let between_levels = match filter {
+        vk::Filter::NEAREST => vk::SamplerMipmapMode::NEAREST,
+        _ => vk::SamplerMipmapMode::LINEAR,
+    };
+    vk::SamplerCreateInfo::default()
+        .mag_filter(filter)
+        .min_filter(filter)
+        .mipmap_mode(between_levels)
+        .address_mode_u(address)
+        .address_mode_v(address)
+        .address_mode_w(address)
+        .max_lod(vk::LOD_CLAMP_NONE)
 }

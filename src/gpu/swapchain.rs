@@ -33,6 +33,7 @@ pub struct Swapchain {
     raw: vk::SwapchainKHR,
     format: vk::SurfaceFormatKHR,
     mode: vk::PresentModeKHR,
+    usage: vk::ImageUsageFlags,
     /// The window size that `raw` was made for; `None` if it must be made again.
     made_for: Option<UVec2>,
     /// Each image with the semaphore that its present waits for. Only acquiring an image again shows that its last
@@ -49,14 +50,17 @@ impl Swapchain {
     pub fn new(device: &Arc<Device>, surface: Surface, mode: vk::PresentModeKHR) -> Result<Self> {
         let adapter = device.adapter();
         // SAFETY: queries on a live surface.
-        let (formats, modes) = unsafe {
+        let (formats, modes, capabilities) = unsafe {
             (
                 surface.functions.get_physical_device_surface_formats(adapter.raw, surface.raw),
                 surface.functions.get_physical_device_surface_present_modes(adapter.raw, surface.raw),
+                surface.functions.get_physical_device_surface_capabilities(adapter.raw, surface.raw),
             )
         };
         let is_offered = modes.during("vkGetPhysicalDeviceSurfacePresentModesKHR")?.contains(&mode);
+        let allowed = capabilities.during("vkGetPhysicalDeviceSurfaceCapabilitiesKHR")?.supported_usage_flags;
         Ok(Self {
+            usage: vk::ImageUsageFlags::COLOR_ATTACHMENT | (allowed & vk::ImageUsageFlags::TRANSFER_DST),
             device: device.clone(),
             functions: khr::swapchain::Device::new(&adapter.instance.raw, &device.raw),
             raw: vk::SwapchainKHR::null(),
@@ -85,7 +89,12 @@ impl Swapchain {
         self.mode
     }
 
-    /// Shows one picture. `draw` gets an image in [`Use::ColorAttachment`], with undefined contents.
+    /// Whether its images can be in [`Use::CopyTarget`]. Nearly every surface allows it, and none has to.
+    pub fn takes_copies(&self) -> bool {
+        self.usage.contains(vk::ImageUsageFlags::TRANSFER_DST)
+    }
+
+    /// Shows one picture. `draw` gets an image in [`Use::ColorAttachment`], with undefined contents, and leaves it so.
     pub fn present(
         &mut self,
         window_size: UVec2,
@@ -143,8 +152,7 @@ impl Swapchain {
             .image_color_space(self.format.color_space)
             .image_extent(vk::Extent2D { width: size.x, height: size.y })
             .image_array_layers(1)
-            // The only use that every surface allows.
-            .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
+            .image_usage(self.usage)
             .pre_transform(capabilities.current_transform)
             // The lowest bit is OPAQUE where that is offered, and with an alpha of 1 the others look the same.
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(1 << alphas.trailing_zeros()))
@@ -198,7 +206,7 @@ fn is_srgb(format: vk::Format) -> bool {
 
 fn choose_format(offered: &[vk::SurfaceFormatKHR]) -> Result<vk::SurfaceFormatKHR> {
     let standard = offered.iter().filter(|format| format.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR);
-    (standard.min_by_key(|format| !is_srgb(format.format)).copied())
+    (standard.min_by_key(|format| (!is_srgb(format.format), format.format != vk::Format::B8G8R8A8_SRGB)).copied())
         .ok_or_else(|| Error::Unsupported("the display offers no format in the sRGB colour space".into()))
 }
 

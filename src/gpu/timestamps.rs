@@ -30,8 +30,9 @@ impl Clock {
 #[derive(Default)]
 pub(super) struct Stopwatch {
     pool: Option<Owned<vk::QueryPool>>,
-    /// `None` unless this recording is timed.
-    pub(super) spans: Option<Vec<&'static str>>,
+    /// Whether this recording is timed.
+    pub(super) is_running: bool,
+    spans: Vec<&'static str>,
 }
 
 impl Recorder {
@@ -52,7 +53,8 @@ impl Recorder {
         };
         // SAFETY: see `Recorder`; no pass is open.
         unsafe { self.device.raw.cmd_reset_query_pool(self.commands, pool.raw, 0, MAX_STAMPS) };
-        self.stopwatch = Stopwatch { pool: Some(pool), spans: Some(Vec::new()) };
+        (self.stopwatch.pool, self.stopwatch.is_running) = (Some(pool), true);
+        self.stopwatch.spans.clear();
         self.stamp();
         // A timestamp holds nothing back, so without this a compute pass could finish before the clock has started.
         let all = vk::PipelineStageFlags2::ALL_COMMANDS;
@@ -63,15 +65,15 @@ impl Recorder {
 
     /// Names the work since the last span, and starts the next. It does nothing unless timing has started.
     pub fn end_span(&mut self, name: &'static str) {
-        if let Some(spans) = self.stopwatch.spans.as_mut().filter(|spans| spans.len() + 1 < MAX_STAMPS as usize) {
-            spans.push(name);
+        if self.stopwatch.is_running && self.stopwatch.spans.len() + 1 < MAX_STAMPS as usize {
+            self.stopwatch.spans.push(name);
             self.stamp();
         }
     }
 
     /// Each span's name and milliseconds. The last recording must have finished.
     pub(super) fn read_spans(&self) -> Result<Vec<(&'static str, f64)>> {
-        let (Some(clock), Stopwatch { pool: Some(pool), spans: Some(spans) }) =
+        let (Some(clock), Stopwatch { pool: Some(pool), is_running: true, spans }) =
             (self.device.adapter().clock, &self.stopwatch)
         else {
             return Ok(Vec::new());
@@ -89,7 +91,7 @@ impl Recorder {
     }
 
     fn stamp(&mut self) {
-        if let Stopwatch { pool: Some(pool), spans: Some(spans) } = &self.stopwatch {
+        if let Stopwatch { pool: Some(pool), is_running: true, spans } = &self.stopwatch {
             let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
             // SAFETY: see `Recorder`; this query was reset and is written once.
             unsafe { self.device.raw.cmd_write_timestamp2(self.commands, stage, pool.raw, spans.len() as u32) };

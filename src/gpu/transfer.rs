@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ash::vk;
+use bytemuck::Pod;
 
 use super::barrier::Use;
 use super::buffer::BufferSlice;
@@ -14,10 +15,17 @@ const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const TARGET: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 
 impl Recorder {
-    /// `vkCmdFillBuffer`, with zeros. The buffer must be in [`Use::CopyTarget`].
-    pub fn clear_buffer(&mut self, slice: &BufferSlice<u32>) {
+    /// `vkCmdFillBuffer`, with zeros, for whole words. The buffer must be in [`Use::CopyTarget`].
+    pub fn clear_buffer<T>(&mut self, slice: &BufferSlice<T>) {
         // SAFETY: see `Recorder`.
         unsafe { self.device.raw.cmd_fill_buffer(self.commands, self.buffer_of(slice), slice.offset, slice.bytes, 0) };
+    }
+
+    /// `vkCmdUpdateBuffer`: sets a slice's first element, of up to 64 KiB, from the command buffer itself. Likewise.
+    pub fn update_buffer<T: Pod>(&mut self, slice: &BufferSlice<T>, value: &T) {
+        let (buffer, bytes) = (self.buffer_of(slice), bytemuck::bytes_of(value));
+        // SAFETY: see `Recorder`; the bytes are copied during the call.
+        unsafe { self.device.raw.cmd_update_buffer(self.commands, buffer, slice.offset, bytes) };
     }
 
     /// `vkCmdClearColorImage`, with zeros. The image must be in [`Use::CopyTarget`].
@@ -25,6 +33,15 @@ impl Recorder {
         let all = subresources(image.format(), 0..image.levels, 0..image.layers);
         // SAFETY: see `Recorder`.
         unsafe { self.device.raw.cmd_clear_color_image(self.commands, image.raw, TARGET, &Default::default(), &[all]) };
+    }
+
+    /// `vkCmdCopyImage`, from one in [`Use::CopySource`] to one of its size and format in [`Use::CopyTarget`].
+    pub fn copy_image(&mut self, from: &Image, to: &Image) {
+        let (layers, size) = (level_layers(from, 0, 0..1), from.size().min(to.size()));
+        let extent = vk::Extent3D { width: size.x, height: size.y, depth: 1 };
+        let region = vk::ImageCopy::default().src_subresource(layers).dst_subresource(layers).extent(extent);
+        // SAFETY: see `Recorder`; the region lies in both.
+        unsafe { self.device.raw.cmd_copy_image(self.commands, from.raw, SOURCE, to.raw, TARGET, &[region]) };
     }
 
     pub(super) fn copy_buffer(&mut self, from: &BufferSlice<u8>, to: &BufferSlice<u8>) {
@@ -43,23 +60,6 @@ impl Recorder {
         let region = image_region(to, pitch, from, rect);
         // SAFETY: see `Recorder`; the lock has checked the rectangle and sized the slice for it.
         unsafe { self.device.raw.cmd_copy_image_to_buffer(self.commands, from.raw, SOURCE, to.buffer, &[region]) };
-    }
-
-    /// Filters every layer of the level above into `level`.
-    pub(super) fn blit_to_level(&mut self, image: &Image, level: u32) {
-        let corners = |level| {
-            let size = image.level_rect(0, level).size.as_ivec2();
-            [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
-        };
-        let blit = vk::ImageBlit {
-            src_subresource: level_layers(image, level - 1, 0..image.layers),
-            src_offsets: corners(level - 1),
-            dst_subresource: level_layers(image, level, 0..image.layers),
-            dst_offsets: corners(level),
-        };
-        let (device, raw) = (&self.device.raw, image.raw);
-        // SAFETY: see `Recorder`; both levels exist, and they do not overlap.
-        unsafe { device.cmd_blit_image(self.commands, raw, SOURCE, raw, TARGET, &[blit], vk::Filter::LINEAR) };
     }
 
     /// A barrier on the layer and level that `rect` lies in.

@@ -29,6 +29,6 @@ impl EditLog {
     /// The changes since there were `seen` of them.
     pub fn since(&self, seen: usize, whole: Region) -> Vec<Region> {
         let first = self.recent.len().checked_sub(self.count - seen);
-        first.map_or(vec![whole], |first| self.recent.range(first..).copied().collect())
+        first.map_or_else(|| vec![whole], |first| self.recent.range(first..).copied().collect())
     }
 }

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::pipelines::{Geometry, Pipelines, SHARED_SET, Variant};
 use super::targets::Targets;
-use crate::gpu::{Descriptor, Load, Pipeline, Recorder, Rendering, RenderingDesc, Use};
+use crate::gpu::{Descriptor, Image, Load, Pipeline, Recorder, Rendering, RenderingDesc, Use};
+use crate::scene::Effect;
 use crate::terrain::{Frustum, Patch, Quadtree};
 
 /// One frame, as a draw path sees it.
@@ -25,7 +26,9 @@ pub struct Frame<'a> {
     pub(super) pipelines: &'a mut Pipelines,
     pub(super) variant: Variant,
     pub(super) targets: &'a Targets,
-    pub(super) has_drawn: bool,
+    /// Whether a pass has had each of the targets yet.
+    pub(super) has_depth: bool,
+    pub(super) has_color: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -37,7 +40,7 @@ impl<'a> Frame<'a> {
         geometry: &Geometry,
         draw: impl FnOnce(&mut Rendering, &Pipeline) -> Result<R>,
     ) -> Result<R> {
-        let desc = self.next_pass(self.targets, c"terrain");
+        let desc = self.next_ground_pass(c"terrain");
         let pipeline = self.pipelines.terrain(geometry, self.variant)?;
         let result =
             self.recorder.render(&desc, |pass| bind(pass, pipeline, &self.shared).and_then(|()| draw(pass, pipeline)));
@@ -52,7 +55,7 @@ impl<'a> Frame<'a> {
         parts: usize,
         draw: impl Fn(usize, &mut Rendering, &Pipeline) -> Result<()> + Sync,
     ) -> Result<()> {
-        let desc = self.next_pass(self.targets, c"terrain");
+        let desc = self.next_ground_pass(c"terrain");
         let (pipeline, shared) = (self.pipelines.terrain(geometry, self.variant)?, &self.shared);
         self.recorder.render_in_parallel(&desc, parts, |part, pass| {
             bind(pass, pipeline, shared).and_then(|()| draw(part, pass, pipeline))
@@ -66,27 +69,41 @@ impl<'a> Frame<'a> {
         self.shared[0]
     }
 
-    /// Makes the targets ready for another pass, after the previous frame's or this frame's own.
-    pub(super) fn next_pass<'t>(&mut self, targets: &'t Targets, label: &'t CStr) -> RenderingDesc<'t> {
-        let (color, depth) = (targets.drawn_to(), &targets.depth);
-        let (color_load, depth_load) = if std::mem::replace(&mut self.has_drawn, true) {
+    /// For terrain or water, which leave only their depth if the surface cache is to shade them.
+    pub(super) fn next_ground_pass(&mut self, label: &'a CStr) -> RenderingDesc<'a> {
+        let color = (!self.variant.effects.has(Effect::SurfaceCache)).then(|| self.next_color());
+        RenderingDesc { label, color, depth: Some(self.next_depth()), resolve: None }
+    }
+
+    /// Makes the picture ready for another pass, after the previous frame's or this frame's own.
+    pub(super) fn next_color(&mut self) -> (&'a Image, Load) {
+        let color = self.targets.drawn_to();
+        if std::mem::replace(&mut self.has_color, true) {
             self.recorder.image_barrier(color, Use::ColorAttachment, Use::ColorAttachment);
+            return (color, Load::Keep);
+        }
+        self.recorder.discard_barrier(&self.targets.color, Use::FragmentRead, Use::ColorAttachment);
+        if self.targets.samples > 1 {
+            self.recorder.discard_barrier(color, Use::ColorAttachment, Use::ColorAttachment);
+        }
+        // The sky fills whatever the terrain leaves.
+        (color, Load::DontCare)
+    }
+
+    /// The same for the depth buffer.
+    pub(super) fn next_depth(&mut self) -> (&'a Image, Load) {
+        let depth = &self.targets.depth;
+        if std::mem::replace(&mut self.has_depth, true) {
             self.recorder.image_barrier(depth, Use::DepthAttachment, Use::DepthAttachment);
-            (Load::Keep, Load::Keep)
-        } else {
-            self.recorder.discard_barrier(&targets.color, Use::FragmentRead, Use::ColorAttachment);
-            if targets.samples > 1 {
-                self.recorder.discard_barrier(color, Use::ColorAttachment, Use::ColorAttachment);
-            }
-            self.recorder.discard_barrier(depth, Use::DepthAttachment, Use::DepthAttachment);
-            // The sky fills whatever the terrain leaves.
-            (Load::DontCare, Load::Clear)
-        };
-        RenderingDesc { label, color: (color, color_load), depth: Some((depth, depth_load)), resolve: None }
+            return (depth, Load::Keep);
+        }
+        self.recorder.discard_barrier(depth, Use::DepthAttachment, Use::DepthAttachment);
+        (depth, Load::Clear)
     }
 }
 
-fn bind(pass: &mut Rendering, pipeline: &Pipeline, shared: &[Descriptor]) -> Result<()> {
+/// Binds a pipeline, and descriptor set 0.
+pub(super) fn bind(pass: &mut Rendering, pipeline: &Pipeline, shared: &[Descriptor]) -> Result<()> {
     pass.bind_pipeline(pipeline);
     Ok(pass.bind_descriptors(pipeline, 0, shared)?)
 }

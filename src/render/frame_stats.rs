@@ -19,6 +19,8 @@ pub struct FrameStats {
     pub uploaded_bytes: u64,
     /// For a streamed terrain: how its tiles stand.
     pub residency: Option<Residency>,
+    /// Whether it went through the surface cache.
+    pub is_cached: bool,
     /// Choosing the triangles.
     pub select: Duration,
     /// Recording the commands, not counting the wait for a free recorder.

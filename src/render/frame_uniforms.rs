@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::dcamera::rh::{proj::vulkan::perspective_infinite_reverse, view::look_to_mat4};
 use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
+use super::surface_cache::{PageUniforms, PageWindow};
 use crate::scene::{Sky, View, block_base};
 use crate::terrain::{Heightmap, Span, least_footprint};
 
@@ -34,11 +35,13 @@ pub(super) struct FrameUniforms {
     pub cull_planes: [Vec4; 4],
     pub eye_depth: f32,
     pub pixel_width: f32,
-    padding: [u32; 2],
+    pub picture_size: Vec2,
+    /// Not a block of its own, because a fourth uniform block in one pipeline can crash lavapipe 22.
+    pub pages: PageUniforms,
 }
 
 impl FrameUniforms {
-    pub fn new(terrain: &Heightmap, view: &View, sky: &Sky) -> Self {
+    pub fn new(terrain: &Heightmap, view: &View, sky: &Sky, window: Option<&PageWindow>) -> Self {
         let frustum = view.camera.frustum(view.size);
         let aspect = frustum.tangents.x / frustum.tangents.y;
         let projection = perspective_infinite_reverse(view.camera.fov.to_radians(), aspect, near_plane(terrain));
@@ -76,9 +79,10 @@ impl FrameUniforms {
             cull_planes: culling
                 .side_normals()
                 .map(|normal| normal.extend(normal.dot(frustum.eye - culling.eye)).as_vec4()),
-            eye_depth: if terrain.covers(frustum.eye) { water_level - frustum.eye.y as f32 } else { 0.0 },
+            eye_depth: view.eye_depth(terrain),
             pixel_width: least_footprint(&frustum, terrain.cell()) as f32,
-            padding: [0; 2],
+            picture_size: view.size.as_vec2(),
+            pages: window.map_or(PageUniforms::zeroed(), |window| window.0),
         }
     }
 }

@@ -1,16 +1,21 @@
 //! The ground's layers on the GPU, as the texture arrays that `shaders/include/ground.glsl` reads.
 
-use std::borrow::Borrow;
 use std::sync::Arc;
 
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use image::RgbaImage;
+use rayon::prelude::*;
 
-use crate::gpu::{Descriptor, Device, Image, ImageDesc, Recorder, Sampler, Staging, Use, vk};
-use crate::scene::{Cover, Ground, Layer, MAX_LAYERS, Mapping, Rule, View, drape, noise_map};
+use crate::gpu::{Descriptor, Device, Image, ImageDesc, Recorder, Sampler, Staging, vk};
+use crate::scene::{
+    Cover, Effect, Ground, Layer, MAX_LAYERS, Mapping, Material, Rule, View, drape, mipmaps, noise_map,
+};
 use crate::terrain::Heightmap;
+
+const COLOURS: vk::Format = vk::Format::R8G8B8A8_SRGB;
+const NUMBERS: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -19,6 +24,8 @@ pub(super) struct LayerUniforms {
     pub side_offset: Vec2,
     pub variation: f32,
     pub ruggedness: f32,
+    pub repeats_per_sample: UVec2,
+    padding: [u32; 2],
     pub tint: Vec3,
     pub cover: u32,
     pub mean_albedo: Vec3A,
@@ -33,7 +40,8 @@ pub(super) struct LayerUniforms {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct GroundUniforms {
     pub layers: [LayerUniforms; MAX_LAYERS],
-    pub splat_uv_from_eye: Vec4,
+    pub splat_uv: Vec4,
+    pub draped_uv: Vec4,
 }
 
 /// From metres east and south to a texture's coordinates.
@@ -46,7 +54,9 @@ struct UvTransform {
 
 pub(super) struct GroundMaps {
     albedo: Image,
-    finish: Image,
+    /// Made when a view first has normal maps or highlights.
+    finish: Option<Image>,
+    materials: Vec<Arc<Material>>,
     splat: Image,
     noise: Image,
     /// With its anisotropy.
@@ -55,6 +65,8 @@ pub(super) struct GroundMaps {
     splat_sampler: Sampler,
     layers: Vec<(UvTransform, LayerUniforms)>,
     splat_uv: UvTransform,
+    draped_uv: UvTransform,
+    cell: DVec2,
     pub has_splat: bool,
     pub has_noise: bool,
 }
@@ -67,19 +79,17 @@ impl GroundMaps {
             "there are {count} layers, and there must be 1 to {MAX_LAYERS}"
         );
         // The images of an array are all one size, so each grows to the largest.
-        let materials = || ground.layers.iter().map(|layer| &layer.material);
-        let size = materials().map(|material| material.size()).fold(UVec2::ONE, UVec2::max);
-        let finish_size = if materials().any(|material| material.has_finish()) { size } else { UVec2::ONE };
-        let albedos = materials().map(|material| material.pack_albedo(size));
-        let finishes = materials().map(|material| material.pack_finish(finish_size));
+        let materials: Vec<_> = ground.layers.iter().map(|layer| layer.material.clone()).collect();
+        let size = materials.iter().map(|material| material.size()).fold(UVec2::ONE, UVec2::max);
         let no_splat = [RgbaImage::new(1, 1)];
         let splats = ground.splat.as_ref().map_or(&no_splat[..], |splat| &splat.images);
         let splat_size = splats[0].dimensions().into();
 
+        let draped_uv = UvTransform::draped(size, terrain);
         let layers = ground.layers.iter().map(|layer| {
             let uv = match layer.mapping {
                 Mapping::Tiled(metres) => UvTransform::tiled(metres, layer.material.size()),
-                Mapping::Draped => UvTransform::draped(size, terrain),
+                Mapping::Draped => draped_uv,
             };
             (uv, LayerUniforms::new(layer))
         });
@@ -92,18 +102,33 @@ impl GroundMaps {
             noise: upload_array(
                 staging,
                 "noise",
-                vk::Format::R8G8B8A8_UNORM,
+                NUMBERS,
                 UVec2::splat(noise_map::SIDE),
-                [&*noise_map::NOISE_MAP].into_iter(),
+                &[&*noise_map::NOISE_MAP],
+                |&map| map.clone(),
             )?,
             has_noise: layers.iter().any(|(_, layer)| layer.variation > 0.0 || layer.noise > 0.0),
-            albedo: upload_array(staging, "colour texture", vk::Format::R8G8B8A8_SRGB, size, albedos)?,
-            finish: upload_array(staging, "finish texture", vk::Format::R8G8B8A8_UNORM, finish_size, finishes)?,
-            splat: upload_array(staging, "splat texture", vk::Format::R8G8B8A8_UNORM, splat_size, splats.iter())?,
+            albedo: upload_array(staging, "colour texture", COLOURS, size, &materials, |it| it.pack_albedo(size))?,
+            finish: None,
+            splat: upload_array(staging, "splat texture", NUMBERS, splat_size, splats, RgbaImage::clone)?,
+            materials,
             layers,
             splat_uv: UvTransform::draped(splat_size, terrain),
+            draped_uv,
+            cell: terrain.cell(),
             has_splat: ground.splat.is_some(),
         })
+    }
+
+    /// Uploads what a view is the first to need.
+    pub fn suit(&mut self, staging: &mut Staging, view: &View) -> Result<()> {
+        if self.finish.is_none() && [Effect::NormalMaps, Effect::Specular].iter().any(|&it| view.drawing.applies(it)) {
+            let has_any = self.materials.iter().any(|material| material.has_finish());
+            let size = if has_any { self.albedo.size() } else { UVec2::ONE };
+            let pack = |material: &Arc<Material>| material.pack_finish(size);
+            self.finish = Some(upload_array(staging, "finish texture", NUMBERS, size, &self.materials, pack)?);
+        }
+        Ok(())
     }
 
     pub fn set_tiling(&mut self, ground: &Ground) {
@@ -137,10 +162,15 @@ impl GroundMaps {
         };
         let (sampler, _) = &*self.layer_sampler.insert(sampler);
 
-        let mut uniforms = GroundUniforms { splat_uv_from_eye: self.splat_uv.relative_to(eye), ..Zeroable::zeroed() };
+        let mut uniforms = GroundUniforms {
+            splat_uv: self.splat_uv.relative_to(DVec3::ZERO),
+            draped_uv: self.draped_uv.relative_to(DVec3::ZERO),
+            ..Zeroable::zeroed()
+        };
         for (slot, (uv, layer)) in uniforms.layers.iter_mut().zip(&self.layers) {
             *slot = LayerUniforms {
                 uv_from_eye: uv.relative_to(eye),
+                repeats_per_sample: ((uv.scale * self.cell).fract() * 2_f64.powi(32)).as_uvec2(),
                 side_offset: (DVec2::new(eye.z, -eye.y) * uv.scale).fract().as_vec2(),
                 ..*layer
             };
@@ -148,7 +178,8 @@ impl GroundMaps {
         Ok([
             Descriptor::Uniform(recorder.write_discard(&[uniforms])?.untyped()),
             Descriptor::Texture(&self.albedo, sampler),
-            Descriptor::Texture(&self.finish, sampler),
+            // Something must be bound, even where no shader reads it.
+            Descriptor::Texture(self.finish.as_ref().unwrap_or(&self.albedo), sampler),
             Descriptor::Texture(&self.splat, &self.splat_sampler),
             Descriptor::Texture(&self.noise, &self.noise_sampler),
         ])
@@ -199,20 +230,26 @@ impl UvTransform {
     }
 }
 
-fn upload_array(
+/// A layer for each source, with a lock for each of its mip levels.
+fn upload_array<T: Sync>(
     staging: &mut Staging,
     name: &str,
     format: vk::Format,
     size: UVec2,
-    pictures: impl ExactSizeIterator<Item = impl Borrow<RgbaImage>>,
+    sources: &[T],
+    picture: impl Fn(&T) -> RgbaImage + Sync,
 ) -> Result<Image> {
-    let layers = Some(pictures.len() as u32);
     let desc =
-        ImageDesc { layers, mipmapped: true, resting: Use::FragmentRead, ..ImageDesc::texture(name, format, size) };
-    let array = Image::new(staging, &desc)?;
-    for (layer, picture) in (0..).zip(pictures) {
-        staging.fill_rect::<[u8; 4]>(&array, array.rect(layer), bytemuck::cast_slice(picture.borrow()))?;
+        ImageDesc { layers: Some(sources.len() as u32), mipmapped: true, ..ImageDesc::texture(name, format, size) };
+    let (array, mut layers) = (Image::new(staging, &desc)?, 0..);
+    // A few at a time, since they may be large.
+    for sources in sources.chunks(rayon::current_num_threads().min(4)) {
+        let chains: Vec<_> = sources.par_iter().map(|it| mipmaps::chain(picture(it), format == COLOURS)).collect();
+        for (chain, layer) in chains.iter().zip(&mut layers) {
+            for (level, picture) in (0..).zip(chain) {
+                staging.fill_rect::<[u8; 4]>(&array, array.level_rect(layer, level), picture.as_chunks().0)?;
+            }
+        }
     }
-    staging.generate_mipmaps(&array)?;
     Ok(array)
 }

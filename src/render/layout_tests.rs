@@ -10,9 +10,10 @@ use super::frame_uniforms::FrameUniforms;
 use super::ground::{GroundUniforms, LayerUniforms};
 use super::paths::Candidate;
 use super::shaders;
+use super::surface_cache::{PageUniforms, StalePart, Work};
 use super::tile_filters::{ChannelJob, Job};
 use super::tiles::{LevelUniforms, TileUniforms};
-use crate::gpu::IndexedDraw;
+use crate::gpu::{Draw, IndexedDraw};
 use crate::terrain::{Patch, Sweep};
 
 /// Each member's name, without case or underscores, and its offset.
@@ -86,7 +87,12 @@ fn rust_and_glsl_agree_on_every_shared_struct() {
     assert_layout!("Frame", FrameUniforms: view_projection, origin_from_eye, origin_height, origin_sample, cell_size,
         ray_forward, ray_right, ray_down, to_sun, sun_color, ambient, ambient_lean, bounce, haze_colors, sun_bearing,
         haze_density, haze_thinning, eye_above_haze, water_level, water_clarity, block_base, cull_planes, eye_depth,
-        pixel_width);
+        pixel_width, picture_size, pages);
+    assert_layout!("Pages", PageUniforms: first_ray, near_plane, ray_step_x, least_width, ray_step_y, level_of_metre,
+        eye_page, eye_in_page, page_samples, pages_per_metre, window_first, window_size, sample_level);
+    assert_layout!("StalePart", StalePart: first, last, level);
+    assert_layout!("Work", Work: from_cache, direct, fill, empty_count, living_count, missing_count, stale_count, stale);
+    assert_layout!("Draw", Draw: vertex_count, instance_count, first_vertex, first_instance);
     assert_layout!("Job", Job: first, last, level, first_layer);
     assert_layout!("ChannelJob", ChannelJob: first, size, channel);
     assert_layout!("Sweep", Sweep: start, ahead, aside, drops, drift, steps, first_line, width, water_level);
@@ -95,7 +101,8 @@ fn rust_and_glsl_agree_on_every_shared_struct() {
     assert_layout!("Candidate", Candidate: part, low, high);
     assert_layout!("IndexedDraw", IndexedDraw: index_count, instance_count, first_index, vertex_offset, first_instance);
     assert_layout!("Patch", Patch: origin, level, stitch);
-    assert_layout!("Ground", GroundUniforms: layers, splat_uv_from_eye);
-    assert_layout!("Layer", LayerUniforms: uv_from_eye, side_offset, variation, ruggedness, tint, cover, mean_albedo,
+    assert_layout!("Ground", GroundUniforms: layers, splat_uv, draped_uv);
+    assert_layout!("Layer", LayerUniforms: uv_from_eye, side_offset, variation, ruggedness, repeats_per_sample,
+        tint, cover, mean_albedo,
         height_band, slope_band, curvature_band, lean, noise);
 }

@@ -65,13 +65,20 @@ impl LightTiles {
         Ok(true)
     }
 
-    /// Brings slopes and curvature up to date with changed heights.
-    pub fn follow(&mut self, staging: &mut Staging, tiles: &Tiles, terrain: &Heightmap, changed: Region) -> Result<()> {
-        let Some((lit, _)) = &mut self.made else { return Ok(()) };
+    /// Brings slopes and curvature up to date with changed heights, and returns the samples that this has reached.
+    pub fn follow(
+        &mut self,
+        staging: &mut Staging,
+        tiles: &Tiles,
+        terrain: &Heightmap,
+        changed: Region,
+    ) -> Result<Region> {
+        let Some((lit, _)) = &mut self.made else { return Ok(changed) };
         lit.follow(terrain, changed);
         upload_slopes(staging, tiles, &self.slopes, (lit, terrain), changed.grown(1, terrain.last()))?;
         let curvature = lit.curvature(terrain, changed);
-        set_channel(staging, tiles, &self.light, (CURVATURE, curvature.region), |at| signed(curvature.at(at)))
+        set_channel(staging, tiles, &self.light, (CURVATURE, curvature.region), |at| signed(curvature.at(at)))?;
+        Ok(curvature.region)
     }
 
     /// Does the same for what reaches too far to follow every step of a stroke: smoothing, and the view of the sky.

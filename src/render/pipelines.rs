@@ -10,7 +10,7 @@ use super::shaders;
 use super::targets::COLOR_FORMAT;
 use crate::gpu::vk::{self, DescriptorType as Kind};
 use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, VertexBinding};
-use crate::scene::{Effects, Shading};
+use crate::scene::{Effect, Effects, Shading};
 use crate::terrain::PatchSize;
 
 /// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, `air.glsl`, the paint, and `residency.glsl`.
@@ -73,6 +73,47 @@ pub(super) struct Variant {
     pub cuts_voids: bool,
     pub has_paint: bool,
     pub is_streamed: bool,
+    pub is_under_water: bool,
+}
+
+/// The renderer's half of a pipeline.
+#[derive(Clone, Copy)]
+pub(super) struct Pixels {
+    pub shader: Shader<'static>,
+    pub depth: DepthTest,
+    pub writes_color: bool,
+}
+
+impl Pixels {
+    pub fn shaded(shader: Shader<'static>, depth: DepthTest) -> Self {
+        Self { shader, depth, writes_color: true }
+    }
+}
+
+impl Variant {
+    /// In the order of their `constant_id`s.
+    pub fn constants(&self) -> [u32; 13] {
+        [
+            self.shading as u32,
+            self.wireframe.into(),
+            self.effects.bits(),
+            self.patch_size.get(),
+            self.layer_count,
+            self.has_splat.into(),
+            self.has_noise.into(),
+            self.has_water.into(),
+            self.cuts_voids.into(),
+            self.taps,
+            self.has_paint.into(),
+            self.is_streamed.into(),
+            self.is_under_water.into(),
+        ]
+    }
+
+    /// For all but the terrain's own triangles, so that those pipelines serve every path.
+    pub fn for_any_path(self) -> Self {
+        Self { wireframe: false, patch_size: PatchSize::default(), ..self }
+    }
 }
 
 pub(super) struct Pipelines {
@@ -85,49 +126,39 @@ impl Pipelines {
         Self { device: device.clone(), made: HashMap::new() }
     }
 
-    pub fn terrain(&mut self, geometry: &Geometry, variant: Variant) -> Result<&Pipeline> {
-        self.get(geometry, shaders::TERRAIN_FRAG, DepthTest::Nearest, variant)
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
     }
 
-    pub fn get(
-        &mut self,
-        geometry: &Geometry,
-        fragment: Shader,
-        depth: DepthTest,
-        variant: Variant,
-    ) -> Result<&Pipeline> {
-        let slot = match self.made.entry((geometry.name, variant)) {
-            Entry::Occupied(made) => return Ok(made.into_mut()),
-            Entry::Vacant(slot) => slot,
-        };
-        let stages = [geometry.shaders, &[fragment]].concat();
-        let sets = [&SHARED_SET, geometry.own_set];
-        let desc = GraphicsPipelineDesc {
-            // In the order of their `constant_id`s.
-            constants: &[
-                variant.shading as u32,
-                variant.wireframe.into(),
-                variant.effects.bits(),
-                variant.patch_size.get(),
-                variant.layer_count,
-                variant.has_splat.into(),
-                variant.has_noise.into(),
-                variant.has_water.into(),
-                variant.cuts_voids.into(),
-                variant.taps,
-                variant.has_paint.into(),
-                variant.is_streamed.into(),
-            ],
-            sets: &sets[..if geometry.own_set.is_empty() { 1 } else { 2 }],
-            push_constant_bytes: geometry.push_constant_bytes,
-            primitive_restart: geometry.primitive_restart,
-            vertex_bindings: geometry.vertex_bindings,
-            topology: geometry.topology,
-            wireframe: variant.wireframe,
-            samples: variant.samples,
-            depth,
-            ..GraphicsPipelineDesc::new(geometry.name, &stages, COLOR_FORMAT)
-        };
-        Ok(slot.insert(Pipeline::graphics(&self.device, &desc)?))
+    /// With the surface cache, terrain leaves only its depth, and is shaded from that afterwards.
+    pub fn terrain(&mut self, geometry: &Geometry, variant: Variant) -> Result<&Pipeline> {
+        let is_cached = variant.effects.has(Effect::SurfaceCache);
+        let shader = if is_cached { shaders::DEPTH_FRAG } else { shaders::TERRAIN_FRAG };
+        self.get(geometry, Pixels { shader, depth: DepthTest::Nearest, writes_color: !is_cached }, variant)
     }
+
+    pub fn get(&mut self, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<&Pipeline> {
+        Ok(match self.made.entry((geometry.name, variant)) {
+            Entry::Occupied(made) => made.into_mut(),
+            Entry::Vacant(slot) => slot.insert(compile(&self.device, geometry, pixels, variant)?),
+        })
+    }
+}
+
+pub(super) fn compile(device: &Arc<Device>, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<Pipeline> {
+    let stages = [geometry.shaders, &[pixels.shader]].concat();
+    let sets = [&SHARED_SET, geometry.own_set];
+    let desc = GraphicsPipelineDesc {
+        constants: &variant.constants(),
+        sets: &sets[..if geometry.own_set.is_empty() { 1 } else { 2 }],
+        push_constant_bytes: geometry.push_constant_bytes,
+        primitive_restart: geometry.primitive_restart,
+        vertex_bindings: geometry.vertex_bindings,
+        topology: geometry.topology,
+        wireframe: variant.wireframe,
+        samples: variant.samples,
+        depth: pixels.depth,
+        ..GraphicsPipelineDesc::new(geometry.name, &stages, pixels.writes_color.then_some(COLOR_FORMAT))
+    };
+    Ok(Pipeline::graphics(device, &desc)?)
 }

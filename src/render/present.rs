@@ -9,35 +9,24 @@ use glam::UVec2;
 use super::renderer::Renderer;
 use super::shaders;
 use crate::gpu::{
-    Descriptor, Device, GraphicsPipelineDesc, Load, Overlay, Pipeline, Presented, RenderingDesc, Sampler, Surface,
-    Swapchain, vk,
+    self, Descriptor, Device, GraphicsPipelineDesc, Load, Overlay, Pipeline, Presented, RenderingDesc, Sampler,
+    Surface, Swapchain, Use, vk,
 };
 
-/// A swapchain, and the pass that copies a finished picture into it.
+/// A swapchain, and what puts a finished picture into it.
 pub struct Presenter {
     overlay: Overlay,
     swapchain: Swapchain,
-    pipeline: Pipeline,
-    sampler: Sampler,
+    /// For a swapchain that cannot take the picture's bytes as they are.
+    converter: Option<(Pipeline, Sampler)>,
+    device: Arc<Device>,
 }
 
 impl Presenter {
     /// Presents in `mode` or, where that is not offered, in FIFO.
     pub fn new(device: &Arc<Device>, surface: Surface, mode: vk::PresentModeKHR) -> Result<Self> {
         let swapchain = Swapchain::new(device, surface, mode)?;
-        let stages = [shaders::FULLSCREEN_VERT, shaders::PRESENT_FRAG];
-        let desc = GraphicsPipelineDesc {
-            constants: &[swapchain.encodes_srgb().into()],
-            sets: &[&[vk::DescriptorType::COMBINED_IMAGE_SAMPLER]],
-            ..GraphicsPipelineDesc::new("present", &stages, swapchain.format())
-        };
-        let sampler = Sampler::new(device, "present", vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE)?;
-        Ok(Self {
-            overlay: Overlay::new(device, &swapchain)?,
-            pipeline: Pipeline::graphics(device, &desc)?,
-            swapchain,
-            sampler,
-        })
+        Ok(Self { overlay: Overlay::new(device, &swapchain)?, swapchain, converter: None, device: device.clone() })
     }
 
     /// The present mode in use.
@@ -57,17 +46,42 @@ impl Presenter {
         window_size: UVec2,
         (interface, scale): (&[ClippedPrimitive], f32),
     ) -> Result<Presented> {
-        let picture = Descriptor::Texture(&renderer.targets()?.color, &self.sampler);
-        Ok(self.swapchain.present(window_size, |recorder, image| {
-            recorder.render(
-                &RenderingDesc { label: c"present", color: (image, Load::DontCare), depth: None, resolve: None },
-                |pass| {
-                    pass.bind_pipeline(&self.pipeline);
-                    pass.bind_descriptors(&self.pipeline, 0, &[picture])?;
-                    pass.draw(0..3);
-                    self.overlay.draw(pass, image.size(), scale, interface)
-                },
-            )
+        let picture = &renderer.targets()?.color;
+        let Self { overlay, swapchain, converter, device } = self;
+        let (format, can_copy, encodes_srgb) = (swapchain.format(), swapchain.takes_copies(), swapchain.encodes_srgb());
+        Ok(swapchain.present(window_size, |recorder, image| {
+            let desc =
+                |load| RenderingDesc { label: c"present", color: Some((image, load)), depth: None, resolve: None };
+            // The sizes differ for a moment while the window is being resized.
+            if can_copy && (picture.format(), picture.size()) == (format, image.size()) {
+                recorder.image_barrier(picture, Use::FragmentRead, Use::CopySource);
+                recorder.discard_barrier(image, Use::ColorAttachment, Use::CopyTarget);
+                recorder.copy_image(picture, image);
+                recorder.image_barrier(image, Use::CopyTarget, Use::ColorAttachment);
+                recorder.image_barrier(picture, Use::CopySource, Use::FragmentRead);
+                return recorder.render(&desc(Load::Keep), |pass| overlay.draw(pass, image.size(), scale, interface));
+            }
+            let (pipeline, sampler) = match converter {
+                Some(converter) => converter,
+                None => converter.insert(new_converter(device, format, encodes_srgb)?),
+            };
+            recorder.render(&desc(Load::DontCare), |pass| {
+                pass.bind_pipeline(pipeline);
+                pass.bind_descriptors(pipeline, 0, &[Descriptor::Texture(picture, sampler)])?;
+                pass.draw(0..3);
+                overlay.draw(pass, image.size(), scale, interface)
+            })
         })?)
     }
+}
+
+fn new_converter(device: &Arc<Device>, format: vk::Format, encodes_srgb: bool) -> gpu::Result<(Pipeline, Sampler)> {
+    let stages = [shaders::FULLSCREEN_VERT, shaders::PRESENT_FRAG];
+    let desc = GraphicsPipelineDesc {
+        constants: &[encodes_srgb.into()],
+        sets: &[&[vk::DescriptorType::COMBINED_IMAGE_SAMPLER]],
+        ..GraphicsPipelineDesc::new("present", &stages, Some(format))
+    };
+    let sampler = Sampler::new(device, "present", vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE)?;
+    Ok((Pipeline::graphics(device, &desc)?, sampler))
 }

@@ -1,13 +1,13 @@
-//! The last pass of a frame: water, the block's sides, and then the sky, which so costs nothing where it is hidden.
+//! What is drawn after the terrain: water, the block's sides, and then the sky, which so costs nothing where it is hidden.
 
 use std::mem::offset_of;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::frame::Frame;
+use super::frame::{Frame, bind};
 use super::paths::{GRID_GEOMETRY, GridVertex, Square};
-use super::pipelines::{Geometry, Pipelines, Variant};
+use super::pipelines::{Geometry, Pipelines, Pixels};
 use super::shaders;
 use super::sides::{Outline, SideVertex};
 use crate::gpu::{DepthTest, Device, RenderingDesc, VertexBinding, vk};
@@ -38,7 +38,27 @@ impl Scenery {
         Self { pipelines: Pipelines::new(device), outline: Outline::default() }
     }
 
-    /// `squares` are those that the path drew with fewer than all samples.
+    /// The terrain's own shaders colour the water, from the heights under it. Where a coarse triangle pokes through
+    /// or sinks below, both show the same colour, so the shore stays where the samples put it.
+    pub fn record_water(&mut self, frame: &mut Frame, terrain: &Heightmap, view: &View) -> Result<()> {
+        let level = view.water_level(terrain).filter(|&level| level > terrain.span().low && view.frozen.is_none());
+        let Some(height) = level else { return Ok(()) };
+        let corners = grid::CELL_TRIANGLES
+            .map(|corners| corners.map(|corner| GridVertex { sample: corner * terrain.last(), height }));
+        let quad = frame.recorder.write_discard(corners.as_flattened())?;
+        let pipeline = self.pipelines.terrain(&GRID_GEOMETRY, frame.variant.for_any_path())?;
+        let desc = frame.next_ground_pass(c"water");
+        frame.recorder.render(&desc, |pass| {
+            bind(pass, pipeline, &frame.shared)?;
+            pass.bind_vertex_buffer(0, quad);
+            pass.draw(0..quad.count() as u32);
+            anyhow::Ok(())
+        })?;
+        frame.recorder.end_span("water");
+        Ok(())
+    }
+
+    /// The frame's last pass. `squares` are those that the path drew with fewer than all samples.
     pub fn record(
         &mut self,
         frame: &mut Frame,
@@ -46,16 +66,7 @@ impl Scenery {
         view: &View,
         squares: impl Iterator<Item = Square> + Clone,
     ) -> Result<()> {
-        let variant = Variant { wireframe: false, patch_size: Default::default(), ..frame.variant };
-        // The terrain's own shader colours the water, from the heights under it. Where a coarse triangle pokes through
-        // or sinks below, both show the same colour, so the shore stays where the samples put it.
-        let level = view.water_level(terrain).filter(|&level| level > terrain.span().low && view.frozen.is_none());
-        let corners = level.map(|height| {
-            grid::CELL_TRIANGLES
-                .map(|corners| corners.map(|corner| GridVertex { sample: corner * terrain.last(), height }))
-        });
-        let water = corners.map(|corners| frame.recorder.write_discard(corners.as_flattened())).transpose()?;
-
+        let variant = frame.variant.for_any_path();
         self.outline.vertices.clear();
         // A block with holes through it would show that it is hollow. Frozen culling shows the selection alone.
         if view.drawing.applies(Effect::Sides) && !variant.cuts_voids && view.frozen.is_none() {
@@ -65,22 +76,17 @@ impl Scenery {
             .then(|| frame.recorder.write_discard(&self.outline.vertices))
             .transpose()?;
 
-        let desc =
-            RenderingDesc { resolve: frame.targets.resolve_target(), ..frame.next_pass(frame.targets, c"scenery") };
+        let (color, depth) = (Some(frame.next_color()), Some(frame.next_depth()));
+        let desc = RenderingDesc { label: c"scenery", color, depth, resolve: frame.targets.resolve_target() };
         frame.recorder.render(&desc, |pass| {
             let draws = [
-                water.map(|quad| {
-                    (&GRID_GEOMETRY, shaders::TERRAIN_FRAG, DepthTest::Nearest, Some(quad.untyped()), quad.count())
-                }),
                 sides.map(|strip| {
-                    (&SIDES, shaders::SIDES_FRAG, DepthTest::Nearest, Some(strip.untyped()), strip.count())
+                    (&SIDES, Pixels::shaded(shaders::SIDES_FRAG, DepthTest::Nearest), sides, strip.count())
                 }),
-                Some((&SKY, shaders::SKY_FRAG, DepthTest::Background, None, 3)),
+                Some((&SKY, Pixels::shaded(shaders::SKY_FRAG, DepthTest::Background), None, 3)),
             ];
-            for (geometry, fragment, depth, vertices, count) in draws.into_iter().flatten() {
-                let pipeline = self.pipelines.get(geometry, fragment, depth, variant)?;
-                pass.bind_pipeline(pipeline);
-                pass.bind_descriptors(pipeline, 0, &frame.shared)?;
+            for (geometry, pixels, vertices, count) in draws.into_iter().flatten() {
+                bind(pass, self.pipelines.get(geometry, pixels, variant)?, &frame.shared)?;
                 vertices.into_iter().for_each(|vertices| pass.bind_vertex_buffer(0, vertices));
                 pass.draw(0..count as u32);
             }

@@ -54,13 +54,13 @@ impl Shadows {
             if let Some(sweep) = wanted {
                 let pipeline = match self.sweep.take() {
                     Some(pipeline) => pipeline,
-                    None => ComputePipeline::new(&self.device, &shaders::SHADOWS_SWEEP_COMP, &BINDINGS, &[])?,
+                    None => ComputePipeline::new(&self.device, &shaders::SHADOWS_SWEEP_COMP, &[&BINDINGS], &[])?,
                 };
                 let (own, lines) =
                     (recorder.write_discard(&[sweep])?.untyped(), (sweep.width - sweep.first_line) as u32);
                 recorder.dispatch(
                     self.sweep.insert(pipeline),
-                    &descriptors(own),
+                    &[&descriptors(own)],
                     UVec3::new(lines.div_ceil(32), 1, 1),
                 )?;
             }

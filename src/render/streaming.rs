@@ -3,12 +3,12 @@
 use anyhow::Result;
 use glam::UVec2;
 
-use super::light_tiles::LightTiles;
-use super::tiles::Tiles;
+use super::maps::Maps;
+use super::surface_cache::Stale;
 use crate::gpu::{Device, Rect, Staging, vk};
 use crate::scene::{Shading, View};
 use crate::stream::{Needs, Stream, Streamer, TILE_BYTES};
-use crate::terrain::{Heightmap, PatchSize, Selection, TILE_SAMPLES, TilePyramid};
+use crate::terrain::{Heightmap, PatchSize, Region, Selection, TILE_CELLS, TILE_SAMPLES, TilePyramid};
 
 /// The most that a frame uploads. It is less than the ring, so no frame waits for its own copies.
 const BYTES_PER_FRAME: u64 = 6 << 20;
@@ -43,8 +43,9 @@ pub(super) fn needs(terrain: &Heightmap, view: &View, cuts_voids: bool) -> Needs
 /// Where tiles go.
 pub(super) struct Arrays<'a> {
     pub staging: &'a mut Staging,
-    pub tiles: &'a Tiles,
-    pub light: &'a LightTiles,
+    pub maps: &'a Maps,
+    /// The surface cache's, whose pages are made from the tiles.
+    pub stale: &'a mut Stale,
 }
 
 impl Streaming {
@@ -62,7 +63,7 @@ impl Streaming {
             return Ok(self.streamer.insert(streamer));
         }
         self.settled = None;
-        let mut streamer = Streamer::new(&self.stream, terrain, patch_size, arrays.tiles.layers)?;
+        let mut streamer = Streamer::new(&self.stream, terrain, patch_size, arrays.maps.tiles.layers)?;
         while streamer.ask_for_top() {
             streamer.wait();
             arrays.receive(&mut streamer)?;
@@ -100,8 +101,13 @@ impl Streaming {
 impl Arrays<'_> {
     /// Uploads one frame's share of what has loaded. The locks' barriers keep a slot from changing under an earlier frame.
     pub fn receive(&mut self, streamer: &mut Streamer) -> Result<()> {
-        let Self { staging, tiles, light } = self;
-        let has_changed = streamer.receive((BYTES_PER_FRAME / TILE_BYTES) as usize, |layer, tile| {
+        let Self { staging, maps: Maps { tiles, light, .. }, stale } = self;
+        let has_changed = streamer.receive((BYTES_PER_FRAME / TILE_BYTES) as usize, |id, tile, layer, evicted| {
+            for id in evicted.into_iter().chain([id]) {
+                // The top tile serves all coarser levels too.
+                let level = if id == tiles.pyramid.top() { u32::MAX } else { id.level };
+                stale.add_up_to(Region::of_square(id.at, TILE_CELLS << id.level, UVec2::MAX), level);
+            }
             let rect = Rect { origin: UVec2::ZERO, size: UVec2::splat(TILE_SAMPLES), layer, level: 0 };
             staging.fill_rect(&tiles.heights, rect, &tile.heights)?;
             staging.fill_rect(&light.slopes, rect, &tile.slopes)?;

@@ -6,8 +6,8 @@ use image::RgbImage;
 
 use crate::gpu::{Image, ImageDesc, Staging, Use, vk};
 
-/// Shaders write linear light, and the hardware encodes it.
-pub(super) const COLOR_FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
+/// Shaders write linear light, and the hardware encodes it. Blue is first, as in most swapchains.
+pub(super) const COLOR_FORMAT: vk::Format = vk::Format::B8G8R8A8_SRGB;
 
 /// Frames in flight share one pair: the queue runs them in order, and the barriers between them keep it so.
 pub(super) struct Targets {
@@ -27,7 +27,8 @@ impl Targets {
             ..ImageDesc::texture("picture", COLOR_FORMAT, size)
         };
         let depth = ImageDesc {
-            usage: Usage::DEPTH_STENCIL_ATTACHMENT,
+            // The surface cache reads it, which it does only without multisampling.
+            usage: Usage::DEPTH_STENCIL_ATTACHMENT | if samples == 1 { Usage::SAMPLED } else { Usage::empty() },
             resting: Use::DepthAttachment,
             samples,
             ..ImageDesc::texture("depth buffer", vk::Format::D32_SFLOAT, size)
@@ -59,7 +60,7 @@ impl Targets {
     pub fn read_color(&self, staging: &mut Staging) -> Result<RgbImage> {
         let lock = staging.lock_rect_read_only::<[u8; 4]>(&self.color, self.color.rect(0))?;
         let mut picture = RgbImage::new(self.color.size().x, self.color.size().y);
-        for (pixel, &[red, green, blue, _]) in picture.pixels_mut().zip(lock.rows().flatten()) {
+        for (pixel, &[blue, green, red, _]) in picture.pixels_mut().zip(lock.rows().flatten()) {
             pixel.0 = [red, green, blue];
         }
         Ok(picture)

@@ -54,7 +54,7 @@ pub(super) struct TileFilters {
 impl TileFilters {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         let bindings = [Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_IMAGE];
-        let pipeline = |shader| ComputePipeline::new(device, shader, &bindings, &[]);
+        let pipeline = |shader| ComputePipeline::new(device, shader, &[&bindings], &[]);
         Ok(Self { average: pipeline(&shaders::TILES_AVERAGE_COMP)?, channel: pipeline(&shaders::TILES_CHANNEL_COMP)? })
     }
 
@@ -100,5 +100,9 @@ fn dispatch(
     let descriptors =
         [Descriptor::Uniform(job), tiles.table, Descriptor::Storage(words), Descriptor::StorageImage(tiles.image)];
     recorder.image_barrier(tiles.image, Use::ComputeWrite, Use::ComputeWrite);
-    Ok(recorder.dispatch(pipeline, &descriptors, points.size().map(|side| side.div_ceil(WORKGROUP_SIDE)).extend(1))?)
+    Ok(recorder.dispatch(
+        pipeline,
+        &[&descriptors],
+        points.size().map(|side| side.div_ceil(WORKGROUP_SIDE)).extend(1),
+    )?)
 }

@@ -60,11 +60,15 @@ impl CameraOptions {
     }
 
     pub(super) fn resolve(&self, terrain: &Heightmap, notes: &mut Vec<String>) -> Result<Camera> {
-        let framing = Camera::framing(terrain, self.fov.unwrap_or(45.0), self.size());
+        let fov = self.fov.unwrap_or(45.0);
+        let framing = || Camera::framing(terrain, fov, self.size());
         let middle = terrain.position(terrain.last() / 2);
         let (eye, target) = match (self.eye, self.target) {
-            (None, None) => return Ok(framing),
-            (None, Some(target)) => (target + framing.eye - framing.target, target),
+            (None, None) => return Ok(framing()),
+            (None, Some(target)) => {
+                let framing = framing();
+                (target + framing.eye - framing.target, target)
+            }
             (Some(eye), target) => (eye, target.unwrap_or(middle)),
         };
         ensure!(
@@ -77,7 +81,7 @@ impl CameraOptions {
         if let Some(ground) = terrain.ground_under(eye).filter(|&ground| eye.y < ground) {
             notes.push(format!("the eye is under the ground, which is at {ground:.1} m there and unseen from below"));
         }
-        Ok(Camera { eye, target, ..framing })
+        Ok(Camera { eye, target, fov })
     }
 }
 

@@ -64,7 +64,13 @@ impl Drawing {
         let shows = match effect {
             Effect::ToneMapping | Effect::Dither => true,
             Effect::SmoothTerraces => self.shading != Shading::Flat,
+            Effect::HorizonCulling => !self.wireframe,
             Effect::Sides => self.shading == Shading::Full && !self.wireframe,
+            // Its pages lie flat, have square texels, and are read once for each pixel.
+            Effect::SurfaceCache => {
+                let needs_more = self.msaa > 1 || self.anisotropy > 1 || self.effects.has(Effect::CliffProjection);
+                self.shading == Shading::Full && !self.wireframe && !needs_more
+            }
             _ => self.shading == Shading::Full,
         };
         shows && self.effects.has(effect)

@@ -1,6 +1,7 @@
 //! The ground: a stack of layers, each a material and a way to say where it lies.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -11,7 +12,7 @@ use super::layer::LayerOptions;
 use super::material::Material;
 use super::rules::{self, Role, Rule};
 use super::splat::{self, Splat};
-use super::{built_in, material_files};
+use super::{built_in, material_files, noise_map};
 use crate::formats::read_picture;
 use crate::terrain::Heightmap;
 use crate::values;
@@ -43,8 +44,8 @@ impl Ground {
 /// One material, and where it lies.
 #[derive(Clone, Debug)]
 pub struct Layer {
-    /// Its maps.
-    pub material: Material,
+    /// Its maps. A renderer shares them, to upload some only when they are first shown.
+    pub material: Arc<Material>,
     /// How they are laid on the terrain.
     pub mapping: Mapping,
     /// A linear colour that multiplies its albedo.
@@ -60,7 +61,7 @@ pub struct Layer {
 impl Layer {
     /// A layer that shows its material just as it is.
     pub fn new(material: Material, mapping: Mapping, cover: Cover) -> Self {
-        Self { material, mapping, tint: Vec3::ONE, variation: 0.0, ruggedness: 0.0, cover }
+        Self { material: material.into(), mapping, tint: Vec3::ONE, variation: 0.0, ruggedness: 0.0, cover }
     }
 }
 
@@ -168,7 +169,9 @@ impl GroundOptions {
             let mut notes = Vec::new();
             layer.read_material(&mut notes).map(|material| (material, notes))
         };
-        let (materials, remarks): (Vec<_>, Vec<_>) = wanted.par_iter().map(read).collect::<Result<_>>()?;
+        // Whoever draws them will want the noise too.
+        let (read, _) = rayon::join(|| wanted.par_iter().map(read).collect::<Result<_>>(), || &*noise_map::NOISE_MAP);
+        let (materials, remarks): (Vec<_>, Vec<_>) = read?;
         notes.extend(remarks.concat());
         let roles: Vec<_> = materials.iter().map(rules::role).collect();
         let fitted = rules::fit(terrain, &rules::with_a_rock(roles.clone()), water.map(|level| level as f32));

@@ -1,11 +1,15 @@
 //! A material: the images that describe a kind of ground.
 
+use std::borrow::Cow;
+
 use glam::{UVec2, Vec3};
 use image::imageops::{self, FilterType};
-use image::{GrayImage, ImageBuffer, Pixel, RgbImage, Rgba, RgbaImage};
+use image::{GrayImage, ImageBuffer, Pixel, RgbImage, RgbaImage};
 
 /// Sixteen layers of this size already take 680 MiB.
 const MAX_SIDE: u32 = 2048;
+
+type Map<P> = ImageBuffer<P, Vec<u8>>;
 
 /// The maps of one kind of ground. They may differ in size.
 #[derive(Clone, Debug)]
@@ -48,15 +52,19 @@ impl Material {
     pub fn pack_albedo(&self, size: UVec2) -> RgbaImage {
         const SPREAD: f64 = 42.0;
         let (albedo, height) = (resized(&self.albedo, size), self.height.as_ref().map(|map| resized(map, size)));
-        let values = || height.iter().flat_map(|map| map.iter()).map(|&value| f64::from(value));
-        let mean = values().sum::<f64>() / size.as_dvec2().element_product();
-        let spread =
-            (values().map(|value| (value - mean).powi(2)).sum::<f64>() / size.as_dvec2().element_product()).sqrt();
-        RgbaImage::from_fn(size.x, size.y, |x, y| {
-            let [red, green, blue] = albedo[(x, y)].0;
-            let above =
-                height.as_ref().map_or(0.0, |map| (f64::from(map[(x, y)][0]) - mean) * SPREAD / spread.max(4.0));
-            Rgba([red, green, blue, (128.0 + above) as u8])
+        let mut counts = [0_u32; 256];
+        height.iter().flat_map(|map| map.iter()).for_each(|&value| counts[usize::from(value)] += 1);
+        let mean_of = |of: &dyn Fn(f64) -> f64| {
+            let sum: f64 = (0..).zip(counts).map(|(value, count)| of(f64::from(value)) * f64::from(count)).sum();
+            sum / size.as_dvec2().element_product()
+        };
+        let mean = mean_of(&|value| value);
+        let spread = mean_of(&|value| (value - mean).powi(2)).sqrt();
+        let levelled: [u8; 256] =
+            std::array::from_fn(|value| (128.0 + (value as f64 - mean) * SPREAD / spread.max(4.0)) as u8);
+        packed(size, |index| {
+            let [red, green, blue] = albedo.as_chunks().0[index];
+            [red, green, blue, height.as_ref().map_or(128, |map| levelled[usize::from(map.as_raw()[index])])]
         })
     }
 
@@ -75,10 +83,10 @@ impl Material {
             [&self.roughness, &self.specular].map(|map| map.as_ref().map(|map| resized(map, size)));
         // With neither map the material is matte; either one makes it shine.
         let plain_specular = if roughness.is_some() { 128 } else { 0 };
-        RgbaImage::from_fn(size.x, size.y, |x, y| {
-            let [east, north, _] = normal.as_ref().map_or([128; 3], |map| map[(x, y)].0);
-            let grey = |map: &Option<GrayImage>, plain: u8| map.as_ref().map_or(plain, |map| map[(x, y)][0]);
-            Rgba([east, north, grey(&roughness, 128), grey(&specular, plain_specular)])
+        packed(size, |index| {
+            let [east, north, _] = normal.as_ref().map_or([128; 3], |map| map.as_chunks().0[index]);
+            let grey = |map: &Option<Cow<GrayImage>>, plain: u8| map.as_ref().map_or(plain, |map| map.as_raw()[index]);
+            [east, north, grey(&roughness, 128), grey(&specular, plain_specular)]
         })
     }
 
@@ -92,12 +100,21 @@ impl Material {
     }
 }
 
-fn shrink<P: Pixel<Subpixel = u8> + 'static>(map: &mut ImageBuffer<P, Vec<u8>>) {
+fn shrink<P: Pixel<Subpixel = u8> + 'static>(map: &mut Map<P>) {
     let size = UVec2::from(map.dimensions()).as_dvec2();
     let scale = (f64::from(MAX_SIDE) / size.max_element()).min(1.0);
-    *map = resized(map, (size * scale).round().as_uvec2().max(UVec2::ONE));
+    *map = resized(map, (size * scale).round().as_uvec2().max(UVec2::ONE)).into_owned();
 }
 
-fn resized<P: Pixel<Subpixel = u8> + 'static>(map: &ImageBuffer<P, Vec<u8>>, size: UVec2) -> ImageBuffer<P, Vec<u8>> {
-    imageops::resize(map, size.x, size.y, FilterType::Triangle)
+fn resized<P: Pixel<Subpixel = u8> + 'static>(map: &Map<P>, size: UVec2) -> Cow<'_, Map<P>> {
+    if UVec2::from(map.dimensions()) == size {
+        return Cow::Borrowed(map);
+    }
+    Cow::Owned(imageops::resize(map, size.x, size.y, FilterType::Triangle))
+}
+
+fn packed(size: UVec2, pixel: impl Fn(usize) -> [u8; 4]) -> RgbaImage {
+    let mut image = RgbaImage::new(size.x, size.y);
+    image.as_chunks_mut().0.iter_mut().enumerate().for_each(|(index, slot)| *slot = pixel(index));
+    image
 }

@@ -10,6 +10,7 @@ mod layer;
 mod light;
 mod material;
 mod material_files;
+pub(crate) mod mipmaps;
 pub(crate) mod noise_map;
 mod paint;
 mod pick;
@@ -92,6 +93,12 @@ impl View {
         self.water
             .filter(|_| self.drawing.shading == Shading::Full && !self.drawing.wireframe)
             .map(|level| (level + hair(level)) as f32)
+    }
+
+    /// How far the eye is under that water, if this is above 0.
+    pub fn eye_depth(&self, terrain: &Heightmap) -> f32 {
+        let eye = self.camera.eye;
+        self.water_level(terrain).filter(|_| terrain.covers(eye)).map_or(0.0, |level| level - eye.y as f32)
     }
 
     /// What casts shadows, if any are shown.

@@ -40,6 +40,12 @@ pub enum Effect {
     AntiTiling,
     /// Steep ground is textured from the side
     CliffProjection,
+    /// Ground is blended and lit once, and kept; not with MSAA, anisotropy or cliff projection
+    SurfaceCache,
+    /// The surface cache is filtered between its levels too
+    PageBlending,
+    /// Patches behind nearer ridges are not drawn; it changes no pixel
+    HorizonCulling,
 }
 
 /// A set of [`Effect`]s.
@@ -49,10 +55,19 @@ pub struct Effects(u32);
 impl Effect {
     fn least_quality(self) -> Quality {
         match self {
-            Self::Haze | Self::ToneMapping | Self::Dither | Self::Sides | Self::SmoothTerraces => Quality::Low,
-            Self::NormalMaps | Self::Specular | Self::HeightBlending | Self::Shadows | Self::SkyOcclusion => {
-                Quality::Medium
-            }
+            Self::Haze
+            | Self::ToneMapping
+            | Self::Dither
+            | Self::Sides
+            | Self::SmoothTerraces
+            | Self::SurfaceCache
+            | Self::HorizonCulling => Quality::Low,
+            Self::NormalMaps
+            | Self::Specular
+            | Self::HeightBlending
+            | Self::Shadows
+            | Self::SkyOcclusion
+            | Self::PageBlending => Quality::Medium,
             Self::AntiTiling | Self::CliffProjection => Quality::High,
         }
     }

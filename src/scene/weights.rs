@@ -111,7 +111,7 @@ fn in_band(band: Band, value: f32, shift: f32) -> f32 {
     inside * inside * (3.0 - 2.0 * inside)
 }
 
-/// The last two channels of `groundNoise` in `shaders/terrain.frag`.
+/// The last two channels of `groundNoise` in `shaders/include/surface.glsl`.
 fn ground_noise(ground: DVec2, height: f64, cell: f64) -> Vec2 {
     let noise_at = |at: DVec2, period: f64| {
         let side = f64::from(noise_map::SIDE);

@@ -128,8 +128,12 @@ impl Streamer {
         Residency { capacity, held, wanted, pending, failed }
     }
 
-    /// Hands `upload` up to `most` loaded tiles, each with its slot. Returns whether the table has changed.
-    pub fn receive(&mut self, most: usize, mut upload: impl FnMut(u32, &Tile) -> Result<()>) -> Result<bool> {
+    /// Hands `upload` up to `most` loaded tiles, each with its slot and the tile that has left that. Returns whether the table has changed.
+    pub fn receive(
+        &mut self,
+        most: usize,
+        mut upload: impl FnMut(TileId, &Tile, u32, Option<TileId>) -> Result<()>,
+    ) -> Result<bool> {
         let mut has_changed = false;
         for _ in 0..most {
             let Some((Request { tile: id, shadows, .. }, loaded)) = self.loader.take() else { break };
@@ -146,7 +150,7 @@ impl Streamer {
             evicted.into_iter().for_each(|evicted| self.tree.evict(evicted));
             self.tree.admit(id, slot, &tile.nodes);
             self.suns[slot as usize] = shadows.map(|shadows| shadows.sun);
-            upload(slot, &tile)?;
+            upload(id, &tile, slot, evicted)?;
         }
         Ok(has_changed)
     }

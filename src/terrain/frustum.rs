@@ -1,6 +1,6 @@
 //! What a camera sees, and how large an error in height looks from there.
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::ray::Ray;
 use super::span::Span;
@@ -100,10 +100,26 @@ impl Frustum {
         if metres == 0.0 {
             return 0.0;
         }
-        let (sin_pitch, cos_pitch) = (self.forward.y.abs(), self.up.y.abs());
-        // Toward the picture's corners, perspective stretches a vertical line.
-        let stretch = DVec2::new(self.tangents.x * sin_pitch, cos_pitch + self.tangents.y * sin_pitch).length();
-        self.focal * stretch * metres / self.least_depth_within(metres * sin_pitch, bounds)
+        let (sin_pitch, cos_pitch) = (self.forward.y, self.up.y);
+        // Perspective stretches a vertical line by where in the picture it stands.
+        let (first, last) = self.covered_by(bounds);
+        let across = first.x.abs().max(last.x.abs()) * sin_pitch;
+        let upward = (cos_pitch - first.y * sin_pitch).abs().max((cos_pitch - last.y * sin_pitch).abs());
+        self.focal * DVec2::new(across, upward).length() * metres
+            / self.least_depth_within(metres * sin_pitch.abs(), bounds)
+    }
+
+    /// The lower left and upper right of a part of the picture that holds all of a box that is in sight, as tangents.
+    fn covered_by(&self, bounds: &Aabb) -> (DVec2, DVec2) {
+        let (centre, half) = (self.to_view(bounds.centre()), (bounds.max - bounds.min) / 2.0);
+        let reach = DVec3::from([self.right, self.up, self.forward].map(|axis| axis.abs().dot(half)));
+        let (low, high) = (centre - reach, centre + reach);
+        if low.z <= 0.0 {
+            return (-self.tangents, self.tangents);
+        }
+        let (near, far) = (low.z.recip(), high.z.recip());
+        let (first, last) = ((low.xy() * near).min(low.xy() * far), (high.xy() * near).max(high.xy() * far));
+        (first.clamp(-self.tangents, self.tangents), last.clamp(-self.tangents, self.tangents))
     }
 
     /// The same for those of its points that are at most `nearer` metres of depth from one in sight.

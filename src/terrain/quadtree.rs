@@ -165,7 +165,15 @@ impl Quadtree {
     }
 
     pub(super) fn bounds(&self, id: NodeId) -> Aabb {
-        let Region { first, last } = self.shape.samples(id);
+        self.over(id, self.shape.samples(id))
+    }
+
+    /// The same without the seams, so that those of one level do not overlap.
+    pub(super) fn inner_bounds(&self, id: NodeId) -> Aabb {
+        self.over(id, self.shape.footprint(id))
+    }
+
+    fn over(&self, id: NodeId, Region { first, last }: Region) -> Aabb {
         Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.nodes[self.index(id)].span)
     }
 

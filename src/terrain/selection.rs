@@ -4,10 +4,25 @@ use glam::{DVec3, UVec2, Vec3Swizzles};
 
 use super::frustum::Frustum;
 use super::grid;
+use super::horizon::{Horizon, Sighting};
 use super::patch::{Patch, Side};
 use super::quadtree::{NodeId, Quadtree};
 use super::region::Region;
 use super::tiles::TileId;
+
+/// Which patches are left out of a selection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Culling {
+    /// Those outside the frustum. Without this they stay in, for the GPU to cull.
+    pub by_frustum: bool,
+    /// Those behind nearer ground. That takes an eye over the map and above its ground, and a surface with no holes.
+    pub by_horizon: bool,
+}
+
+impl Culling {
+    /// What is right from any eye.
+    pub const FRUSTUM: Self = Self { by_frustum: true, by_horizon: false };
+}
 
 /// The patches of a view. Keep it from frame to frame, and choosing allocates nothing.
 #[derive(Debug, Default)]
@@ -17,7 +32,8 @@ pub struct Selection {
     split: Vec<usize>,
     patches: Vec<Patch>,
     in_sight: usize,
-    keeps_hidden: bool,
+    by_frustum: bool,
+    horizon: Horizon,
     pixel_error: f64,
     tiles: Vec<(TileId, f64)>,
 }
@@ -26,37 +42,32 @@ impl Selection {
     /// Chooses anew, so that no point in sight is drawn more than `pixel_error` pixels from where the full-resolution
     /// surface has it. An error of 0 takes every sample, even where fewer would lie in the same plane.
     pub fn choose(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
-        self.keeps_hidden = false;
-        self.run(tree, frustum, pixel_error);
+        self.choose_culled(tree, frustum, pixel_error, Culling::FRUSTUM);
     }
 
-    /// The same surface, with the patches that are out of sight left in for the GPU to cull.
-    pub fn choose_unculled(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
-        self.keeps_hidden = true;
-        self.run(tree, frustum, pixel_error);
-    }
-
-    /// Chooses for no view: a node is split if `is_too_coarse`, given its samples and its error in metres.
-    pub(super) fn choose_where(&mut self, tree: &Quadtree, is_too_coarse: impl Fn(Region, f64) -> bool) {
-        self.keeps_hidden = true;
-        self.start(tree);
-        self.refine(tree, &|id| is_too_coarse(tree.shape().samples(id), tree.error(id)).then_some(0.0), tree.root());
-        // Any order will do.
-        self.collect(tree, &Frustum::new(DVec3::ZERO, DVec3::NEG_Z, 45.0, UVec2::ONE), tree.root());
-    }
-
-    fn run(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
+    /// The same surface, with more or fewer of its unseen patches left out.
+    pub fn choose_culled(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64, culling: Culling) {
         let excess = |id: NodeId| {
             let bounds = Some(tree.bounds(id)).filter(|bounds| frustum.may_see(bounds))?;
             Some(frustum.pixels_spanned(tree.error(id), &bounds))
                 .filter(|&pixels| pixel_error == 0.0 || pixels > pixel_error)
         };
-        self.start(tree);
+        self.start(tree, culling);
         self.refine(tree, &excess, tree.root());
-        self.collect(tree, frustum, tree.root());
+        self.collect(tree, frustum, tree.root(), culling.by_horizon);
     }
 
-    fn start(&mut self, tree: &Quadtree) {
+    /// Chooses for no view: a node is split if `is_too_coarse`, given its samples and its error in metres.
+    pub(super) fn choose_where(&mut self, tree: &Quadtree, is_too_coarse: impl Fn(Region, f64) -> bool) {
+        self.start(tree, Culling::default());
+        self.refine(tree, &|id| is_too_coarse(tree.shape().samples(id), tree.error(id)).then_some(0.0), tree.root());
+        // Any order will do.
+        self.collect(tree, &Frustum::new(DVec3::ZERO, DVec3::NEG_Z, 45.0, UVec2::ONE), tree.root(), false);
+    }
+
+    fn start(&mut self, tree: &Quadtree, culling: Culling) {
+        self.by_frustum = culling.by_frustum;
+        self.horizon.clear();
         self.split.drain(..).for_each(|index| self.is_split[index] = false);
         self.is_split.resize(tree.node_count(), false);
         self.patches.clear();
@@ -116,18 +127,27 @@ impl Selection {
         tree.find(id).is_some_and(|index| self.is_split[index])
     }
 
-    fn collect(&mut self, tree: &Quadtree, frustum: &Frustum, id: NodeId) {
+    fn collect(&mut self, tree: &Quadtree, frustum: &Frustum, id: NodeId, by_horizon: bool) {
         let bounds = tree.bounds(id);
-        let is_in_sight = frustum.may_see(&bounds);
-        if !is_in_sight && !self.keeps_hidden {
+        let (is_in_sight, is_split) = (frustum.may_see(&bounds), self.has_split(tree, id));
+        if let Some(sighting) = by_horizon.then(|| Sighting::of(&tree.inner_bounds(id), frustum)).flatten() {
+            if is_in_sight && self.horizon.hides(&sighting) {
+                return;
+            }
+            // A summit above the picture hides what is behind its foot.
+            if !is_in_sight || !is_split {
+                self.horizon.raise(&sighting);
+            }
+        }
+        if !is_in_sight && self.by_frustum {
             return;
         }
-        if self.has_split(tree, id) {
+        if is_split {
             // The quarter that the eye is nearest to can hide the others, and none of them can hide it.
             let nearest = UVec2::from(frustum.eye.xz().cmpgt(tree.middle(id)));
             for child in grid::CORNERS.map(|quarter| id.child(quarter ^ nearest)) {
                 if tree.shape().contains(child) {
-                    self.collect(tree, frustum, child);
+                    self.collect(tree, frustum, child, by_horizon && is_in_sight);
                 }
             }
         } else {

@@ -12,6 +12,7 @@ mod session;
 mod workspace;
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -21,7 +22,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
 use crate::edit::Document;
-use crate::gpu::{OpenOptions, vk};
+use crate::gpu::{Instance, OpenOptions, vk};
 use crate::render::paths::PathInfo;
 pub use input::key_help;
 use session::Session;
@@ -46,12 +47,18 @@ pub struct WindowOptions {
 /// Shows a scene until the window closes. With [`WindowOptions::frames`], it returns a line on how long they took.
 ///
 /// If it ends with unsaved strokes that the user has not given up, as when the device is lost, it writes a recovery copy.
-pub fn run(document: Document, paths: &[PathInfo], options: &WindowOptions) -> Result<Option<String>> {
-    let event_loop = EventLoop::new().map_err(|error| {
-        // winit puts its own source position before the cause.
-        let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
-        anyhow!("there is no display to open a window on ({cause}); `oreum render -o OUT.png` needs none")
-    })?;
+///
+/// `open` gives the scene. It runs on another thread, while this one loads the drivers.
+pub fn run(
+    open: impl FnOnce() -> Result<Document> + Send,
+    paths: &[PathInfo],
+    options: &WindowOptions,
+) -> Result<Option<String>> {
+    let (document, display) = std::thread::scope(|scope| {
+        let (document, display) = (scope.spawn(open), connect(options));
+        (document.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), display)
+    });
+    let (document, (instance, event_loop)) = (document?, display?);
     let (proxy, mut first_signal) = (event_loop.create_proxy(), None);
     // It fails if the calling program has a handler of its own, which then stays.
     let _ = ctrlc::set_handler(move || {
@@ -60,14 +67,24 @@ pub fn run(document: Document, paths: &[PathInfo], options: &WindowOptions) -> R
             std::process::exit(1);
         }
     });
-    let mut app = App { document: Some(document), paths, options, session: None, outcome: Ok(None) };
+    let mut app = App { start: Some((document, instance)), paths, options, session: None, outcome: Ok(None) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
 
+/// The instance is first, to be dropped while the display is still open.
+fn connect(options: &WindowOptions) -> Result<(Arc<Instance>, EventLoop<()>)> {
+    let event_loop = EventLoop::new().map_err(|error| {
+        // winit puts its own source position before the cause.
+        let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
+        anyhow!("there is no display to open a window on ({cause}); `oreum render -o OUT.png` needs none")
+    })?;
+    Ok((options.vulkan.instance_for(&event_loop)?, event_loop))
+}
+
 struct App<'a> {
     /// Until the window opens.
-    document: Option<Document>,
+    start: Option<(Document, Arc<Instance>)>,
     paths: &'a [PathInfo],
     options: &'a WindowOptions,
     session: Option<Session<'a>>,
@@ -84,8 +101,8 @@ impl App<'_> {
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(document) = self.document.take() else { return };
-        match Session::open(event_loop, document, self.paths, self.options) {
+        let Some((document, instance)) = self.start.take() else { return };
+        match Session::open(event_loop, &instance, document, self.paths, self.options) {
             Ok(session) => self.session = Some(session),
             Err(error) => self.fail(event_loop, error),
         }

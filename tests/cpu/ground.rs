@@ -114,7 +114,7 @@ fn a_normal_map_whose_name_does_not_say_is_told_by_its_own_slopes() {
     };
     for green_up in [1.0, -1.0] {
         normals(green_up).save(folder.path("m/normal.png")).unwrap();
-        let read = load(&folder, &["m"], &[]).unwrap().layers.remove(0).material.normal.unwrap();
+        let read = load(&folder, &["m"], &[]).unwrap().layers[0].material.normal.clone().unwrap();
         assert!(read.iter().zip(normals(1.0).iter()).all(|(read, expected)| read.abs_diff(*expected) <= 1));
     }
 }

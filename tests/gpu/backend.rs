@@ -64,18 +64,19 @@ fn an_array_holds_what_random_rectangles_wrote_at_any_pitch() {
 }
 
 #[test]
-fn mipmaps_average_light_in_every_layer() {
+fn every_mip_level_of_every_layer_can_be_locked_by_itself() {
     on_both_devices(|device| {
         let mut staging = Staging::new(device).unwrap();
         let texture = ImageDesc::texture("test", vk::Format::R8G8B8A8_SRGB, UVec2::new(8, 4));
         let image = Image::new(&mut staging, &ImageDesc { layers: Some(2), mipmapped: true, ..texture }).unwrap();
-        staging.fill_rect(&image, image.rect(0), &[[0_u8; 4], [255; 4]].repeat(16)).unwrap();
-        staging.fill_rect(&image, image.rect(1), &[[40_u8; 4]; 32]).unwrap();
-        staging.generate_mipmaps(&image).unwrap();
-        // Half of white is 188 in sRGB, and alpha is linear.
-        for (layer, expected) in [(0, [188, 188, 188, 128]), (1, [40; 4])] {
-            let smallest = staging.lock_rect_read_only::<[u8; 4]>(&image, image.level_rect(layer, 3)).unwrap().to_vec();
-            assert!((0..4).all(|i| smallest[0][i].abs_diff(expected[i]) <= 1), "{smallest:?}");
+        let parts = || (0..2).flat_map(|layer| (0..4).map(move |level| (layer, level)));
+        let texels = |layer: u32, level: u32| vec![[(10 * layer + level) as u8; 4]; [32, 8, 2, 1][level as usize]];
+        for (layer, level) in parts() {
+            staging.fill_rect(&image, image.level_rect(layer, level), &texels(layer, level)).unwrap();
+        }
+        for (layer, level) in parts() {
+            let read = staging.lock_rect_read_only::<[u8; 4]>(&image, image.level_rect(layer, level)).unwrap();
+            assert_eq!(read.to_vec(), texels(layer, level));
         }
     });
 }

@@ -23,7 +23,7 @@ fn render_writes_a_picture_its_depth_and_its_stats() {
     let at = |x: usize, y: usize| depths[y * 120 + x];
     assert_eq!([at(25, 15), at(95, 15), at(25, 85), at(15, 50)], [990.0, 1000.0, 1000.0, f32::INFINITY]);
     let stats: serde_json::Value = serde_json::from_slice(&folder.read("s.json")).unwrap();
-    let expected = serde_json::json!({"path": "list", "device": stats["device"].as_str().unwrap(), "triangles": 1600, "draws": 1, "pixel_error": 0.0});
+    let expected = serde_json::json!({"path": "list", "device": stats["device"].as_str().unwrap(), "triangles": 1600, "draws": 1, "pixel_error": 0.0, "pages": null});
     assert_eq!(stats, expected);
     assert_eq!(folder.names(), ["d.r32", "in.png", "out.png", "s.json"]);
 }

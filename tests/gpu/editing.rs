@@ -116,6 +116,31 @@ fn heights_normals_and_weights_follow_while_the_brush_is_still_down() {
 }
 
 #[test]
+fn a_brush_that_is_still_down_renews_the_pages_that_it_reaches_and_few_others() {
+    let folder = Folder::new();
+    folder.write_r32("hills.r32", &crate::common::terrains::hills(UVec2::splat(900), DVec2::ONE, 1));
+    on_device(|device| {
+        let (mut document, mut random) = (strokes::open(&folder, "hills.r32"), Rng::with_seed(4));
+        let mut renderer = Renderer::new(device, &document.scene).unwrap();
+        renderer.prepare_paint(document.scene.ground.layers.len()).unwrap();
+        document.scene.view.size = UVec2::new(640, 360);
+        for tool in [Tool::Raise, Tool::Paint(5), Tool::Lower, Tool::Paint(2)] {
+            let before = Picture::with(&mut renderer, &document.scene);
+            let (brush, place) =
+                (Brush { tool, radius: 30.0, strength: 1.0, falloff: 1.0 }, DVec2::new(random.f64(), random.f64()));
+            drag(&Stroke::still(brush, 100.0 + 700.0 * place, 2.0), &mut renderer, &mut document);
+            let live = Picture::with(&mut renderer, &document.scene);
+            let counts = renderer.read_page_counts(&live.stats).unwrap().unwrap();
+            renderer.forget_pages();
+            assert!(live.color == Picture::with(&mut renderer, &document.scene).color && live.color != before.color);
+            assert!(3 * counts.filled < counts.wanted, "{tool:?}: {counts:?}");
+            document.end_stroke();
+            follow(&mut renderer, &mut document);
+        }
+    });
+}
+
+#[test]
 fn a_step_uploads_the_same_bytes_on_a_map_of_nine_times_the_samples() {
     let [small, large] = [512, 1536].map(|cells| {
         let folder = Folder::new();

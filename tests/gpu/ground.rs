@@ -28,8 +28,7 @@ fn change(picture: &Picture, step: UVec2) -> f32 {
 fn grass_fills_the_cracks_of_rock() {
     let mut scene = flat();
     scene.ground.layers = vec![layer(plain(GREEN), Cover::Base), layer(plain(RED), Cover::Over)];
-    scene.ground.layers[1].material.height =
-        Some(GrayImage::from_fn(32, 32, |x, _| Luma([if x < 8 { 0 } else { 200 }])));
+    material(&mut scene, 1).height = Some(GrayImage::from_fn(32, 32, |x, _| Luma([if x < 8 { 0 } else { 200 }])));
     splat(&mut scene, &[None, grey(170)]);
     let [plain, blended] = [&[][..], &[Effect::HeightBlending]].map(|effects| {
         only(&mut scene, effects);

@@ -137,7 +137,7 @@ fn haze_grows_with_distance_and_thins_with_height_on_maps_of_any_size() {
         })
         .unwrap();
         let mut scene = map_view(terrain, &[Effect::Haze]);
-        scene.ground.layers[0].material.albedo = plain([0; 3]);
+        material(&mut scene, 0).albedo = plain([0; 3]);
         let haze = |x: f64, y: f64, z: f64| {
             let (mut scene, target) = (scene.clone(), side * DVec3::new(x, y, z));
             (scene.view.camera, scene.view.size) =

@@ -1,6 +1,7 @@
 //! Tests that draw. Each runs under synchronization validation, and fails on any message, on a leak, and if there is
 //! no driver. `OREUM_TEST_DEVICE` chooses the device, as `--device` does.
 
+mod allocation;
 mod backend;
 mod bench;
 mod commands;
@@ -10,11 +11,13 @@ mod editing;
 mod golden;
 mod ground;
 mod harness;
+mod horizon;
 mod light;
 mod paths;
 mod picking;
 mod pixels;
 mod stage;
 mod streaming;
+mod surface_cache;
 #[cfg(target_os = "linux")]
 mod window;

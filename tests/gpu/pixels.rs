@@ -13,7 +13,7 @@ use crate::stage::*;
 #[test]
 fn albedo_comes_back_as_it_was_and_ambient_and_tint_scale_it_as_light() {
     let mut scene = flat();
-    scene.ground.layers[0].material.albedo = plain([200, 90, 17]);
+    material(&mut scene, 0).albedo = plain([200, 90, 17]);
     draw(&scene).assert_bytes(5, 60, [200, 90, 17]);
 
     scene.ground.layers[0] = Layer { tint: Vec3::new(1.0, 0.5, 0.0), ..layer(plain(WHITE), Cover::Base) };
@@ -44,7 +44,7 @@ fn a_normal_map_leans_east_with_red_and_north_with_green() {
     // 204 is a lean of 0.6, which leaves 0.8 upright.
     for (texel, azimuth) in [([204, 128, 230], 90.0), ([128, 204, 230], 0.0)] {
         let mut scene = flat();
-        scene.ground.layers[0].material.normal = Some(plain(texel));
+        material(&mut scene, 0).normal = Some(plain(texel));
         let [facing, behind, across] = under_suns(scene, [0.0, 180.0, 90.0].map(|turn| sun(azimuth + turn, 45.0)));
         for (picture, sum) in [(facing, 1.4), (behind, 0.2), (across, 0.8)] {
             picture.assert_light(64, 32, [sum * 0.5_f32.sqrt(); 3]);
@@ -56,8 +56,7 @@ fn a_normal_map_leans_east_with_red_and_north_with_green() {
 fn a_highlight_needs_a_map_and_is_as_bright_as_ggx_says() {
     let shine = |roughness, specular, light| {
         let mut scene = flat();
-        scene.ground.layers[0].material =
-            Material { roughness, specular, ..Material::from_albedo("black", plain([0; 3])) };
+        *material(&mut scene, 0) = Material { roughness, specular, ..Material::from_albedo("black", plain([0; 3])) };
         let [picture] = under_suns(scene, [light]);
         picture
     };
@@ -129,12 +128,12 @@ fn normals_and_specular_blend_with_the_weights_too() {
     let mut scene = flat();
     scene.ground.layers = vec![layer(plain(WHITE), Cover::Base), layer(plain(WHITE), Cover::Over)];
     splat(&mut scene, &[None, grey(128)]);
-    scene.ground.layers[1].material.normal = Some(plain([230, 128, 204]));
+    material(&mut scene, 1).normal = Some(plain([230, 128, 204]));
     let [leaning] = under_suns(scene.clone(), [sun(90.0, 30.0)]);
     leaning.assert_light(64, 32, [0.4 * 0.866 + 0.917 * 0.5; 3]);
 
     scene.ground.layers = vec![layer(plain([0; 3]), Cover::Base), layer(plain([0; 3]), Cover::Over)];
-    scene.ground.layers[1].material.specular = grey(255);
+    material(&mut scene, 1).specular = grey(255);
     let [shining] = under_suns(scene, [sun(0.0, 90.0)]);
     shining.assert_light(64, 32, [0.04 / (4.0 * 0.502_f32.powi(4)); 3]);
 }
@@ -202,7 +201,7 @@ fn normals_come_from_the_surface_across_tiles_and_at_any_level_of_detail() {
 #[test]
 fn flat_shading_uses_no_texture_and_a_wireframe_leaves_the_cells_open() {
     let mut scene = overhead(|at| 0.75 * (at.x - 64.0));
-    scene.ground.layers[0].material.albedo = plain(RED);
+    material(&mut scene, 0).albedo = plain(RED);
     scene.view.drawing.shading = Shading::Flat;
     let [lit] = under_suns(scene, [sun(0.0, 90.0)]);
     lit.assert_light(64, 32, [0.25 * 0.8; 3]);

@@ -21,6 +21,10 @@ pub fn layer(albedo: RgbImage, cover: Cover) -> Layer {
     Layer::new(Material::from_albedo("test", albedo), Mapping::Tiled(32.0), cover)
 }
 
+pub fn material(scene: &mut Scene, layer: usize) -> &mut Material {
+    std::sync::Arc::make_mut(&mut scene.ground.layers[layer].material)
+}
+
 pub fn sun(azimuth: f64, elevation: f64) -> Light {
     Light { azimuth, elevation, sun_color: Some(Vec3::ONE), ambient: Some(Vec3::ZERO), exposure: 0.0 }
 }

@@ -9,6 +9,7 @@ use crate::formats::options::{ByteOrder, RawType, ReadOptions};
 pub(super) const BAND_BYTES: usize = 2 << 20;
 /// Fewer samples than this can look like anything by chance.
 const FEWEST_TO_JUDGE: usize = 16;
+const PROBES: usize = 8000;
 /// See [`Layout::roughness`].
 pub(super) const NOISE: f64 = 0.25;
 
@@ -38,7 +39,7 @@ impl Layout {
     /// Some thousands of samples from all over the file. The step is a prime, so that it falls in every column.
     fn probes(&self, bytes: &[u8]) -> impl Iterator<Item = usize> + use<> {
         let count = self.count(bytes);
-        (0..count.min(50_000)).map(move |probe| if count <= 50_000 { probe } else { probe * 1_000_003 % count })
+        (0..count.min(PROBES)).map(move |probe| if count <= PROBES { probe } else { probe * 1_000_003 % count })
     }
 
     /// Whether its floats have the sizes of heights. Bytes in the wrong order have any exponent at all.

@@ -50,7 +50,7 @@ fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
     let finest_patches = setup.terrain.last().map(|cells| cells.div_ceil(setup.patch_size.get())).element_product();
     let bindings = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER];
     Ok(Box::new(GpuCull {
-        cull: ComputePipeline::new(setup.device(), &shaders::PATHS_GPU_CULL_COMP, &bindings, &[mesh.index_count()])?,
+        cull: ComputePipeline::new(setup.device(), &shaders::PATHS_GPU_CULL_COMP, &[&bindings], &[mesh.index_count()])?,
         draws: setup.indirect_buffer("culled draws", MAX_CANDIDATES.min(finest_patches as usize))?,
         count: setup.indirect_buffer("count of culled draws", 1)?,
         mesh,
@@ -76,7 +76,7 @@ impl DrawPath for GpuCull {
             recorder.buffer_barrier(&self.draws.slice(), Use::Indirect, Use::ComputeWrite);
             recorder.dispatch(
                 &self.cull,
-                &descriptors,
+                &[&descriptors],
                 UVec3::new((candidates.count() as u32).div_ceil(WORKGROUP_SIZE), 1, 1),
             )?;
             recorder.buffer_barrier(&count, Use::ComputeWrite, Use::Indirect);

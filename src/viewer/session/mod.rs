@@ -19,7 +19,7 @@ use super::input::{Drag, Input};
 use super::panel::Panel;
 use super::workspace::Workspace;
 use crate::edit::Document;
-use crate::gpu::{Device, Presented, vk};
+use crate::gpu::{Device, Instance, Presented, vk};
 use crate::output::note;
 use crate::render::Presenter;
 use crate::render::paths::PathInfo;
@@ -50,6 +50,7 @@ pub(super) struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn open(
         event_loop: &ActiveEventLoop,
+        instance: &Arc<Instance>,
         document: Document,
         paths: &'a [PathInfo],
         options: &'a WindowOptions,
@@ -61,7 +62,7 @@ impl<'a> Session<'a> {
             .with_inner_size(LogicalSize::new(x, y))
             .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
-        let (device, surface) = options.vulkan.open_for(window.clone())?;
+        let (device, surface) = options.vulkan.open_for(instance, window.clone())?;
         let presenter = Presenter::new(&device, surface, options.present_mode)?;
         if presenter.mode() != options.present_mode {
             note(format!("this display does not offer {:?}, so the present mode is FIFO", options.present_mode));

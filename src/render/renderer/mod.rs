@@ -1,31 +1,28 @@
-//! The sequence of a frame.
+//! A scene on the GPU: making it, keeping it up to date with edits, and reading its pictures. A frame is in `draw`.
+
+mod draw;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
 
-use super::dome::Dome;
 use super::edit_log::EditLog;
-use super::frame::Frame;
 use super::frame_stats::FrameStats;
-use super::frame_uniforms::{FrameUniforms, near_plane};
-use super::ground::GroundMaps;
-use super::light_tiles::LightTiles;
-use super::paint_tiles::PaintTiles;
-use super::paths::{self, DrawPath, PathInfo, Setup, Square, SurfaceKind};
-use super::pipelines::{Pipelines, Variant};
+use super::frame_uniforms::near_plane;
+use super::maps::Maps;
+use super::paths::{self, DrawPath, PathInfo, Setup, SurfaceKind};
+use super::pipelines::Pipelines;
 use super::scenery::Scenery;
 use super::shadows::Shadows;
 use super::streaming::{self, Arrays, Streaming};
+use super::surface_cache::{PageCounts, SurfaceCache};
 use super::targets::Targets;
-use super::tiles::Tiles;
 use crate::edit::Change;
-use crate::gpu::{Descriptor, Device, Heap, RecorderRing, Staging, Use, vk};
+use crate::gpu::{Device, Heap, RecorderRing, Staging, vk};
 use crate::progress::Progress;
-use crate::scene::{Drawing, Ground, PathChoice, Quality, Scene, Shading, VertexMemory, View};
-use crate::terrain::{Heightmap, LitSurface, Patch, PatchSize, Quadtree, Region, Selection};
+use crate::scene::{Drawing, Ground, PathChoice, Quality, Scene, VertexMemory, View};
+use crate::terrain::{Heightmap, LitSurface, PatchSize, Quadtree, Region, Selection};
 
 /// A terrain and its ground on one device.
 pub struct Renderer {
@@ -41,12 +38,9 @@ pub struct Renderer {
     selection: Selection,
     staging: Staging,
     recorders: RecorderRing,
-    tiles: Tiles,
-    light: LightTiles,
-    paint: PaintTiles,
-    ground: GroundMaps,
-    dome: Dome,
+    maps: Maps,
     shadows: Shadows,
+    cache: SurfaceCache,
     scenery: Scenery,
     targets: Option<Targets>,
     is_timed: bool,
@@ -89,11 +83,6 @@ impl Renderer {
     pub fn new(device: &Arc<Device>, scene: &Scene) -> Result<Self> {
         let _progress = Progress::start("uploading the terrain".into(), None);
         let mut staging = Staging::new(device)?;
-        let tiles = Tiles::upload(&mut staging, scene)?;
-        let mut paint = PaintTiles::none(&mut staging)?;
-        if let Some(shares) = &scene.paint {
-            paint.upload(&mut staging, &tiles, shares, scene.terrain.region())?;
-        }
         Ok(Self {
             terrain: scene.terrain.clone(),
             edits: EditLog::default(),
@@ -102,12 +91,9 @@ impl Renderer {
             streaming: scene.stream.clone().map(Streaming::new),
             selection: Selection::default(),
             recorders: RecorderRing::new(device, "frame")?,
-            light: LightTiles::new(&mut staging, &tiles)?,
-            tiles,
-            paint,
-            ground: GroundMaps::upload(&mut staging, &scene.ground, &scene.terrain)?,
-            dome: Dome::new(&mut staging, &scene.view.light)?,
+            maps: Maps::upload(&mut staging, scene)?,
             shadows: Shadows::new(device),
+            cache: SurfaceCache::default(),
             scenery: Scenery::new(device),
             targets: None,
             is_timed: false,
@@ -132,7 +118,7 @@ impl Renderer {
                 "{}: it needs every sample at once, and this terrain is streamed; choose a lod path",
                 cannot_use()
             );
-            let mut arrays = Arrays { staging: &mut self.staging, tiles: &self.tiles, light: &self.light };
+            let mut arrays = Arrays { staging: &mut self.staging, maps: &self.maps, stale: &mut self.cache.stale };
             streaming.suit(&mut arrays, &self.terrain, patch_size)?;
         }
         let quadtree = (is_lod && self.streaming.is_none()).then(|| self.quadtree(patch_size));
@@ -167,16 +153,18 @@ impl Renderer {
             self.quadtrees.iter_mut().for_each(|quadtree| quadtree.follow(terrain, changed));
             self.edits.push(changed);
             self.unsettled = changed.added_to(self.unsettled);
-            self.tiles.upload_heights(&mut self.staging, terrain, changed)?;
-            self.light.follow(&mut self.staging, &self.tiles, terrain, changed)?;
+            self.maps.tiles.upload_heights(&mut self.staging, terrain, changed)?;
+            self.cache.stale.add(self.maps.light.follow(&mut self.staging, &self.maps.tiles, terrain, changed)?);
         }
         if let Some((changed, paint)) = change.paint.zip(scene.paint.as_ref()) {
-            self.paint.upload(&mut self.staging, &self.tiles, paint, changed)?;
+            self.maps.paint.upload(&mut self.staging, &self.maps.tiles, paint, changed)?;
+            self.cache.stale.add(changed);
         }
         if let Some(changed) = self.unsettled.take_if(|_| change.is_final) {
             self.quadtrees.iter_mut().for_each(|quadtree| quadtree.measure_again(&self.terrain, changed));
-            self.light.settle(&mut self.staging, &self.tiles, &self.terrain, changed)?;
+            self.maps.light.settle(&mut self.staging, &self.maps.tiles, &self.terrain, changed)?;
             self.shadows.forget();
+            self.cache.stale.add_all();
         }
         self.staging.flush()?;
         Ok(())
@@ -184,7 +172,13 @@ impl Renderer {
 
     /// Takes the layers' tiling anew.
     pub fn set_tiling(&mut self, ground: &Ground) {
-        self.ground.set_tiling(ground);
+        self.maps.ground.set_tiling(ground);
+        self.cache.stale.add_all();
+    }
+
+    /// Empties the surface cache, so that the next frame gains nothing from those before.
+    pub fn forget_pages(&mut self) {
+        self.cache.stale.add_all();
     }
 
     /// The bytes that have gone through its staging so far.
@@ -194,22 +188,23 @@ impl Renderer {
 
     /// Makes room for the paint of so many layers, which the first paint would otherwise do.
     pub fn prepare_paint(&mut self, layers: usize) -> Result<()> {
-        self.paint.prepare(&mut self.staging, &self.tiles, layers.div_ceil(4))
+        self.maps.paint.prepare(&mut self.staging, &self.maps.tiles, layers.div_ceil(4))
     }
 
     /// The surface that a view's light and rules read. It is made, and uploaded, when first needed.
     pub fn lit_surface(&mut self, view: &View) -> Result<&LitSurface> {
-        if self.light.suit(&mut self.staging, &self.tiles, &self.terrain, view.drawing.effects)? {
+        if self.maps.light.suit(&mut self.staging, &self.maps.tiles, &self.terrain, view.drawing.effects)? {
             self.shadows.forget();
+            self.cache.stale.add_all();
         }
-        self.light.surface().context("the light tiles are not made")
+        self.maps.light.surface().context("the light tiles are not made")
     }
 
     /// Waits until a streamed terrain has all the tiles that a view needs, or all of those that its budget holds.
     pub fn settle(&mut self, path: &PreparedPath, view: &View) -> Result<()> {
         let Some(streaming) = &mut self.streaming else { return Ok(()) };
-        let mut arrays = Arrays { staging: &mut self.staging, tiles: &self.tiles, light: &self.light };
-        let needs = streaming::needs(&self.terrain, view, self.tiles.cuts_voids);
+        let mut arrays = Arrays { staging: &mut self.staging, maps: &self.maps, stale: &mut self.cache.stale };
+        let needs = streaming::needs(&self.terrain, view, self.maps.tiles.cuts_voids);
         streaming.settle(&mut arrays, &self.terrain, path.patch_size, needs, &mut self.selection)?;
         self.staging.flush()?;
         streaming.stream.check()
@@ -218,150 +213,6 @@ impl Renderer {
     /// Fails, once, if a streamed tile has been given up. Frames that do not wait draw coarser tiles in its place.
     pub fn take_failure(&mut self) -> Result<()> {
         self.streaming.as_mut().and_then(Streaming::streamer).map_or(Ok(()), |streamer| streamer.take_failure())
-    }
-
-    /// Records and submits one frame. It waits if the frame before the last is still being drawn, and it
-    /// [settles](Self::settle) first unless the stream has [stopped waiting](crate::stream::Stream::stop_waiting).
-    pub fn draw(&mut self, path: &mut PreparedPath, view: &View) -> Result<FrameStats> {
-        ensure!(Arc::ptr_eq(&path.owner, &self.identity), "the path was prepared by another renderer");
-        if let Some(streaming) = self.streaming.as_mut().filter(|streaming| !streaming.stream.waits()) {
-            let mut arrays = Arrays { staging: &mut self.staging, tiles: &self.tiles, light: &self.light };
-            let streamer = streaming.suit(&mut arrays, &self.terrain, path.patch_size)?;
-            arrays.receive(streamer)?;
-            streaming.settled = None;
-        } else {
-            self.settle(path, view)?;
-        }
-        // Flat shading reads neither slopes nor light.
-        let is_lit = view.drawing.shading != Shading::Flat;
-        if is_lit {
-            self.lit_surface(view)?;
-        }
-        let targets = match self
-            .targets
-            .take()
-            .filter(|targets| (targets.color.size(), targets.samples) == (view.size, view.drawing.msaa))
-        {
-            Some(targets) => targets,
-            None => Targets::new(&mut self.staging, view.size, view.drawing.msaa)?,
-        };
-        let targets = self.targets.insert(targets);
-        let effects = view.drawing.effects.iter().filter(|&effect| view.drawing.applies(effect)).collect();
-        for changed in self.edits.since(path.edits_seen, self.terrain.region()) {
-            path.path.follow(&mut self.staging, &self.terrain, changed)?;
-        }
-        path.edits_seen = self.edits.count();
-        self.dome.update(&mut self.staging, &view.light)?;
-        self.staging.flush()?;
-
-        let recorder = self.recorders.begin()?;
-        let (start, frustum) = (Instant::now(), view.camera.frustum(view.size));
-        let (asked, chosen_for) = (view.drawing.pixel_error, view.frozen.unwrap_or(view.camera).frustum(view.size));
-        let own_bound = path.path.select(&chosen_for, asked);
-        let choose = if path.path.culls_patches() { Selection::choose_unculled } else { Selection::choose };
-        let (quadtree, residency) = match self.streaming.as_mut().and_then(Streaming::streamer) {
-            Some(streamer) => {
-                choose(&mut self.selection, streamer.tree(), &chosen_for, asked);
-                let needs = streaming::needs(&self.terrain, view, self.tiles.cuts_voids);
-                let residency = streamer.request(&self.terrain, needs, self.selection.tiles());
-                (Some(streamer.tree()), Some(residency))
-            }
-            None => {
-                let quadtree = path.quadtree.map(|index| &self.quadtrees[index]);
-                (quadtree.inspect(|quadtree| choose(&mut self.selection, quadtree, &chosen_for, asked)), None)
-            }
-        };
-        let selection = quadtree.map(|_| &self.selection);
-        let selected = Instant::now();
-
-        if self.is_timed {
-            recorder.start_timing()?;
-        }
-        // Streamed tiles come with their shadows.
-        if is_lit && residency.is_none() {
-            self.shadows.record(recorder, &self.tiles, &self.light.light, &self.terrain, view)?;
-        }
-        let variant = Variant {
-            shading: view.drawing.shading,
-            wireframe: view.drawing.wireframe,
-            effects,
-            samples: view.drawing.msaa,
-            taps: if view.drawing.anisotropy > 1 && self.staging.device().limits().has_sound_anisotropy {
-                0
-            } else {
-                view.drawing.anisotropy
-            },
-            patch_size: path.patch_size,
-            layer_count: self.ground.layer_count(),
-            has_splat: self.ground.has_splat,
-            has_noise: self.ground.has_noise,
-            has_water: view.water_level(&self.terrain).is_some(),
-            cuts_voids: self.tiles.cuts_voids,
-            has_paint: self.paint.exist,
-            is_streamed: residency.is_some(),
-        };
-        let uniforms = Descriptor::Uniform(
-            recorder.write_discard(&[FrameUniforms::new(&self.terrain, view, &self.dome.sky)])?.untyped(),
-        );
-        let ([table, heights, voids], [slopes, light]) =
-            (self.tiles.descriptors(), self.light.descriptors(&self.tiles));
-        let [layers, albedo, finish, splat, noise] = self.ground.descriptors(self.staging.device(), recorder, view)?;
-        let patches = selection.map_or(&[][..], Selection::patches);
-        let mut frame = Frame {
-            recorder,
-            frustum: &frustum,
-            patches,
-            quadtree,
-            patches_in_sight: selection.map_or(0, Selection::in_sight),
-            shared: [
-                uniforms,
-                table,
-                heights,
-                slopes,
-                voids,
-                light,
-                layers,
-                albedo,
-                finish,
-                splat,
-                noise,
-                self.dome.descriptor(),
-                self.paint.descriptor(&self.tiles),
-                self.tiles.residency(),
-            ],
-            pipelines: &mut path.pipelines,
-            variant,
-            targets,
-            has_drawn: false,
-        };
-        let drawn = path.path.record(&mut frame)?;
-        let square = |patch: &Patch| Square {
-            origin: patch.origin,
-            side: path.patch_size.get() << patch.level,
-            step: 1 << patch.level,
-        };
-        self.scenery.record(
-            &mut frame,
-            &self.terrain,
-            view,
-            patches.iter().map(square).chain(path.path.squares().iter().copied()),
-        )?;
-        recorder.image_barrier(&targets.color, Use::ColorAttachment, Use::FragmentRead);
-        recorder.end_span("scenery");
-
-        let (uploaded_bytes, recorded) = (recorder.uploaded_bytes(), Instant::now());
-        let ticket = self.recorders.submit()?;
-        Ok(FrameStats {
-            triangles: drawn.triangles,
-            draws: drawn.draws,
-            pixel_error: selection.map_or(own_bound, Selection::pixel_error),
-            uploaded_bytes,
-            residency,
-            select: selected - start,
-            record: recorded - selected,
-            submit: recorded.elapsed(),
-            ticket,
-        })
     }
 
     /// The device that it draws on.
@@ -382,6 +233,11 @@ impl Renderer {
     /// The triangles in the path's last frame as the GPU counted them, if it decides that. This waits for the GPU.
     pub fn read_triangle_count(&mut self, path: &PreparedPath) -> Result<Option<u64>> {
         path.path.read_triangle_count(&mut self.staging)
+    }
+
+    /// What the last frame asked of the surface cache, if it used that. This waits for the GPU.
+    pub fn read_page_counts(&mut self, frame: &FrameStats) -> Result<Option<PageCounts>> {
+        frame.is_cached.then(|| self.cache.read_counts(&mut self.staging)).transpose()
     }
 
     /// The last frame, in sRGB.

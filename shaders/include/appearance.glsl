@@ -1,0 +1,52 @@
+// The half of shading that does depend on the eye: highlights, water, haze and the film.
+#ifndef APPEARANCE_GLSL
+#define APPEARANCE_GLSL
+#include "film.glsl"
+#include "surface.glsl"
+#include "water.glsl"
+
+// The water over a pixel's point.
+struct Flooding {
+    float depth;
+    float share; // of the pixel
+    vec2 stepX;  // along its surface, to the next pixels
+    vec2 stepY;
+};
+
+Flooding floodingAt(vec3 fromEye) {
+    if (!HAS_WATER || IS_UNDER_WATER) {
+        return Flooding(0.0, 0.0, vec2(0.0), vec2(0.0));
+    }
+    // From the samples, not from this triangle, so that the shore does not move with the level of detail.
+    vec2 at = inSamples(fromEye);
+    vec3 bottom = surfaceIn(finestTile(at, fromEye), at);
+    float depth = frame.waterLevel - bottom.z;
+
+    vec2 spread = 2.0 * dot(fromEye, frame.rayForward) / frame.pictureSize;
+    vec2 stepX = spread.x * frame.rayRight.xz;
+    vec2 stepY = spread.y * (frame.rayDown.xz + fromEye.xz * frame.rayDown.y / max(abs(fromEye.y), 1e-6));
+    // The first is too wide where the next pixel shows a nearer hill, and the second where the shore is steep.
+    float edge = min(fwidth(depth), abs(dot(bottom.xy, stepX)) + abs(dot(bottom.xy, stepY)));
+    return Flooding(max(depth, 0.0), clamp(0.5 + depth / max(edge, 1e-9), 0.0, 1.0), stepX, stepY);
+}
+
+// The same as `litSurface`, but with no work for ground that deep water hides.
+Surface litUnder(Flooding water, GroundPoint point) {
+    bool isHidden = water.share == 1.0 && throughWater(water.depth).b < 0.03;
+    return isHidden ? Surface(vec3(0.0), point.sun, point.normal, 1.0, 0.0) : litSurface(point);
+}
+
+vec4 appearance(Surface surface, Flooding water, vec3 fromEye) {
+    vec3 color = surface.diffuse;
+    if (SPECULAR) {
+        color += surface.sun * highlight(surface.normal, -normalize(fromEye), surface.roughness, surface.specular);
+    }
+    if (water.share > 0.0) {
+        vec3 onTop = vec3(fromEye.x, frame.waterLevel - frame.originHeight + frame.originFromEye.y, fromEye.z);
+        vec2 onMap = inSamples(fromEye) * frame.cellSize;
+        color = mix(color, waterOver(color, water.depth, onTop, onMap, water.stepX, water.stepY, surface.sun), water.share);
+    }
+    return develop(IS_UNDER_WATER ? fromUnderWater(color, normalize(fromEye), length(fromEye)) : throughHaze(color, fromEye));
+}
+
+#endif
