@@ -2,7 +2,7 @@
 #ifndef FRAME_GLSL
 #define FRAME_GLSL
 
-// For the surface cache: `PageUniforms` in src/render/surface_cache/window.rs.
+// For the surface cache: `PageWindow` in src/render/surface_cache/window.rs.
 struct Pages {
     vec3 firstRay; // through the picture's corner, at a depth of 1 m
     float nearPlane;

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::dcamera::rh::{proj::vulkan::perspective_infinite_reverse, view::look_to_mat4};
 use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
-use super::surface_cache::{PageUniforms, PageWindow};
+use super::surface_cache::PageWindow;
 use crate::scene::{Sky, View, block_base};
 use crate::terrain::{Heightmap, Span, least_footprint};
 
@@ -37,7 +37,7 @@ pub(super) struct FrameUniforms {
     pub pixel_width: f32,
     pub picture_size: Vec2,
     /// Not a block of its own, because a fourth uniform block in one pipeline can crash lavapipe 22.
-    pub pages: PageUniforms,
+    pub pages: PageWindow,
 }
 
 impl FrameUniforms {
@@ -82,7 +82,7 @@ impl FrameUniforms {
             eye_depth: view.eye_depth(terrain),
             pixel_width: least_footprint(&frustum, terrain.cell()) as f32,
             picture_size: view.size.as_vec2(),
-            pages: window.map_or(PageUniforms::zeroed(), |window| window.0),
+            pages: window.copied().unwrap_or_else(PageWindow::zeroed),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use glam::{DVec2, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 use image::RgbaImage;
 use rayon::prelude::*;
 
@@ -44,14 +44,6 @@ pub(super) struct GroundUniforms {
     pub draped_uv: Vec4,
 }
 
-/// From metres east and south to a texture's coordinates.
-#[derive(Clone, Copy)]
-struct UvTransform {
-    scale: DVec2,
-    offset: DVec2,
-    repeats: bool,
-}
-
 pub(super) struct GroundMaps {
     albedo: Image,
     /// Made when a view first has normal maps or highlights.
@@ -63,9 +55,10 @@ pub(super) struct GroundMaps {
     layer_sampler: Option<(Sampler, u32)>,
     noise_sampler: Sampler,
     splat_sampler: Sampler,
-    layers: Vec<(UvTransform, LayerUniforms)>,
-    splat_uv: UvTransform,
-    draped_uv: UvTransform,
+    /// Each with its repeats in a metre, unless it is draped.
+    layers: Vec<(Option<DVec2>, LayerUniforms)>,
+    splat_uv: Vec4,
+    draped_uv: Vec4,
     cell: DVec2,
     pub has_splat: bool,
     pub has_noise: bool,
@@ -85,15 +78,7 @@ impl GroundMaps {
         let splats = ground.splat.as_ref().map_or(&no_splat[..], |splat| &splat.images);
         let splat_size = splats[0].dimensions().into();
 
-        let draped_uv = UvTransform::draped(size, terrain);
-        let layers = ground.layers.iter().map(|layer| {
-            let uv = match layer.mapping {
-                Mapping::Tiled(metres) => UvTransform::tiled(metres, layer.material.size()),
-                Mapping::Draped => draped_uv,
-            };
-            (uv, LayerUniforms::new(layer))
-        });
-        let layers: Vec<_> = layers.collect();
+        let layers: Vec<_> = ground.layers.iter().map(|layer| (repeats(layer), LayerUniforms::new(layer))).collect();
         let sampler = |name, address| Sampler::new(staging.device(), name, vk::Filter::LINEAR, address);
         Ok(Self {
             layer_sampler: None,
@@ -113,8 +98,8 @@ impl GroundMaps {
             splat: upload_array(staging, "splat texture", NUMBERS, splat_size, splats, RgbaImage::clone)?,
             materials,
             layers,
-            splat_uv: UvTransform::draped(splat_size, terrain),
-            draped_uv,
+            splat_uv: draped(splat_size, terrain),
+            draped_uv: draped(size, terrain),
             cell: terrain.cell(),
             has_splat: ground.splat.is_some(),
         })
@@ -132,10 +117,8 @@ impl GroundMaps {
     }
 
     pub fn set_tiling(&mut self, ground: &Ground) {
-        for ((uv, _), layer) in self.layers.iter_mut().zip(&ground.layers) {
-            if let Mapping::Tiled(metres) = layer.mapping {
-                *uv = UvTransform::tiled(metres, layer.material.size());
-            }
+        for ((scale, _), layer) in self.layers.iter_mut().zip(&ground.layers) {
+            *scale = repeats(layer).or(*scale);
         }
     }
 
@@ -154,7 +137,7 @@ impl GroundMaps {
         let sampler = match self.layer_sampler.take().filter(|(_, made_with)| *made_with == anisotropy) {
             Some(sampler) => sampler,
             None => {
-                let repeats = self.layers.iter().any(|(uv, _)| uv.repeats);
+                let repeats = self.layers.iter().any(|(scale, _)| scale.is_some());
                 let address =
                     if repeats { vk::SamplerAddressMode::REPEAT } else { vk::SamplerAddressMode::CLAMP_TO_EDGE };
                 (Sampler::anisotropic(device, "layers", address, anisotropy)?, anisotropy)
@@ -162,16 +145,14 @@ impl GroundMaps {
         };
         let (sampler, _) = &*self.layer_sampler.insert(sampler);
 
-        let mut uniforms = GroundUniforms {
-            splat_uv: self.splat_uv.relative_to(DVec3::ZERO),
-            draped_uv: self.draped_uv.relative_to(DVec3::ZERO),
-            ..Zeroable::zeroed()
-        };
-        for (slot, (uv, layer)) in uniforms.layers.iter_mut().zip(&self.layers) {
+        let mut uniforms = GroundUniforms { splat_uv: self.splat_uv, draped_uv: self.draped_uv, ..Zeroable::zeroed() };
+        for (slot, (scale, layer)) in uniforms.layers.iter_mut().zip(&self.layers) {
+            let scale = scale.unwrap_or(self.draped_uv.xy().as_dvec2());
+            // Whole repeats are dropped in `f64`, so a texture far from the map's corner keeps its precision.
             *slot = LayerUniforms {
-                uv_from_eye: uv.relative_to(eye),
-                repeats_per_sample: ((uv.scale * self.cell).fract() * 2_f64.powi(32)).as_uvec2(),
-                side_offset: (DVec2::new(eye.z, -eye.y) * uv.scale).fract().as_vec2(),
+                uv_from_eye: Vec4::from((scale.as_vec2(), (eye.xz() * scale).fract().as_vec2())),
+                repeats_per_sample: ((scale * self.cell).fract() * 2_f64.powi(32)).as_uvec2(),
+                side_offset: (DVec2::new(eye.z, -eye.y) * scale).fract().as_vec2(),
                 ..*layer
             };
         }
@@ -212,22 +193,16 @@ impl LayerUniforms {
     }
 }
 
-impl UvTransform {
-    fn tiled(metres: f64, image: UVec2) -> Self {
-        Self { scale: f64::from(image.x) / (image.as_dvec2() * metres), offset: DVec2::ZERO, repeats: true }
-    }
+/// How often a tiled layer repeats in a metre, eastward and southward.
+fn repeats(layer: &Layer) -> Option<DVec2> {
+    let (Mapping::Tiled(metres), image) = (layer.mapping, layer.material.size()) else { return None };
+    Some(f64::from(image.x) / (image.as_dvec2() * metres))
+}
 
-    fn draped(image: UVec2, terrain: &Heightmap) -> Self {
-        let (scale, offset) = drape(image, terrain.size());
-        Self { scale: scale / terrain.extent(), offset, repeats: false }
-    }
-
-    /// For positions relative to the eye. Whole repeats are dropped in `f64`, so a texture far from the map's corner
-    /// keeps its precision.
-    fn relative_to(&self, eye: DVec3) -> Vec4 {
-        let at_eye = eye.xz() * self.scale + self.offset;
-        Vec4::from((self.scale.as_vec2(), if self.repeats { at_eye.fract() } else { at_eye }.as_vec2()))
-    }
+/// The scale and the offset from metres on the map to an image that spans it.
+fn draped(image: UVec2, terrain: &Heightmap) -> Vec4 {
+    let (scale, offset) = drape(image, terrain.size());
+    Vec4::from(((scale / terrain.extent()).as_vec2(), offset.as_vec2()))
 }
 
 /// A layer for each source, with a lock for each of its mip levels.

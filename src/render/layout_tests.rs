@@ -10,7 +10,7 @@ use super::frame_uniforms::FrameUniforms;
 use super::ground::{GroundUniforms, LayerUniforms};
 use super::paths::Candidate;
 use super::shaders;
-use super::surface_cache::{PageUniforms, StalePart, Work};
+use super::surface_cache::{PageWindow, StalePart, Work};
 use super::tile_filters::{ChannelJob, Job};
 use super::tiles::{LevelUniforms, TileUniforms};
 use crate::gpu::{Draw, IndexedDraw};
@@ -88,7 +88,7 @@ fn rust_and_glsl_agree_on_every_shared_struct() {
         ray_forward, ray_right, ray_down, to_sun, sun_color, ambient, ambient_lean, bounce, haze_colors, sun_bearing,
         haze_density, haze_thinning, eye_above_haze, water_level, water_clarity, block_base, cull_planes, eye_depth,
         pixel_width, picture_size, pages);
-    assert_layout!("Pages", PageUniforms: first_ray, near_plane, ray_step_x, least_width, ray_step_y, level_of_metre,
+    assert_layout!("Pages", PageWindow: first_ray, near_plane, ray_step_x, least_width, ray_step_y, level_of_metre,
         eye_page, eye_in_page, page_samples, pages_per_metre, window_first, window_size, sample_level);
     assert_layout!("StalePart", StalePart: first, last, level);
     assert_layout!("Work", Work: from_cache, direct, fill, empty_count, living_count, missing_count, stale_count, stale);

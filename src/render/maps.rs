@@ -59,7 +59,7 @@ impl Maps {
             has_water: view.water_level(terrain).is_some(),
             cuts_voids: self.tiles.cuts_voids,
             has_paint: self.paint.exist,
-            is_streamed: self.tiles.is_pool,
+            is_streamed: terrain.is_streamed(),
             is_under_water: view.eye_depth(terrain) > 0.0,
         }
     }

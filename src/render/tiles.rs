@@ -39,7 +39,6 @@ pub(super) struct Tiles {
     pub filters: TileFilters,
     /// Of each array: one for every tile, or the slots of the pool.
     pub layers: u32,
-    pub is_pool: bool,
     /// Each tile's slot, if it is streamed.
     residency: Image,
     pub cuts_voids: bool,
@@ -76,7 +75,6 @@ impl Tiles {
             uniforms: Buffer::new(&device, "tile table", 1, vk::BufferUsageFlags::UNIFORM_BUFFER, Use::ShaderRead)?,
             residency: Image::new(staging, &ImageDesc::texture("residency", vk::Format::R32_UINT, entries))?,
             layers,
-            is_pool: pool.is_some(),
             nearest: clamped("heights", vk::Filter::NEAREST)?,
             linear: clamped("slopes, light and paint", vk::Filter::LINEAR)?,
             filters: TileFilters::new(&device)?,

@@ -19,11 +19,6 @@ pub struct Culling {
     pub by_horizon: bool,
 }
 
-impl Culling {
-    /// What is right from any eye.
-    pub const FRUSTUM: Self = Self { by_frustum: true, by_horizon: false };
-}
-
 /// The patches of a view. Keep it from frame to frame, and choosing allocates nothing.
 #[derive(Debug, Default)]
 pub struct Selection {
@@ -32,7 +27,6 @@ pub struct Selection {
     split: Vec<usize>,
     patches: Vec<Patch>,
     in_sight: usize,
-    by_frustum: bool,
     horizon: Horizon,
     pixel_error: f64,
     tiles: Vec<(TileId, f64)>,
@@ -42,7 +36,7 @@ impl Selection {
     /// Chooses anew, so that no point in sight is drawn more than `pixel_error` pixels from where the full-resolution
     /// surface has it. An error of 0 takes every sample, even where fewer would lie in the same plane.
     pub fn choose(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64) {
-        self.choose_culled(tree, frustum, pixel_error, Culling::FRUSTUM);
+        self.choose_culled(tree, frustum, pixel_error, Culling { by_frustum: true, by_horizon: false });
     }
 
     /// The same surface, with more or fewer of its unseen patches left out.
@@ -52,21 +46,20 @@ impl Selection {
             Some(frustum.pixels_spanned(tree.error(id), &bounds))
                 .filter(|&pixels| pixel_error == 0.0 || pixels > pixel_error)
         };
-        self.start(tree, culling);
+        self.start(tree);
         self.refine(tree, &excess, tree.root());
-        self.collect(tree, frustum, tree.root(), culling.by_horizon);
+        self.collect(tree, frustum, tree.root(), culling);
     }
 
     /// Chooses for no view: a node is split if `is_too_coarse`, given its samples and its error in metres.
     pub(super) fn choose_where(&mut self, tree: &Quadtree, is_too_coarse: impl Fn(Region, f64) -> bool) {
-        self.start(tree, Culling::default());
+        self.start(tree);
         self.refine(tree, &|id| is_too_coarse(tree.shape().samples(id), tree.error(id)).then_some(0.0), tree.root());
         // Any order will do.
-        self.collect(tree, &Frustum::new(DVec3::ZERO, DVec3::NEG_Z, 45.0, UVec2::ONE), tree.root(), false);
+        self.collect(tree, &Frustum::new(DVec3::ZERO, DVec3::NEG_Z, 45.0, UVec2::ONE), tree.root(), Culling::default());
     }
 
-    fn start(&mut self, tree: &Quadtree, culling: Culling) {
-        self.by_frustum = culling.by_frustum;
+    fn start(&mut self, tree: &Quadtree) {
         self.horizon.clear();
         self.split.drain(..).for_each(|index| self.is_split[index] = false);
         self.is_split.resize(tree.node_count(), false);
@@ -127,10 +120,10 @@ impl Selection {
         tree.find(id).is_some_and(|index| self.is_split[index])
     }
 
-    fn collect(&mut self, tree: &Quadtree, frustum: &Frustum, id: NodeId, by_horizon: bool) {
+    fn collect(&mut self, tree: &Quadtree, frustum: &Frustum, id: NodeId, culling: Culling) {
         let bounds = tree.bounds(id);
         let (is_in_sight, is_split) = (frustum.may_see(&bounds), self.has_split(tree, id));
-        if let Some(sighting) = by_horizon.then(|| Sighting::of(&tree.inner_bounds(id), frustum)).flatten() {
+        if let Some(sighting) = culling.by_horizon.then(|| Sighting::of(&tree.inner_bounds(id), frustum)).flatten() {
             if is_in_sight && self.horizon.hides(&sighting) {
                 return;
             }
@@ -139,7 +132,7 @@ impl Selection {
                 self.horizon.raise(&sighting);
             }
         }
-        if !is_in_sight && self.by_frustum {
+        if !is_in_sight && culling.by_frustum {
             return;
         }
         if is_split {
@@ -147,7 +140,12 @@ impl Selection {
             let nearest = UVec2::from(frustum.eye.xz().cmpgt(tree.middle(id)));
             for child in grid::CORNERS.map(|quarter| id.child(quarter ^ nearest)) {
                 if tree.shape().contains(child) {
-                    self.collect(tree, frustum, child, by_horizon && is_in_sight);
+                    self.collect(
+                        tree,
+                        frustum,
+                        child,
+                        Culling { by_horizon: culling.by_horizon && is_in_sight, ..culling },
+                    );
                 }
             }
         } else {

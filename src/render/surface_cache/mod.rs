@@ -27,7 +27,7 @@ pub(super) use stale::Stale;
 #[cfg(test)]
 pub(super) use stale::StalePart;
 use steps::Steps;
-pub(super) use window::{PageUniforms, PageWindow};
+pub(super) use window::PageWindow;
 
 /// It holds nothing until it is first used.
 #[derive(Default)]
@@ -43,8 +43,10 @@ pub(super) struct SurfaceCache {
 impl SurfaceCache {
     /// Makes the room that a view needs, before its frame is begun. `None` if that frame is to do without the cache.
     pub fn prepare(&mut self, staging: &mut Staging, terrain: &Heightmap, view: &View) -> Result<Option<PageWindow>> {
-        let window = PageWindow::of(terrain, &view.camera.frustum(view.size));
-        let Some(window) = window.filter(|_| view.drawing.applies(Effect::SurfaceCache)) else { return Ok(None) };
+        if !view.drawing.applies(Effect::SurfaceCache) {
+            return Ok(None);
+        }
+        let Some(window) = PageWindow::of(terrain, &view.camera.frustum(view.size)) else { return Ok(None) };
         let shape = PoolShape::new(staging.device(), view.size, view.drawing.applies(Effect::Specular));
         self.pool.take_if(|pool| pool.shape != shape);
         if self.pool.is_none() {

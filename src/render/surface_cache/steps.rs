@@ -62,7 +62,7 @@ impl Steps<'_> {
         let ([table, slots, lists, counts], images) = (buffers.map(Descriptor::Storage), [light, finish]);
         let [light, finish] = images.map(Descriptor::StorageImage);
         let sets = [&frame.shared[..], &[table, slots, lists, counts, light, finish]];
-        let entries = self.window.0.window_size.map(|side| side.div_ceil(CLAIM_SIDE)).extend(PAGE_LEVELS);
+        let entries = self.window.window_size.map(|side| side.div_ceil(CLAIM_SIDE)).extend(PAGE_LEVELS);
 
         frame.recorder.labelled(c"fill", |recorder| {
             images.iter().for_each(|image| recorder.image_barrier(image, Use::FragmentRead, Use::ComputeWrite));

@@ -14,9 +14,11 @@ const MAX_ENTRIES: f64 = (1 << 22) as f64;
 /// Pages are counted in 32 bits, with room to subtract.
 const MAX_PAGE: f64 = (1 << 30) as f64;
 
+/// The rectangle of pages, counted from the eye's, that the table has entries for in every level, and all else that
+/// shaders need to find a pixel's page.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(in crate::render) struct PageUniforms {
+pub(in crate::render) struct PageWindow {
     pub first_ray: Vec3,
     pub near_plane: f32,
     pub ray_step_x: Vec3,
@@ -32,9 +34,6 @@ pub(in crate::render) struct PageUniforms {
     pub sample_level: u32,
     padding: [u32; 3],
 }
-
-/// The rectangle of pages, counted from the eye's, that the table has entries for in every level.
-pub(in crate::render) struct PageWindow(pub PageUniforms);
 
 impl PageWindow {
     /// `None` if the eye is too far from the map, or the view too narrow.
@@ -60,7 +59,7 @@ impl PageWindow {
         let fits = size.element_product() * f64::from(PAGE_LEVELS) <= MAX_ENTRIES
             && eye.abs().max_element() < MAX_PAGE
             && furthest < depth * f64::from(1 << (PAGE_LEVELS - 1 - sample_level));
-        fits.then_some(Self(PageUniforms {
+        fits.then_some(Self {
             first_ray: frustum.ray(DVec2::ZERO).direction.as_vec3(),
             near_plane: near_plane(terrain) as f32,
             ray_step_x: (frustum.right / frustum.focal).as_vec3(),
@@ -75,11 +74,11 @@ impl PageWindow {
             window_size: size.as_uvec2(),
             sample_level,
             padding: [0; 3],
-        }))
+        })
     }
 
     pub(super) fn entries(&self) -> usize {
-        (self.0.window_size.element_product() * PAGE_LEVELS) as usize
+        (self.window_size.element_product() * PAGE_LEVELS) as usize
     }
 }
 
