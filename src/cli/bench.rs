@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     })?;
     let mut report = mending_the_cache(|| {
         let scene = loaded.take().map_or_else(load, Ok)?;
-        args.vulkan.with_device(|device| match scene {
+        args.vulkan.with_device(Default::default(), |device| match scene {
             Some(mut scene) => {
                 scene.suit(Quality::Medium, device.limits().max_anisotropy);
                 bench::compare_paths(device, &scene, paths, &bench)

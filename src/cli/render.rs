@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::bad_usage;
 use super::scene_args::{self, SceneArgs};
 use super::vulkan::VulkanArgs;
+use super::{bad_usage, print};
 use crate::formats::extension;
+use crate::gpu::DeviceOptions;
 use crate::output::{Output, commit_all, note};
 use crate::render::paths::PathInfo;
 use crate::render::{Renderer, usual_quality};
@@ -17,8 +18,8 @@ use crate::render::{Renderer, usual_quality};
 #[command(args_override_self = true)]
 pub(super) struct Args {
     /// The picture to write
-    #[arg(short, long, value_name = "OUT.png")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT.png", required_unless_present = "trace")]
+    output: Option<PathBuf>,
 
     /// Also write the depth: little-endian f32 metres along the view, top row first, +infinity for the sky
     #[arg(long, value_name = "OUT.r32")]
@@ -28,28 +29,45 @@ pub(super) struct Args {
     #[arg(long, value_name = "OUT.json")]
     stats: Option<PathBuf>,
 
+    /// Print each lock, copy, barrier, bind, dispatch and draw of the upload and the frame
+    #[arg(long, value_name = "REPEATS", num_args = 0..=1, require_equals = true, default_missing_value = "folded")]
+    trace: Option<Repeats>,
+
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
     vulkan: VulkanArgs,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Repeats {
+    /// Give a run of repeating lines once, which --trace alone does
+    Folded,
+    /// Give every line
+    Full,
+}
+
 pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
-    if !matches!(extension(&args.output).as_str(), "png" | "") {
-        return Err(bad_usage(format!("the picture is a PNG; give {} the extension .png", args.output.display())));
+    if let Some(output) = args.output.as_ref().filter(|output| !matches!(extension(output).as_str(), "png" | "")) {
+        return Err(bad_usage(format!("the picture is a PNG; give {} the extension .png", output.display())));
     }
     let options = args.scene.options(paths)?;
     let inputs = options.files().chain(args.scene.input.clone());
     let [picture_file, depth_file, stats_file] =
-        Output::all([Some(&*args.output), args.depth.as_deref(), args.stats.as_deref()], inputs)?;
+        Output::all([&args.output, &args.depth, &args.stats].map(Option::as_deref), inputs)?;
+    if args.trace.is_some() && [&picture_file, &depth_file, &stats_file].into_iter().flatten().any(Output::is_stdout) {
+        return Err(bad_usage("--trace goes to standard output, so no other output can"));
+    }
     let mut scene = scene_args::load(&options)?;
 
-    let (picture, depth, stats) = args.vulkan.with_device(|device| {
+    let behaviour = DeviceOptions { trace: args.trace.is_some(), ..Default::default() };
+    let (picture, trace, depth, stats) = args.vulkan.with_device(behaviour, |device| {
         scene.suit(usual_quality(device), device.limits().max_anisotropy);
         let mut renderer = Renderer::new(device, &scene)?;
         let mut path = renderer.prepare(paths, &scene.path)?;
         let frame = renderer.draw(&mut path, &scene.view)?;
         frame.shortfall(&scene.view).into_iter().for_each(note);
+        let (picture, trace) = (renderer.read_color()?, device.take_trace());
         let stats = json!({
             "path": scene.path.name,
             "device": device.adapter().name,
@@ -58,10 +76,13 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
             "pixel_error": frame.pixel_error,
             "pages": renderer.read_page_counts(&frame)?,
         });
-        let picture = renderer.read_color()?;
+
         let depth = if depth_file.is_some() { renderer.read_depth(&mut path, &scene.view)? } else { Vec::new() };
-        Ok((picture, depth, stats))
+        Ok((picture, trace, depth, stats))
     })?;
+    if let Some(repeats) = args.trace {
+        print(&if repeats == Repeats::Folded { trace.folded() } else { trace }.to_string())?;
+    }
 
     commit_all([
         picture_file.as_ref().map(|file| file.write_png(&picture)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use crate::gpu::{Device, OpenOptions};
+use crate::gpu::{Device, DeviceOptions, OpenOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Vulkan")]
@@ -20,12 +20,12 @@ pub(super) struct VulkanArgs {
 
 impl VulkanArgs {
     pub fn options(&self) -> OpenOptions {
-        OpenOptions { device: self.device.clone(), validate: self.validate, harsh: false }
+        OpenOptions { device: self.device.clone(), validate: self.validate, behaviour: DeviceOptions::default() }
     }
 
     /// Runs `work` on a device with no window, and fails if it leaks or upsets the validation layer.
-    pub fn with_device<T>(&self, work: impl FnOnce(&Arc<Device>) -> Result<T>) -> Result<T> {
-        let device = self.options().open()?;
+    pub fn with_device<T>(&self, behaviour: DeviceOptions, work: impl FnOnce(&Arc<Device>) -> Result<T>) -> Result<T> {
+        let device = OpenOptions { behaviour, ..self.options() }.open()?;
         match (work(&device), device.close()) {
             (result, Ok(())) => result,
             (Ok(_), Err(closing)) => Err(closing.into()),

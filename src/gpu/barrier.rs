@@ -5,6 +5,7 @@ use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStage
 use super::buffer::BufferSlice;
 use super::image::{Image, subresources};
 use super::recorder::Recorder;
+use super::trace::Line;
 
 /// A way in which the GPU uses a buffer or an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +99,9 @@ impl Recorder {
             .buffer(self.buffer_of(slice))
             .offset(slice.offset)
             .size(slice.bytes);
-        self.pipeline_barrier(&vk::DependencyInfo::default().buffer_memory_barriers(&[barrier]));
+        self.pipeline_barrier(&vk::DependencyInfo::default().buffer_memory_barriers(&[barrier]), |line| {
+            line.object(slice.buffer).word(format_args!("{from:?} -> {to:?}"))
+        });
     }
 
     /// The same for all buffers at once, which is what most GPUs make of it anyway.
@@ -109,50 +112,52 @@ impl Recorder {
             .src_access_mask(src_access)
             .dst_stage_mask(dst_stage)
             .dst_access_mask(dst_access);
-        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&[barrier]));
+        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&[barrier]), |line| {
+            line.word(format_args!("all buffers {from:?} -> {to:?}"))
+        });
     }
 
     /// The same for a whole image, whose layout also changes.
     pub fn image_barrier(&mut self, image: &Image, from: Use, to: Use) {
-        self.subresource_barrier(image, all_of(image), from, to);
+        self.subresource_barrier(image, all_of(image), from, to, false);
     }
 
     /// Waits as [`Self::image_barrier`] does, but lets the driver throw the contents away, which can save it work.
     pub fn discard_barrier(&mut self, image: &Image, from: Use, to: Use) {
-        let barrier = image_barrier(image, all_of(image), from, to).old_layout(Layout::UNDEFINED);
-        self.pipeline_barrier(&vk::DependencyInfo::default().image_memory_barriers(&[barrier]));
+        self.subresource_barrier(image, all_of(image), from, to, true);
     }
 
-    pub(super) fn subresource_barrier(&mut self, image: &Image, part: vk::ImageSubresourceRange, from: Use, to: Use) {
-        self.pipeline_barrier(
-            &vk::DependencyInfo::default().image_memory_barriers(&[image_barrier(image, part, from, to)]),
-        );
+    pub(super) fn subresource_barrier(
+        &mut self,
+        image: &Image,
+        part: vk::ImageSubresourceRange,
+        from: Use,
+        to: Use,
+        discards: bool,
+    ) {
+        let ((src_stage, src_access, old_layout), (dst_stage, dst_access, new_layout)) = (from.scope(), to.scope());
+        let barrier = vk::ImageMemoryBarrier2::default()
+            .src_stage_mask(src_stage)
+            .src_access_mask(src_access)
+            .dst_stage_mask(dst_stage)
+            .dst_access_mask(dst_access)
+            .old_layout(if discards { Layout::UNDEFINED } else { old_layout })
+            .new_layout(new_layout)
+            .image(self.image_of(image))
+            .subresource_range(part);
+        self.pipeline_barrier(&vk::DependencyInfo::default().image_memory_barriers(&[barrier]), |line| {
+            line.object(image.raw)
+                .word(format_args!("{from:?} -> {to:?}{}", if discards { ", discarding" } else { "" }))
+        });
     }
 
-    pub(super) fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo) {
+    pub(super) fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo, describe: impl FnOnce(Line) -> Line) {
+        let (device, commands) = self.command("pipeline_barrier", describe);
         // SAFETY: see `Recorder`.
-        unsafe { self.device.raw.cmd_pipeline_barrier2(self.commands, dependency) };
+        unsafe { device.cmd_pipeline_barrier2(commands, dependency) };
     }
 }
 
 fn all_of(image: &Image) -> vk::ImageSubresourceRange {
     subresources(image.format(), 0..image.levels, 0..image.layers)
-}
-
-fn image_barrier(
-    image: &Image,
-    part: vk::ImageSubresourceRange,
-    from: Use,
-    to: Use,
-) -> vk::ImageMemoryBarrier2<'static> {
-    let ((src_stage, src_access, old_layout), (dst_stage, dst_access, new_layout)) = (from.scope(), to.scope());
-    vk::ImageMemoryBarrier2::default()
-        .src_stage_mask(src_stage)
-        .src_access_mask(src_access)
-        .dst_stage_mask(dst_stage)
-        .dst_access_mask(dst_access)
-        .old_layout(old_layout)
-        .new_layout(new_layout)
-        .image(image.raw)
-        .subresource_range(part)
 }

@@ -172,14 +172,14 @@ impl RawBuffer {
         }
         let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
         // SAFETY: the size is within the device's limit.
-        let handle =
-            Owned::new(device, unsafe { device.raw.create_buffer(&info, None) }.during("vkCreateBuffer")?, name);
+        let handle = Owned::new(device, name, "vkCreateBuffer", |raw| unsafe { raw.create_buffer(&info, None) })?;
         // SAFETY: the buffer is alive.
         let requirements = unsafe { device.raw.get_buffer_memory_requirements(handle.raw) };
         let memory = Memory::new(device, name, requirements, placement, true)?;
         // SAFETY: the allocation meets the buffer's requirements, and is freed after it.
         unsafe { device.raw.bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset()) }
             .during("vkBindBufferMemory")?;
+        device.trace("create_buffer", |line| line.quoted(name).word(format_args!("{placement:?}")).bytes(bytes));
         Ok(Self { handle, bytes, memory })
     }
 

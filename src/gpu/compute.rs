@@ -8,9 +8,9 @@ use glam::UVec3;
 use super::buffer::BufferSlice;
 use super::descriptors::Descriptor;
 use super::device::Device;
-use super::error::{During, Error, Result};
+use super::error::{Error, Result};
 use super::handle::Owned;
-use super::layout::{Constants, Layout};
+use super::layout::{Constants, Layout, only_one};
 use super::recorder::Recorder;
 use super::shader::Shader;
 
@@ -38,10 +38,11 @@ impl ComputePipeline {
         let info = vk::ComputePipelineCreateInfo::default()
             .stage(stage.stage(shader.stage).module(module.raw))
             .layout(layout.handle.raw);
-        // SAFETY: all that `info` points to outlives the call.
-        let pipelines = unsafe { device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
-        let raw = pipelines.map_err(|(_, result)| result).during("vkCreateComputePipelines")?[0];
-        Ok(Self { handle: Owned::new(device, raw, shader.name), layout })
+        let handle = Owned::new(device, shader.name, "vkCreateComputePipelines", |raw| {
+            // SAFETY: all that `info` points to outlives the call.
+            only_one(unsafe { raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
+        })?;
+        Ok(Self { handle, layout })
     }
 }
 
@@ -54,8 +55,10 @@ impl Recorder {
             )));
         }
         self.bind_compute(pipeline, sets)?;
+        let (device, commands) =
+            self.command("dispatch", |line| line.number("x", groups.x).number("y", groups.y).number("z", groups.z));
         // SAFETY: see `Recorder`.
-        unsafe { self.device.raw.cmd_dispatch(self.commands, groups.x, groups.y, groups.z) };
+        unsafe { device.cmd_dispatch(commands, groups.x, groups.y, groups.z) };
         Ok(())
     }
 
@@ -67,15 +70,16 @@ impl Recorder {
         groups: BufferSlice<UVec3>,
     ) -> Result<()> {
         self.bind_compute(pipeline, sets)?;
+        let buffer = self.buffer_of(&groups);
+        let (device, commands) = self.command("dispatch_indirect", |line| line.object(buffer));
         // SAFETY: see `Recorder`.
-        unsafe { self.device.raw.cmd_dispatch_indirect(self.commands, self.buffer_of(&groups), groups.offset) };
+        unsafe { device.cmd_dispatch_indirect(commands, buffer, groups.offset) };
         Ok(())
     }
 
     fn bind_compute(&mut self, pipeline: &ComputePipeline, sets: &[&[Descriptor]]) -> Result<()> {
         let point = vk::PipelineBindPoint::COMPUTE;
-        // SAFETY: see `Recorder`.
-        unsafe { self.device.raw.cmd_bind_pipeline(self.commands, point, pipeline.handle.raw) };
+        self.bind_pipeline(point, pipeline.handle.raw);
         (0..).zip(sets).try_for_each(|(set, descriptors)| self.bind_set(point, &pipeline.layout, set, descriptors))
     }
 }

@@ -12,6 +12,7 @@ use super::handle::Owned;
 use super::image::Image;
 use super::recorder::Recorder;
 use super::sampler::Sampler;
+use super::trace::Line;
 
 const SETS_PER_POOL: usize = 16;
 const MAX_BINDINGS: usize = 16;
@@ -84,6 +85,7 @@ impl Recorder {
                     write.buffer_info(&buffer_info)
                 }
                 Descriptor::Texture(image, sampler) | Descriptor::Depth(image, sampler) => {
+                    self.check_image(image);
                     let is_depth = matches!(descriptor, Descriptor::Depth(..));
                     let (_, _, image_layout) = if is_depth { Use::DepthRead } else { Use::ShaderRead }.scope();
                     image_info =
@@ -91,6 +93,7 @@ impl Recorder {
                     write.image_info(&image_info)
                 }
                 Descriptor::StorageImage(image) => {
+                    self.check_image(image);
                     image_info = [vk::DescriptorImageInfo::default()
                         .image_view(image.view.raw)
                         .image_layout(vk::ImageLayout::GENERAL)];
@@ -105,6 +108,13 @@ impl Recorder {
 }
 
 impl Descriptor<'_> {
+    pub(super) fn describe<'t>(&self, line: Line<'t>) -> Line<'t> {
+        match self {
+            Self::Uniform(slice) | Self::Storage(slice) => line.object(slice.buffer),
+            Self::Texture(image, _) | Self::Depth(image, _) | Self::StorageImage(image) => line.object(image.raw),
+        }
+    }
+
     fn kind(&self) -> vk::DescriptorType {
         match self {
             Self::Uniform(_) => vk::DescriptorType::UNIFORM_BUFFER,
@@ -132,9 +142,8 @@ impl SetLayout {
             (0..).zip(kinds).map(|(index, &kind)| binding.binding(index).descriptor_type(kind)).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: `bindings` outlives the call.
-        let raw =
-            unsafe { device.raw.create_descriptor_set_layout(&info, None) }.during("vkCreateDescriptorSetLayout")?;
-        Ok(Self { handle: Owned::new(device, raw, name), kinds: kinds.to_vec() })
+        let create = |raw: &ash::Device| unsafe { raw.create_descriptor_set_layout(&info, None) };
+        Ok(Self { handle: Owned::new(device, name, "vkCreateDescriptorSetLayout", create)?, kinds: kinds.to_vec() })
     }
 }
 
@@ -144,6 +153,6 @@ fn create_pool(device: &Arc<Device>) -> Result<Owned<vk::DescriptorPool>> {
         .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: (SETS_PER_POOL * MAX_BINDINGS) as u32 });
     let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL as u32).pool_sizes(&sizes);
     // SAFETY: `sizes` outlives the call.
-    let raw = unsafe { device.raw.create_descriptor_pool(&info, None) }.during("vkCreateDescriptorPool")?;
-    Ok(Owned::new(device, raw, "per-frame descriptors"))
+    let create = |raw: &ash::Device| unsafe { raw.create_descriptor_pool(&info, None) };
+    Owned::new(device, "per-frame descriptors", "vkCreateDescriptorPool", create)
 }

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ash::{ext, vk};
 use gpu_allocator::vulkan::Allocator;
@@ -16,6 +17,7 @@ use super::handle::Garbage;
 use super::limits::Limits;
 use super::memory;
 use super::timeline::Ticket;
+use super::trace::Tracer;
 
 /// How to open a [`Device`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +25,11 @@ pub struct DeviceOptions {
     /// Behave like the least forgiving GPU that the specification allows: minimum limits, large alignments, no optional
     /// features, a tiny staging ring, and garbage in fresh memory. A software driver hides all of these from tests.
     pub harsh: bool,
+    /// Keep a [`Trace`](super::Trace), for [`Device::take_trace`].
+    pub trace: bool,
+    /// Fail once for want of memory, after so many objects and allocations have been made. Error paths that are never
+    /// taken are seldom right, and a test can take each in turn with this.
+    pub fail_after: Option<usize>,
 }
 
 /// A `VkDevice` with its one queue, its timeline, its allocator and its deletion queue.
@@ -36,6 +43,9 @@ pub struct Device {
     pub(super) allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(super) deletion: Mutex<DeletionQueue<Garbage>>,
     pub(super) harsh: bool,
+    pub(super) tracer: Option<Tracer>,
+    /// What is left of [`DeviceOptions::fail_after`].
+    until_failure: Option<AtomicUsize>,
     adapter: Adapter,
 }
 
@@ -65,6 +75,8 @@ impl Device {
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             deletion: Mutex::default(),
             harsh: options.harsh,
+            tracer: options.trace.then(Tracer::default),
+            until_failure: options.fail_after.map(AtomicUsize::new),
             raw,
             adapter,
         };
@@ -116,8 +128,14 @@ impl Device {
         if messages.is_empty() { Ok(()) } else { Err(Error::Validation(messages)) }
     }
 
-    /// Names an object for the validation layer and for debuggers such as RenderDoc.
-    pub(super) fn set_name(&self, handle: impl vk::Handle, name: &str) {
+    /// Call it before making an object or an allocation, which is not to be made if this is true.
+    pub(super) fn is_told_to_fail(&self) -> bool {
+        self.until_failure.as_ref().is_some_and(|left| left.fetch_sub(1, Ordering::Relaxed) == 0)
+    }
+
+    /// Names an object for traces, for the validation layer and for debuggers such as RenderDoc.
+    pub(super) fn set_name(&self, handle: impl vk::Handle + Copy, name: &str) {
+        self.tracer.iter().for_each(|tracer| tracer.set_name(handle, name));
         if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
             let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
             // SAFETY: callers name an object of this device that they have just created. A lost name is harmless.

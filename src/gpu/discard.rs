@@ -60,6 +60,7 @@ impl<T> DerefMut for DiscardLock<'_, T> {
 impl Recorder {
     /// Fresh space for `count` elements. It needs no barrier: a submission sees all that the CPU wrote before it.
     pub fn lock_discard<T: Pod>(&mut self, count: usize) -> Result<DiscardLock<'_, T>> {
+        self.trace("lock_discard", |line| line.elements::<T>(count));
         let arena = &mut self.discard;
         let bytes = (count as u64).saturating_mul(size_of::<T>() as u64);
         let mut offset = arena.used.next_multiple_of(self.device.limits().descriptor_alignment);

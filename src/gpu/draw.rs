@@ -43,36 +43,40 @@ const STRIDE: u32 = size_of::<IndexedDraw>() as u32;
 impl Rendering<'_> {
     /// `vkCmdDraw`, for a range of vertices: Direct3D's `DrawPrimitive`.
     pub fn draw(&mut self, vertices: Range<u32>) {
-        let (device, commands) = self.raw();
+        let count = vertices.len() as u32;
+        let (device, commands) = self.0.command("draw", |line| line.number("vertices", count));
         // SAFETY: see `Recorder`.
-        unsafe { device.cmd_draw(commands, vertices.len() as u32, 1, vertices.start, 0) };
+        unsafe { device.cmd_draw(commands, count, 1, vertices.start, 0) };
     }
 
     /// `vkCmdDrawIndirect`, for the first draw of a slice.
     pub fn draw_indirect(&mut self, draw: BufferSlice<Draw>) {
-        let (device, commands) = self.raw();
+        let buffer = self.0.buffer_of(&draw);
+        let (device, commands) = self.0.command("draw_indirect", |line| line.object(buffer));
         // SAFETY: see `Recorder`.
-        unsafe { device.cmd_draw_indirect(commands, self.0.buffer_of(&draw), draw.offset, 1, 0) };
+        unsafe { device.cmd_draw_indirect(commands, buffer, draw.offset, 1, 0) };
     }
 
     /// `vkCmdDrawIndexed`, from the first index and instance: Direct3D's `DrawIndexedPrimitive`.
     pub fn draw_indexed(&mut self, indices: u32, instances: u32) {
-        let (device, commands) = self.raw();
+        let (device, commands) =
+            self.0.command("draw_indexed", |line| line.number("indices", indices).number("instances", instances));
         // SAFETY: see `Recorder`.
         unsafe { device.cmd_draw_indexed(commands, indices, instances, 0, 0, 0) };
     }
 
     /// `vkCmdDrawIndexedIndirect`, as many times as the device's limit on draws takes. Returns how many that was.
     pub fn draw_indexed_indirect(&mut self, draws: BufferSlice<IndexedDraw>) -> u32 {
-        let (device, commands) = self.raw();
-        let (buffer, count, most) =
+        let (buffer, all, most) =
             (self.0.buffer_of(&draws), draws.count() as u32, self.0.device.limits().max_indirect_draws);
-        for first in (0..count).step_by(most as usize) {
-            let offset = draws.offset + u64::from(first) * u64::from(STRIDE);
+        for first in (0..all).step_by(most as usize) {
+            let (offset, count) = (draws.offset + u64::from(first) * u64::from(STRIDE), most.min(all - first));
+            let (device, commands) =
+                self.0.command("draw_indexed_indirect", |line| line.object(buffer).number("draws", count));
             // SAFETY: see `Recorder`; these draws lie in the slice.
-            unsafe { device.cmd_draw_indexed_indirect(commands, buffer, offset, most.min(count - first), STRIDE) };
+            unsafe { device.cmd_draw_indexed_indirect(commands, buffer, offset, count, STRIDE) };
         }
-        count.div_ceil(most)
+        all.div_ceil(most)
     }
 
     /// `vkCmdDrawIndexedIndirectCount`: the GPU reads from `count` how many of `draws` to run.
@@ -85,29 +89,24 @@ impl Rendering<'_> {
         if !self.0.device.features().draw_indirect_count || most > limit {
             return Err(Error::Unsupported(format!("this device cannot count {most} indirect draws")));
         }
-        let (device, commands) = self.raw();
-        let (buffer, count_buffer) = (self.0.buffer_of(&draws), self.0.buffer_of(&count));
+        let (list, counter) = (self.0.buffer_of(&draws), self.0.buffer_of(&count));
+        let (device, commands) = self
+            .0
+            .command("draw_indexed_indirect_count", |line| line.object(list).object(counter).number("most", most));
         // SAFETY: see `Recorder`; the feature is enabled.
         unsafe {
-            device.cmd_draw_indexed_indirect_count(
-                commands,
-                buffer,
-                draws.offset,
-                count_buffer,
-                count.offset,
-                most,
-                STRIDE,
-            )
+            device.cmd_draw_indexed_indirect_count(commands, list, draws.offset, counter, count.offset, most, STRIDE)
         };
         Ok(())
     }
 
     /// `vkCmdDrawMeshTasksEXT`, for up to [`MAX_WORKGROUPS`](super::MAX_WORKGROUPS) task workgroups.
     pub fn draw_mesh_tasks(&mut self, groups: u32) -> Result<()> {
-        let mesh_shader = self.0.device.mesh_shader.as_ref();
-        let functions = mesh_shader.ok_or_else(|| Error::Unsupported("this device has no mesh shaders".into()))?;
+        let functions = self.0.device.mesh_shader.clone();
+        let functions = functions.ok_or_else(|| Error::Unsupported("this device has no mesh shaders".into()))?;
+        let (_, commands) = self.0.command("draw_mesh_tasks", |line| line.number("groups", groups));
         // SAFETY: see `Recorder`; the extension is enabled.
-        unsafe { functions.cmd_draw_mesh_tasks(self.0.commands, groups, 1, 1) };
+        unsafe { functions.cmd_draw_mesh_tasks(commands, groups, 1, 1) };
         Ok(())
     }
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use ash::prelude::VkResult;
 use ash::vk::{self, Handle};
 use gpu_allocator::vulkan::Allocation;
 
 use super::device::Device;
+use super::error::{During, Result};
 
 /// A named handle that is destroyed, in due course, after it is dropped.
 pub(super) struct Owned<H: Handle + Copy> {
@@ -14,10 +16,18 @@ pub(super) struct Owned<H: Handle + Copy> {
 }
 
 impl<H: Handle + Copy> Owned<H> {
-    /// Takes over a handle that `device` has just created.
-    pub(super) fn new(device: &Arc<Device>, raw: H, name: &str) -> Self {
+    /// Makes an object with `create`, which is the Vulkan function `call`, and names it.
+    pub(super) fn new(
+        device: &Arc<Device>,
+        name: &str,
+        call: &'static str,
+        create: impl FnOnce(&ash::Device) -> VkResult<H>,
+    ) -> Result<Self> {
+        let created =
+            if device.is_told_to_fail() { Err(vk::Result::ERROR_OUT_OF_HOST_MEMORY) } else { create(&device.raw) };
+        let raw = created.during(call)?;
         device.set_name(raw, name);
-        Self { raw, device: device.clone() }
+        Ok(Self { raw, device: device.clone() })
     }
 }
 

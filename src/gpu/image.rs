@@ -7,6 +7,7 @@ use ash::vk;
 use glam::UVec2;
 
 use super::barrier::Use;
+use super::deletion::Recording;
 use super::device::Device;
 use super::error::{During, Error, Result};
 use super::handle::Owned;
@@ -63,6 +64,8 @@ pub struct Image {
     pub(super) levels: u32,
     pub(super) samples: u32,
     pub(super) resting: Use,
+    /// For a swapchain's image, which goes with its swapchain and not through the deletion queue: the recording that may use it.
+    pub(super) only_in: Option<Recording>,
     name: String,
     format: vk::Format,
     size: UVec2,
@@ -91,8 +94,8 @@ impl Image {
             .usage(desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
         check_format(&device, desc, &info)?;
         // SAFETY: the device takes this format, size and number of layers.
-        let raw = unsafe { device.raw.create_image(&info, None) }.during("vkCreateImage")?;
-        let handle = Owned::new(&device, raw, desc.name);
+        let handle = Owned::new(&device, desc.name, "vkCreateImage", |raw| unsafe { raw.create_image(&info, None) })?;
+        let raw = handle.raw;
         // SAFETY: the image is alive.
         let requirements = unsafe { device.raw.get_image_memory_requirements(raw) };
         let is_linear = tiling == vk::ImageTiling::LINEAR;
@@ -102,6 +105,14 @@ impl Image {
         unsafe { device.raw.bind_image_memory(raw, memory.allocation.memory(), memory.allocation.offset()) }
             .during("vkBindImageMemory")?;
 
+        device.trace("create_image", |line| {
+            let line = line
+                .object(raw)
+                .word(format_args!("{:?}", desc.format))
+                .size(desc.size)
+                .number("layers", info.array_layers);
+            line.number("levels", info.mip_levels).number("samples", desc.samples).bytes(requirements.size)
+        });
         let image = Self::with_view(&device, raw, desc, Some((handle, memory)))?;
         staging.recorder()?.image_barrier(&image, Use::Nothing, desc.resting);
         Ok(image)
@@ -124,10 +135,23 @@ impl Image {
             .format(desc.format)
             .subresource_range(subresources(desc.format, 0..levels, 0..layers));
         // SAFETY: `raw` is a live image with memory, and `desc` describes it.
-        let view = unsafe { device.raw.create_image_view(&info, None) }.during("vkCreateImageView")?;
+        let view =
+            Owned::new(device, desc.name, "vkCreateImageView", |raw| unsafe { raw.create_image_view(&info, None) })?;
         let ImageDesc { name, format, size, samples, resting, .. } = *desc;
-        let view = Owned::new(device, view, name);
-        Ok(Self { view, raw, layers, levels, samples, resting, name: name.to_owned(), format, size, owned })
+
+        Ok(Self {
+            view,
+            raw,
+            layers,
+            levels,
+            samples,
+            resting,
+            only_in: None,
+            name: name.to_owned(),
+            format,
+            size,
+            owned,
+        })
     }
 
     /// The format of its texels.

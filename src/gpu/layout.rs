@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use ash::prelude::VkResult;
 use ash::vk;
 
 use super::descriptors::{Descriptor, SetLayout};
 use super::device::Device;
-use super::error::{During, Error, Result};
+use super::error::{Error, Result};
 use super::handle::Owned;
 use super::recorder::Recorder;
 
@@ -30,12 +31,18 @@ impl Layout {
         let range = (push_bytes > 0).then_some(range);
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(range.as_slice());
         // SAFETY: the set layouts are alive.
-        let raw = unsafe { device.raw.create_pipeline_layout(&info, None) }.during("vkCreatePipelineLayout")?;
-        Ok(Self { handle: Owned::new(device, raw, name), sets })
+        let create = |raw: &ash::Device| unsafe { raw.create_pipeline_layout(&info, None) };
+        Ok(Self { handle: Owned::new(device, name, "vkCreatePipelineLayout", create)?, sets })
     }
 }
 
 impl Recorder {
+    pub(super) fn bind_pipeline(&mut self, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) {
+        let (device, commands) = self.command("bind_pipeline", |line| line.object(pipeline));
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_bind_pipeline(commands, point, pipeline) };
+    }
+
     pub(super) fn bind_set(
         &mut self,
         point: vk::PipelineBindPoint,
@@ -46,10 +53,11 @@ impl Recorder {
         let set_layout =
             layout.sets.get(set as usize).ok_or_else(|| Error::Misuse(format!("there is no set {set}")))?;
         let written = self.write_set(set_layout, descriptors)?;
+        let (device, commands) = self.command("bind_descriptor_sets", |line| {
+            descriptors.iter().fold(line, |line, descriptor| descriptor.describe(line)).number("set", set)
+        });
         // SAFETY: see `Recorder`.
-        unsafe {
-            self.device.raw.cmd_bind_descriptor_sets(self.commands, point, layout.handle.raw, set, &[written], &[])
-        };
+        unsafe { device.cmd_bind_descriptor_sets(commands, point, layout.handle.raw, set, &[written], &[]) };
         Ok(())
     }
 }
@@ -69,4 +77,11 @@ impl<'a> Constants<'a> {
     pub(super) fn info(&self) -> vk::SpecializationInfo<'_> {
         vk::SpecializationInfo::default().map_entries(&self.places).data(bytemuck::cast_slice(self.values))
     }
+}
+
+/// Pipelines are created in batches, and here each batch has one.
+pub(super) fn only_one(
+    batch: std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+) -> VkResult<vk::Pipeline> {
+    batch.map(|pipelines| pipelines[0]).map_err(|(_, error)| error)
 }

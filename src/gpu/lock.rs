@@ -101,6 +101,7 @@ impl<T> BufferLock<'_, T> {
     /// Records the copy into the buffer.
     pub fn unlock(self) -> Result<()> {
         let (source, recorder) = self.staging.source(&self.space)?;
+        recorder.trace("lock", |line| line.object(self.target.buffer).elements::<T>(self.target.count()));
         let target = self.target.untyped();
         recorder.buffer_barrier(&target, self.resting, Use::CopyTarget);
         recorder.copy_buffer(&source, &target);
@@ -138,6 +139,7 @@ impl<T: Pod> RectLock<'_, T> {
     pub fn unlock(self) -> Result<()> {
         let Self { image, rect, pitch, .. } = self;
         let (source, recorder) = self.staging.source(&self.space)?;
+        recorder.trace_rect_lock("lock_rect", image, rect, pitch);
         recorder.rect_barrier(image, rect, image.resting, Use::CopyTarget);
         recorder.copy_buffer_to_image(&source, pitch, image, rect);
         recorder.rect_barrier(image, rect, Use::CopyTarget, image.resting);

@@ -44,6 +44,9 @@ impl Memory {
         if requirements.size > limit {
             return Err(out_of_memory(format!("this device allocates at most {} MiB at once", limit >> 20)));
         }
+        if device.is_told_to_fail() {
+            return Err(out_of_memory("the device was told to fail".into()));
+        }
         if placement != Placement::Device {
             // Mapped bytes are handed out as slices of the caller's types.
             requirements.alignment = requirements.alignment.max(64);

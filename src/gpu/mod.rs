@@ -5,7 +5,8 @@
 //! 1. An [`Instance`] lists [`Adapter`]s, and a [`Device`] opens one. [`OpenOptions`] takes those steps at once.
 //! 2. [`Buffer`]s and [`Image`]s live in device-local memory. [`Staging`] fills them and reads them back, in
 //!    the manner of Direct3D's `Lock` and `LockRect`.
-//! 3. A [`RecorderRing`] hands out a [`Recorder`] per frame in flight. Every command goes through one.
+//! 3. A [`RecorderRing`] hands out a [`Recorder`] per frame in flight. Every command goes through one, and so
+//!    can be [traced](Trace).
 //! 4. A [`Swapchain`] shows the result on a [`Surface`].
 //!
 //! The safe interface answers for lifetimes and for mapped memory: anything may be dropped at any time, and the CPU
@@ -43,12 +44,14 @@ mod recorder_ring;
 mod rendering;
 mod ring;
 mod sampler;
+mod secondary;
 mod shader;
 mod staging;
 mod surface;
 mod swapchain;
 mod timeline;
 mod timestamps;
+mod trace;
 mod transfer;
 mod validation;
 
@@ -69,7 +72,7 @@ pub use limits::Limits;
 pub use lock::{BufferLock, RectLock};
 pub use mapped::MappedImage;
 pub use open::OpenOptions;
-pub use overlay::Overlay;
+pub(crate) use overlay::Overlay;
 pub use pipeline::{DepthTest, GraphicsPipelineDesc, Pipeline, VertexBinding};
 pub use readback::{ReadLock, ReadRectLock};
 pub use recorder::Recorder;
@@ -82,4 +85,5 @@ pub use surface::Surface;
 pub use swapchain::{Presented, Swapchain};
 pub use timeline::Ticket;
 pub use timestamps::Clock;
+pub use trace::Trace;
 pub use validation::ValidationLog;

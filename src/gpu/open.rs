@@ -17,8 +17,8 @@ pub struct OpenOptions {
     pub device: Option<String>,
     /// See [`InstanceOptions::validate`].
     pub validate: bool,
-    /// See [`DeviceOptions::harsh`].
-    pub harsh: bool,
+    /// How the device is to behave.
+    pub behaviour: DeviceOptions,
 }
 
 impl OpenOptions {
@@ -44,6 +44,6 @@ impl OpenOptions {
 
     fn choose(&self, instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<Arc<Device>> {
         let adapter = Adapter::choose(&Adapter::list(instance, surface)?, self.device.as_deref())?;
-        Device::new(adapter, DeviceOptions { harsh: self.harsh })
+        Device::new(adapter, self.behaviour)
     }
 }

@@ -10,13 +10,15 @@ use egui_ash_renderer::{DynamicRendering, Options, RenderMode, Renderer};
 use glam::UVec2;
 
 use super::device::Device;
-use super::error::{During, Result};
+use super::error::Result;
 use super::handle::Owned;
 use super::recorder_ring::FRAMES_IN_FLIGHT;
 use super::rendering::Rendering;
 use super::swapchain::Swapchain;
 
 /// Draws a user interface over one swapchain's images, at most once in each of its presents.
+///
+/// It is not public, because only that rule keeps the library from freeing buffers that the GPU is reading.
 pub struct Overlay {
     renderer: Renderer<DefaultAllocator>,
     upload_pool: Owned<vk::CommandPool>,
@@ -29,8 +31,8 @@ impl Overlay {
         let adapter = device.adapter();
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(adapter.queue_family);
         // SAFETY: the device has a queue of this family.
-        let pool = unsafe { device.raw.create_command_pool(&info, None) }.during("vkCreateCommandPool")?;
-        let upload_pool = Owned::new(device, pool, "font uploads");
+        let create = |raw: &ash::Device| unsafe { raw.create_command_pool(&info, None) };
+        let upload_pool = Owned::new(device, "font uploads", "vkCreateCommandPool", create)?;
         let mode = RenderMode::DynamicRendering(DynamicRendering {
             color_attachment_format: swapchain.format(),
             depth_attachment_format: None,
@@ -59,7 +61,8 @@ impl Overlay {
 
     /// Records its draws into a pass over a swapchain image of this size.
     pub fn draw(&mut self, pass: &mut Rendering, size: UVec2, scale: f32, shapes: &[ClippedPrimitive]) -> Result<()> {
-        Ok(self.renderer.cmd_draw(pass.raw().1, vk::Extent2D { width: size.x, height: size.y }, scale, shapes)?)
+        let (_, commands) = pass.0.command("egui", |line| line.number("shapes", shapes.len() as u64));
+        Ok(self.renderer.cmd_draw(commands, vk::Extent2D { width: size.x, height: size.y }, scale, shapes)?)
     }
 }
 

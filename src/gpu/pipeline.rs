@@ -5,9 +5,9 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::device::Device;
-use super::error::{During, Error, Result};
+use super::error::{Error, Result};
 use super::handle::Owned;
-use super::layout::{Constants, Layout};
+use super::layout::{Constants, Layout, only_one};
 use super::shader::Shader;
 
 /// The layout of one vertex buffer: Direct3D's vertex declaration, for one stream.
@@ -154,10 +154,11 @@ impl Pipeline {
             .dynamic_state(&dynamic)
             .layout(layout.handle.raw)
             .push_next(&mut rendering);
-        // SAFETY: all that `info` points to outlives the call.
-        let pipelines = unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
-        let raw = pipelines.map_err(|(_, result)| result).during("vkCreateGraphicsPipelines")?[0];
-        Ok(Self { handle: Owned::new(device, raw, desc.name), layout })
+        let handle = Owned::new(device, desc.name, "vkCreateGraphicsPipelines", |raw| {
+            // SAFETY: all that `info` points to outlives the call.
+            only_one(unsafe { raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
+        })?;
+        Ok(Self { handle, layout })
     }
 }
 

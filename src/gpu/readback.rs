@@ -33,8 +33,9 @@ pub struct ReadRectLock<T> {
 impl Staging {
     /// Reads a range of elements, as all earlier uploads and submissions leave it.
     pub fn lock_read_only<T: Pod>(&mut self, buffer: &Buffer<T>, range: Range<usize>) -> Result<ReadLock<T>> {
-        let source = buffer.range(range)?.untyped();
+        let (count, source) = (range.len(), buffer.range(range)?.untyped());
         self.read_back(source.bytes as usize, |recorder, target| {
+            recorder.trace("lock_read_only", |line| line.object(source.buffer).elements::<T>(count));
             recorder.buffer_barrier(&source, buffer.resting, Use::CopySource);
             recorder.copy_buffer(&source, target);
             recorder.buffer_barrier(&source, Use::CopySource, buffer.resting);
@@ -46,6 +47,7 @@ impl Staging {
         image.check_lock::<T>(rect)?;
         let pitch = Pitch::of::<T>(rect.size, self.device().limits().pitch_alignment);
         let copy = self.read_back(pitch.total_bytes(), |recorder, target| {
+            recorder.trace_rect_lock("lock_rect_read_only", image, rect, pitch);
             recorder.rect_barrier(image, rect, image.resting, Use::CopySource);
             recorder.copy_image_to_buffer(image, rect, target, pitch);
             recorder.rect_barrier(image, rect, Use::CopySource, image.resting);

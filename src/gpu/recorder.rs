@@ -14,8 +14,11 @@ use super::device::Device;
 use super::discard::DiscardArena;
 use super::error::{During, Result};
 use super::handle::Owned;
+use super::image::Image;
+use super::secondary::Secondaries;
 use super::timeline::{PresentSemaphores, Ticket};
 use super::timestamps::Stopwatch;
+use super::trace::{Event, Line};
 
 /// A command buffer that is being recorded. Get one from a [`RecorderRing`](super::RecorderRing).
 ///
@@ -25,18 +28,21 @@ use super::timestamps::Stopwatch;
 /// while the deletion queue keeps whatever is dropped later until this recording has run.
 pub struct Recorder {
     pub(super) device: Arc<Device>,
-    pub(super) commands: vk::CommandBuffer,
+
     pub(super) descriptors: DescriptorArena,
     pub(super) discard: DiscardArena,
     pub(super) recording: Option<Recording>,
     pub(super) stopwatch: Stopwatch,
     pub(super) pushed_bytes: u64,
     pub(super) last_submission: Ticket,
-    pool: Owned<vk::CommandPool>,
-    secondaries: Vec<Self>,
-    secondaries_used: usize,
+    pub(super) secondaries: Secondaries,
     /// For a secondary: its primary's recording.
-    part_of: Option<Recording>,
+    pub(super) part_of: Option<Recording>,
+    /// Only [`Self::command`] hands it out.
+    commands: vk::CommandBuffer,
+    /// This recording's, if the device is traced.
+    events: Vec<Event>,
+    pool: Owned<vk::CommandPool>,
 }
 
 impl Recorder {
@@ -45,8 +51,8 @@ impl Recorder {
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(device.adapter().queue_family);
         // SAFETY: the device has a queue of this family.
-        let pool = unsafe { device.raw.create_command_pool(&info, None) }.during("vkCreateCommandPool")?;
-        let pool = Owned::new(device, pool, name);
+        let pool =
+            Owned::new(device, name, "vkCreateCommandPool", |raw| unsafe { raw.create_command_pool(&info, None) })?;
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).level(level).command_buffer_count(1);
         // SAFETY: nothing else has the pool yet. The command buffer is freed with it.
         let commands = unsafe { device.raw.allocate_command_buffers(&info) }.during("vkAllocateCommandBuffers")?[0];
@@ -60,21 +66,41 @@ impl Recorder {
             stopwatch: Stopwatch::default(),
             pushed_bytes: 0,
             pool,
-            secondaries: Vec::new(),
-            secondaries_used: 0,
+            secondaries: Secondaries::default(),
+            events: Vec::new(),
             part_of: None,
             last_submission: Ticket::default(),
         })
     }
 
-    /// Groups what `record` records under a name, for debuggers and validation messages.
+    /// The command buffer, for one command, which `describe` describes if the device is traced.
+    pub(super) fn command(
+        &mut self,
+        call: &'static str,
+        describe: impl FnOnce(Line) -> Line,
+    ) -> (&ash::Device, vk::CommandBuffer) {
+        self.trace(call, describe);
+        (&self.device.raw, self.commands)
+    }
+
+    /// Traces something that belongs among the commands, and is not one.
+    pub(super) fn trace(&mut self, call: &'static str, describe: impl FnOnce(Line) -> Line) {
+        if let Some(tracer) = &self.device.tracer {
+            self.events.push(Event::new(tracer, call, describe));
+        }
+    }
+
+    /// Groups what `record` records under a name, for traces, debuggers and validation messages.
     pub fn labelled<R>(&mut self, label: &CStr, record: impl FnOnce(&mut Self) -> R) -> R {
         if let Some(debug_utils) = &self.device.debug_utils {
             let label = vk::DebugUtilsLabelEXT::default().label_name(label);
             // SAFETY: see `Recorder`.
             unsafe { debug_utils.cmd_begin_debug_utils_label(self.commands, &label) };
         }
+        let first = self.events.len();
         let result = record(self);
+        let inner = self.events.split_off(first);
+        self.trace("label", |line| line.quoted(&label.to_string_lossy()).containing(inner));
         if let Some(debug_utils) = &self.device.debug_utils {
             // SAFETY: see `Recorder`; the label was begun above.
             unsafe { debug_utils.cmd_end_debug_utils_label(self.commands) };
@@ -84,7 +110,7 @@ impl Recorder {
 
     /// The bytes that this recording has handed to the GPU: discard locks and push constants.
     pub fn uploaded_bytes(&self) -> u64 {
-        let secondaries = self.secondaries[..self.secondaries_used].iter().map(Self::uploaded_bytes);
+        let secondaries = self.secondaries.used().iter().map(Self::uploaded_bytes);
         self.discard.locked_bytes + self.pushed_bytes + secondaries.sum::<u64>()
     }
 
@@ -102,7 +128,9 @@ impl Recorder {
     /// # Safety
     /// The GPU must have finished with the command buffer and its descriptor sets.
     pub(super) unsafe fn restart(&mut self, info: &vk::CommandBufferBeginInfo) -> Result<()> {
-        (self.pushed_bytes, self.secondaries_used, self.stopwatch.is_running) = (0, 0, false);
+        (self.pushed_bytes, self.stopwatch.is_running) = (0, false);
+        self.secondaries.reset();
+        self.events.clear();
         self.discard.reset();
         // SAFETY: the caller's promise.
         unsafe {
@@ -112,24 +140,23 @@ impl Recorder {
         }
     }
 
-    /// Secondary recorders that this recording has not used yet. Each has its own pools, which no two threads may share.
-    pub(super) fn take_secondaries(&mut self, count: usize) -> Result<&mut [Self]> {
-        let taken = self.secondaries_used..self.secondaries_used + count;
-        while self.secondaries.len() < taken.end {
-            let name = format!("secondary {}", self.secondaries.len());
-            self.secondaries.push(Self::new(&self.device, &name, vk::CommandBufferLevel::SECONDARY)?);
-        }
-        self.secondaries_used = taken.end;
-        self.secondaries[taken.clone()].iter_mut().for_each(|secondary| secondary.part_of = self.recording);
-        Ok(&mut self.secondaries[taken])
+    /// The command buffer, ready to run, and its trace.
+    ///
+    /// # Safety
+    /// It must be recording.
+    pub(super) unsafe fn finish(&mut self) -> Result<(vk::CommandBuffer, Vec<Event>)> {
+        // SAFETY: the caller's promise.
+        unsafe { self.device.raw.end_command_buffer(self.commands) }.during("vkEndCommandBuffer")?;
+        Ok((self.commands, std::mem::take(&mut self.events)))
     }
 
     pub(super) fn submit(&mut self, present: Option<PresentSemaphores>) -> Result<Ticket> {
-        // SAFETY: the ring submits only a recorder that is recording, and the recording ends only afterwards.
-        let submitted = unsafe {
-            (self.device.raw.end_command_buffer(self.commands).during("vkEndCommandBuffer"))
-                .and_then(|()| self.device.submit(self.commands, present))
-        };
+        // SAFETY: the ring submits only a recorder that is recording.
+        let submitted = unsafe { self.finish() }.and_then(|(commands, events)| {
+            self.device.trace("queue_submit", |line| line.object(commands).containing(events));
+            // SAFETY: it has just been ended, and the recording ends only below.
+            unsafe { self.device.submit(commands, present) }
+        });
         self.end_recording();
         self.last_submission = submitted?;
         Ok(self.last_submission)
@@ -143,9 +170,22 @@ impl Recorder {
 
     /// The buffer behind a slice, for a command.
     pub(super) fn buffer_of<T>(&self, slice: &BufferSlice<T>) -> vk::Buffer {
-        let is_usable = slice.only_in.is_none() || slice.only_in == self.recording.or(self.part_of);
-        assert!(is_usable, "space from `lock_discard` was kept beyond its recording");
+        assert!(self.may_use(slice.only_in), "space from `lock_discard` was kept beyond its recording");
         slice.buffer
+    }
+
+    /// An image's handle, for a command.
+    pub(super) fn image_of(&self, image: &Image) -> vk::Image {
+        self.check_image(image);
+        image.raw
+    }
+
+    pub(super) fn check_image(&self, image: &Image) {
+        assert!(self.may_use(image.only_in), "a swapchain's image was used outside the recording that presents it");
+    }
+
+    fn may_use(&self, only_in: Option<Recording>) -> bool {
+        only_in.is_none() || only_in == self.recording.or(self.part_of)
     }
 }
 

@@ -19,10 +19,9 @@ pub struct RecorderRing {
 }
 
 impl RecorderRing {
-    /// Creates the recorders, named `name 0`, `name 1` and so on.
+    /// Creates the recorders. The name is for traces and debuggers.
     pub fn new(device: &Arc<Device>, name: &str) -> Result<Self> {
-        let recorders = (0..FRAMES_IN_FLIGHT)
-            .map(|turn| Recorder::new(device, &format!("{name} {turn}"), vk::CommandBufferLevel::PRIMARY));
+        let recorders = (0..FRAMES_IN_FLIGHT).map(|_| Recorder::new(device, name, vk::CommandBufferLevel::PRIMARY));
         Ok(Self { recorders: recorders.collect::<Result<_>>()?, turn: 0 })
     }
 

@@ -4,15 +4,15 @@ use std::ffi::CStr;
 
 use ash::vk;
 use bytemuck::Pod;
-use rayon::prelude::*;
 
 use super::barrier::Use;
 use super::buffer::{BufferSlice, Index};
 use super::descriptors::Descriptor;
-use super::error::{During, Error, Result};
+use super::error::Result;
 use super::image::Image;
 use super::pipeline::Pipeline;
 use super::recorder::Recorder;
+use super::trace::Line;
 
 /// What a pass finds in an attachment as it begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +41,17 @@ pub struct RenderingDesc<'a> {
 }
 
 impl<'a> RenderingDesc<'a> {
-    fn target(&self) -> &'a Image {
+    pub(super) fn target(&self) -> &'a Image {
         self.color.or(self.depth).expect("a pass has an attachment").0
+    }
+
+    fn describe<'t>(&self, line: Line<'t>) -> Line<'t> {
+        let attachments = self.color.into_iter().chain(self.depth);
+        let line = attachments.fold(line, |line, (image, load)| line.object(image.raw).word(format_args!("{load:?}")));
+        self.resolve
+            .into_iter()
+            .fold(line, |line, image| line.word("resolved to").object(image.raw))
+            .size(self.target().size())
     }
 }
 
@@ -55,50 +64,14 @@ impl Recorder {
         self.in_pass(desc, vk::RenderingFlags::empty(), |recorder| draw(&mut recorder.covering(desc)))
     }
 
-    /// Records one pass as `parts` secondary command buffers, each on a thread of its own. They run in order.
-    ///
-    /// `draw` gets its part's number. A part inherits no state, so each binds all that it needs.
-    pub fn render_in_parallel<E: From<Error> + Send>(
-        &mut self,
-        desc: &RenderingDesc,
-        parts: usize,
-        draw: impl Fn(usize, &mut Rendering) -> std::result::Result<(), E> + Sync,
-    ) -> std::result::Result<(), E> {
-        let secondaries = self.take_secondaries(parts)?;
-        let record = |(part, secondary): (usize, &mut Self)| {
-            secondary.begin_secondary(desc)?;
-            let drawn = draw(part, &mut secondary.covering(desc));
-            // SAFETY: it was begun above.
-            unsafe { secondary.device.raw.end_command_buffer(secondary.commands) }.during("vkEndCommandBuffer")?;
-            drawn.map(|()| secondary.commands)
-        };
-        let recorded =
-            secondaries.par_iter_mut().enumerate().map(record).collect::<std::result::Result<Vec<_>, E>>()?;
-        self.in_pass(desc, vk::RenderingFlags::CONTENTS_SECONDARY_COMMAND_BUFFERS, |recorder| {
-            // SAFETY: see `Recorder`; all were recorded for these attachments, and live as long as this recording.
-            unsafe { recorder.device.raw.cmd_execute_commands(recorder.commands, &recorded) }
-        });
-        Ok(())
-    }
-
-    fn begin_secondary(&mut self, desc: &RenderingDesc) -> Result<()> {
-        let color_format = desc.color.map(|(color, _)| color.format());
-        let mut attachments = vk::CommandBufferInheritanceRenderingInfo::default()
-            .color_attachment_formats(color_format.as_slice())
-            .depth_attachment_format(desc.depth.map_or(vk::Format::UNDEFINED, |(depth, _)| depth.format()))
-            .rasterization_samples(vk::SampleCountFlags::from_raw(desc.target().samples));
-        let inheritance = vk::CommandBufferInheritanceInfo::default().push_next(&mut attachments);
-        let flags = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT | vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE;
-        // SAFETY: its primary has waited for the submission that last ran it, and lends it once in each recording.
-        unsafe { self.restart(&vk::CommandBufferBeginInfo::default().flags(flags).inheritance_info(&inheritance)) }
-    }
-
-    fn in_pass<R>(
+    pub(super) fn in_pass<R>(
         &mut self,
         desc: &RenderingDesc,
         flags: vk::RenderingFlags,
         record: impl FnOnce(&mut Self) -> R,
     ) -> R {
+        let images = desc.color.into_iter().chain(desc.depth).map(|(image, _)| image);
+        images.chain(desc.resolve).for_each(|image| self.check_image(image));
         let store =
             if desc.resolve.is_some() { vk::AttachmentStoreOp::DONT_CARE } else { vk::AttachmentStoreOp::STORE };
         let color = desc.color.map(|color| attachment(color, Use::ColorAttachment).store_op(store));
@@ -123,27 +96,27 @@ impl Recorder {
             info = info.depth_attachment(depth);
         }
         self.labelled(desc.label, |recorder| {
+            let (device, commands) = recorder.command("begin_rendering", |line| desc.describe(line));
             // SAFETY: see `Recorder`. No pass is open, because `Rendering` does not offer this function.
-            unsafe { recorder.device.raw.cmd_begin_rendering(recorder.commands, &info) };
+            unsafe { device.cmd_begin_rendering(commands, &info) };
             let result = record(recorder);
+            let (device, commands) = recorder.command("end_rendering", |line| line);
             // SAFETY: see `Recorder`; the pass was begun above.
-            unsafe { recorder.device.raw.cmd_end_rendering(recorder.commands) };
+            unsafe { device.cmd_end_rendering(commands) };
             result
         })
     }
 
     /// Sets the viewport and scissor to the whole target.
-    fn covering(&mut self, desc: &RenderingDesc) -> Rendering<'_> {
-        let size = desc.target().size().as_vec2();
+    pub(super) fn covering(&mut self, desc: &RenderingDesc) -> Rendering<'_> {
+        let size = desc.target().size();
+        let viewport = vk::Viewport::default().width(size.x as f32).height(size.y as f32).max_depth(1.0);
+        let (device, commands) = self.command("set_viewport", |line| line.size(size));
         // SAFETY: see `Recorder`.
-        unsafe {
-            self.device.raw.cmd_set_viewport(
-                self.commands,
-                0,
-                &[vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0)],
-            );
-            self.device.raw.cmd_set_scissor(self.commands, 0, &[area(desc)]);
-        }
+        unsafe { device.cmd_set_viewport(commands, 0, &[viewport]) };
+        let (device, commands) = self.command("set_scissor", |line| line.size(size));
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_set_scissor(commands, 0, &[area(desc)]) };
         Rendering(self)
     }
 }
@@ -151,9 +124,7 @@ impl Recorder {
 impl Rendering<'_> {
     /// `vkCmdBindPipeline`.
     pub fn bind_pipeline(&mut self, pipeline: &Pipeline) {
-        let (device, commands) = self.raw();
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline.handle.raw) };
+        self.0.bind_pipeline(vk::PipelineBindPoint::GRAPHICS, pipeline.handle.raw);
     }
 
     /// Writes a descriptor set whose binding *i* is `descriptors[i]`, and binds it as set number `set`.
@@ -163,38 +134,30 @@ impl Rendering<'_> {
 
     /// `vkCmdPushConstants`: Direct3D's `SetVertexShaderConstant`.
     pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, value: &T) {
-        self.0.pushed_bytes += size_of::<T>() as u64;
-        let (device, commands) = self.raw();
+        let (layout, bytes) = (pipeline.layout.handle.raw, bytemuck::bytes_of(value));
+        self.0.pushed_bytes += bytes.len() as u64;
+        let (device, commands) = self.0.command("push_constants", |line| line.elements::<T>(1));
         // SAFETY: see `Recorder`.
-        unsafe {
-            device.cmd_push_constants(
-                commands,
-                pipeline.layout.handle.raw,
-                vk::ShaderStageFlags::ALL,
-                0,
-                bytemuck::bytes_of(value),
-            )
-        };
+        unsafe { device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, bytes) };
     }
 
     /// `vkCmdBindVertexBuffers`, for one binding: Direct3D's `SetStreamSource`.
     pub fn bind_vertex_buffer<T>(&mut self, binding: u32, vertices: BufferSlice<T>) {
-        let (device, commands) = self.raw();
+        let buffer = self.0.buffer_of(&vertices);
+        let (device, commands) = self.0.command("bind_vertex_buffers", |line| {
+            line.object(buffer).number("binding", binding).elements::<T>(vertices.count())
+        });
         // SAFETY: see `Recorder`.
-        unsafe {
-            device.cmd_bind_vertex_buffers(commands, binding, &[self.0.buffer_of(&vertices)], &[vertices.offset])
-        };
+        unsafe { device.cmd_bind_vertex_buffers(commands, binding, &[buffer], &[vertices.offset]) };
     }
 
     /// `vkCmdBindIndexBuffer`: Direct3D's `SetIndices`.
     pub fn bind_index_buffer<I: Index>(&mut self, indices: BufferSlice<I>) {
-        let (device, commands) = self.raw();
+        let buffer = self.0.buffer_of(&indices);
+        let (device, commands) =
+            self.0.command("bind_index_buffer", |line| line.object(buffer).elements::<I>(indices.count()));
         // SAFETY: see `Recorder`.
-        unsafe { device.cmd_bind_index_buffer(commands, self.0.buffer_of(&indices), indices.offset, I::TYPE) };
-    }
-
-    pub(super) fn raw(&self) -> (&ash::Device, vk::CommandBuffer) {
-        (&self.0.device.raw, self.0.commands)
+        unsafe { device.cmd_bind_index_buffer(commands, buffer, indices.offset, I::TYPE) };
     }
 }
 

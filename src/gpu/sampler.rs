@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::device::Device;
-use super::error::{During, Error, Result};
+use super::error::{Error, Result};
 use super::handle::Owned;
 
 /// A `VkSampler`.
@@ -48,8 +48,7 @@ impl Sampler {
 
     fn create(device: &Arc<Device>, name: &str, info: &vk::SamplerCreateInfo) -> Result<Self> {
         // SAFETY: `info` points to nothing.
-        let raw = unsafe { device.raw.create_sampler(info, None) }.during("vkCreateSampler")?;
-        Ok(Self(Owned::new(device, raw, name)))
+        Owned::new(device, name, "vkCreateSampler", |raw| unsafe { raw.create_sampler(info, None) }).map(Self)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::device::Device;
-use super::error::{During, Result};
+use super::error::Result;
 use super::handle::Owned;
 
 /// One compiled stage, whose entry point is `main`.
@@ -23,7 +23,6 @@ impl Shader<'_> {
     pub(super) fn create_module(&self, device: &Arc<Device>) -> Result<Owned<vk::ShaderModule>> {
         let info = vk::ShaderModuleCreateInfo::default().code(self.words);
         // SAFETY: the words outlive the call.
-        let raw = unsafe { device.raw.create_shader_module(&info, None) }.during("vkCreateShaderModule")?;
-        Ok(Owned::new(device, raw, self.name))
+        Owned::new(device, self.name, "vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
     }
 }

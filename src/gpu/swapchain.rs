@@ -113,7 +113,8 @@ impl Swapchain {
         }
         // A suboptimal image is still acquired, and its semaphore signalled, so it must be presented.
         let (index, _) = result.during("vkAcquireNextImageKHR")?;
-        let (image, drawn) = &self.images[index as usize];
+        let (image, drawn) = &mut self.images[index as usize];
+        image.only_in = recorder.recording;
 
         recorder.image_barrier(image, Use::Acquired, Use::ColorAttachment);
         // Even after a failure the submission must go ahead, to consume the semaphore.
@@ -121,6 +122,7 @@ impl Swapchain {
         recorder.image_barrier(image, Use::ColorAttachment, Use::Present);
         let ticket = self.recorders.submit_with(Some(PresentSemaphores { acquired, drawn: drawn.raw }))?;
 
+        self.device.trace("queue_present", |line| line.object(self.raw));
         let (waits, swapchains, indices) = ([drawn.raw], [self.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
@@ -196,8 +198,7 @@ impl Drop for Swapchain {
 
 fn semaphore(device: &Arc<Device>, name: &str) -> Result<Owned<vk::Semaphore>> {
     // SAFETY: the description points to nothing.
-    let raw = unsafe { device.raw.create_semaphore(&Default::default(), None) }.during("vkCreateSemaphore")?;
-    Ok(Owned::new(device, raw, name))
+    Owned::new(device, name, "vkCreateSemaphore", |raw| unsafe { raw.create_semaphore(&Default::default(), None) })
 }
 
 fn is_srgb(format: vk::Format) -> bool {

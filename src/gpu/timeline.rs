@@ -25,6 +25,10 @@ pub(super) struct PresentSemaphores {
 impl Device {
     /// Blocks until a submission has finished, then frees what was waiting for it.
     pub fn wait(&self, ticket: Ticket) -> Result<()> {
+        if ticket != Ticket::default() {
+            let later = || self.deletion.lock().last_submission().0.saturating_sub(ticket.0);
+            self.trace("wait_semaphores", |line| line.object(self.timeline).number("later_submissions", later()));
+        }
         let (semaphores, values) = ([self.timeline], [ticket.0]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: tickets come from `submit`, so this value will be signalled.
@@ -35,6 +39,7 @@ impl Device {
 
     /// Blocks until the queue is empty. For shutdown and for replacing a swapchain, never for a frame or an upload.
     pub fn wait_idle(&self) -> Result<()> {
+        self.trace("queue_wait_idle", |line| line);
         let queue = self.queue.lock();
         // SAFETY: the queue is locked.
         unsafe { self.raw.queue_wait_idle(*queue) }.during("vkQueueWaitIdle")?;

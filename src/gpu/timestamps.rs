@@ -47,19 +47,22 @@ impl Recorder {
                 let info =
                     vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MAX_STAMPS);
                 // SAFETY: `info` points to nothing.
-                let raw = unsafe { self.device.raw.create_query_pool(&info, None) }.during("vkCreateQueryPool")?;
-                Owned::new(&self.device, raw, "timestamps")
+                let create = |raw: &ash::Device| unsafe { raw.create_query_pool(&info, None) };
+                Owned::new(&self.device, "timestamps", "vkCreateQueryPool", create)?
             }
         };
+        let (device, commands) = self.command("reset_query_pool", |line| line.object(pool.raw));
         // SAFETY: see `Recorder`; no pass is open.
-        unsafe { self.device.raw.cmd_reset_query_pool(self.commands, pool.raw, 0, MAX_STAMPS) };
+        unsafe { device.cmd_reset_query_pool(commands, pool.raw, 0, MAX_STAMPS) };
         (self.stopwatch.pool, self.stopwatch.is_running) = (Some(pool), true);
         self.stopwatch.spans.clear();
         self.stamp();
         // A timestamp holds nothing back, so without this a compute pass could finish before the clock has started.
         let all = vk::PipelineStageFlags2::ALL_COMMANDS;
         let barrier = vk::MemoryBarrier2::default().src_stage_mask(all).dst_stage_mask(all);
-        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&[barrier]));
+        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&[barrier]), |line| {
+            line.word("all commands")
+        });
         Ok(())
     }
 
@@ -92,9 +95,10 @@ impl Recorder {
 
     fn stamp(&mut self) {
         if let Stopwatch { pool: Some(pool), is_running: true, spans } = &self.stopwatch {
-            let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
+            let (pool, query) = (pool.raw, spans.len() as u32);
+            let (device, commands) = self.command("write_timestamp", |line| line.number("query", query));
             // SAFETY: see `Recorder`; this query was reset and is written once.
-            unsafe { self.device.raw.cmd_write_timestamp2(self.commands, stage, pool.raw, spans.len() as u32) };
+            unsafe { device.cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query) };
         }
     }
 }

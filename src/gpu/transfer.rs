@@ -17,22 +17,27 @@ const TARGET: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 impl Recorder {
     /// `vkCmdFillBuffer`, with zeros, for whole words. The buffer must be in [`Use::CopyTarget`].
     pub fn clear_buffer<T>(&mut self, slice: &BufferSlice<T>) {
+        let buffer = self.buffer_of(slice);
+        let (device, commands) = self.command("fill_buffer", |line| line.object(buffer).bytes(slice.bytes));
         // SAFETY: see `Recorder`.
-        unsafe { self.device.raw.cmd_fill_buffer(self.commands, self.buffer_of(slice), slice.offset, slice.bytes, 0) };
+        unsafe { device.cmd_fill_buffer(commands, buffer, slice.offset, slice.bytes, 0) };
     }
 
     /// `vkCmdUpdateBuffer`: sets a slice's first element, of up to 64 KiB, from the command buffer itself. Likewise.
     pub fn update_buffer<T: Pod>(&mut self, slice: &BufferSlice<T>, value: &T) {
-        let (buffer, bytes) = (self.buffer_of(slice), bytemuck::bytes_of(value));
+        let buffer = self.buffer_of(slice);
+        let (device, commands) = self.command("update_buffer", |line| line.object(buffer).elements::<T>(1));
         // SAFETY: see `Recorder`; the bytes are copied during the call.
-        unsafe { self.device.raw.cmd_update_buffer(self.commands, buffer, slice.offset, bytes) };
+        unsafe { device.cmd_update_buffer(commands, buffer, slice.offset, bytemuck::bytes_of(value)) };
     }
 
     /// `vkCmdClearColorImage`, with zeros. The image must be in [`Use::CopyTarget`].
     pub fn clear_image(&mut self, image: &Image) {
         let all = subresources(image.format(), 0..image.levels, 0..image.layers);
+        let raw = self.image_of(image);
+        let (device, commands) = self.command("clear_color_image", |line| line.object(raw));
         // SAFETY: see `Recorder`.
-        unsafe { self.device.raw.cmd_clear_color_image(self.commands, image.raw, TARGET, &Default::default(), &[all]) };
+        unsafe { device.cmd_clear_color_image(commands, raw, TARGET, &Default::default(), &[all]) };
     }
 
     /// `vkCmdCopyImage`, from one in [`Use::CopySource`] to one of its size and format in [`Use::CopyTarget`].
@@ -40,32 +45,47 @@ impl Recorder {
         let (layers, size) = (level_layers(from, 0, 0..1), from.size().min(to.size()));
         let extent = vk::Extent3D { width: size.x, height: size.y, depth: 1 };
         let region = vk::ImageCopy::default().src_subresource(layers).dst_subresource(layers).extent(extent);
+        let (from, to) = (self.image_of(from), self.image_of(to));
+        let (device, commands) = self.command("copy_image", |line| line.between(from, to).size(size));
         // SAFETY: see `Recorder`; the region lies in both.
-        unsafe { self.device.raw.cmd_copy_image(self.commands, from.raw, SOURCE, to.raw, TARGET, &[region]) };
+        unsafe { device.cmd_copy_image(commands, from, SOURCE, to, TARGET, &[region]) };
     }
 
     pub(super) fn copy_buffer(&mut self, from: &BufferSlice<u8>, to: &BufferSlice<u8>) {
         let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.bytes };
+        let (device, commands) =
+            self.command("copy_buffer", |line| line.between(from.buffer, to.buffer).bytes(from.bytes));
         // SAFETY: see `Recorder`; locks make both slices the same length.
-        unsafe { self.device.raw.cmd_copy_buffer(self.commands, from.buffer, to.buffer, &[region]) };
+        unsafe { device.cmd_copy_buffer(commands, from.buffer, to.buffer, &[region]) };
     }
 
     pub(super) fn copy_buffer_to_image(&mut self, from: &BufferSlice<u8>, pitch: Pitch, to: &Image, rect: Rect) {
         let region = image_region(from, pitch, to, rect);
+        let (device, commands) =
+            self.command("copy_buffer_to_image", |line| line.between(from.buffer, to.raw).bytes(from.bytes));
         // SAFETY: see `Recorder`; the lock has checked the rectangle and sized the slice for it.
-        unsafe { self.device.raw.cmd_copy_buffer_to_image(self.commands, from.buffer, to.raw, TARGET, &[region]) };
+        unsafe { device.cmd_copy_buffer_to_image(commands, from.buffer, to.raw, TARGET, &[region]) };
     }
 
     pub(super) fn copy_image_to_buffer(&mut self, from: &Image, rect: Rect, to: &BufferSlice<u8>, pitch: Pitch) {
         let region = image_region(to, pitch, from, rect);
+        let (device, commands) =
+            self.command("copy_image_to_buffer", |line| line.between(from.raw, to.buffer).bytes(to.bytes));
         // SAFETY: see `Recorder`; the lock has checked the rectangle and sized the slice for it.
-        unsafe { self.device.raw.cmd_copy_image_to_buffer(self.commands, from.raw, SOURCE, to.buffer, &[region]) };
+        unsafe { device.cmd_copy_image_to_buffer(commands, from.raw, SOURCE, to.buffer, &[region]) };
+    }
+
+    pub(super) fn trace_rect_lock(&mut self, lock: &'static str, image: &Image, rect: Rect, pitch: Pitch) {
+        self.trace(lock, |line| {
+            let line = line.object(image.raw).number("layer", rect.layer).number("level", rect.level).size(rect.size);
+            line.number("pitch", pitch.bytes as u64)
+        });
     }
 
     /// A barrier on the layer and level that `rect` lies in.
     pub(super) fn rect_barrier(&mut self, image: &Image, rect: Rect, from: Use, to: Use) {
         let part = subresources(image.format(), rect.level..rect.level + 1, rect.layer..rect.layer + 1);
-        self.subresource_barrier(image, part, from, to);
+        self.subresource_barrier(image, part, from, to, false);
     }
 }
 

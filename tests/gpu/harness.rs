@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use image::RgbImage;
-use oreum::gpu::{Device, OpenOptions};
+use oreum::gpu::{Device, DeviceOptions, OpenOptions};
 use oreum::render::paths::BUILT_IN;
 use oreum::render::{FrameStats, PreparedPath, Renderer};
 use oreum::scene::{Scene, View};
 
 pub fn open(harsh: bool) -> Arc<Device> {
+    open_with(DeviceOptions { harsh, ..Default::default() })
+}
+
+pub fn open_with(behaviour: DeviceOptions) -> Arc<Device> {
     let device = std::env::var("OREUM_TEST_DEVICE").ok();
-    OpenOptions { device, validate: true, harsh }.open().unwrap_or_else(|error| panic!("{error}"))
+    OpenOptions { device, validate: true, behaviour }.open().unwrap_or_else(|error| panic!("{error}"))
 }
 
 pub fn on_device<T>(test: impl FnOnce(&Arc<Device>) -> T) -> T {

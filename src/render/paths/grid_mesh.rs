@@ -131,12 +131,13 @@ impl DrawPath for GridMesh {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::{Heap, OpenOptions};
+    use crate::gpu::{DeviceOptions, Heap, OpenOptions};
     use crate::terrain::PatchSize;
 
     #[test]
     fn a_mesh_beyond_the_limits_is_refused_with_the_cure() {
-        let device = OpenOptions { device: None, validate: true, harsh: true }.open().unwrap();
+        let behaviour = DeviceOptions { harsh: true, ..Default::default() };
+        let device = OpenOptions { device: None, validate: true, behaviour }.open().unwrap();
         let terrain = Heightmap::from_fn(UVec2::new(4200, 4000), glam::DVec2::ONE, |_| 0.0).unwrap();
         let mut staging = Staging::new(&device).unwrap();
         let mut setup = Setup::new(&mut staging, &terrain, PatchSize::default(), Heap::Device);
