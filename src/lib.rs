@@ -1,6 +1,7 @@
 //! Oreum: a terrain renderer on raw Vulkan.
 //!
-//! Data runs one way, from file to pixel:
+//! `examples/` has five programs on this library, and `docs/tour.md` follows a frame through it. Data runs one way, from
+//! file to pixel:
 //!
 //! | Module | Holds |
 //! |---|---|
@@ -31,3 +32,10 @@ mod values;
 pub mod viewer;
 
 pub use glam;
+
+/// So that `cargo test` compiles and runs the Rust in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tour.md")]
+#[doc = include_str!("../docs/direct3d.md")]
+
+struct Manual;

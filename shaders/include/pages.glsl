@@ -11,8 +11,8 @@ const uint PAGE_CELLS = 32, PAGE_TEXELS = PAGE_CELLS + 1;
 const uint PAGE_LEVELS = 30;
 const uint POOL_COLUMNS = 64;
 
-// An entry of the table. Any greater one is a slot of the pool, plus FIRST_SLOT.
-const uint UNSEEN = 0, WANTED = 1, FIRST_SLOT = 2;
+// An entry of the table, which is cleared to 0. Any greater one is a slot of the pool, plus FIRST_SLOT.
+const uint WANTED = 1, FIRST_SLOT = 2;
 
 Pages pages = frame.pages;
 

@@ -1,19 +1,19 @@
 //! The benchmark of draw paths.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
-use serde_json::json;
 
 use super::motion::FRAMES_PER_LAP;
-use super::proof::{Picture, Proof};
+use super::picture::Picture;
+use super::proof::Proof;
 use super::rays;
 use super::report::{Entry, Kind, Pictures, Report, Sample, Status};
 use super::rounds::{BUDGET_SECONDS, Plan};
+use super::settings::settings;
 use super::statistics::median;
 use super::sweep::Setting;
 use super::{BenchOptions, Motion};
@@ -21,7 +21,7 @@ use crate::gpu::Device;
 use crate::progress::Progress;
 use crate::render::paths::{self, BUILT_IN, PathInfo, SurfaceKind};
 use crate::render::{FrameStats, PreparedPath, Renderer};
-use crate::scene::{Drawing, Layer, PathChoice, Scene, View};
+use crate::scene::{Drawing, PathChoice, Scene, View};
 
 /// The paths that the others must equal. Both run on every device, at any size that fits its memory.
 const FULL_REFERENCE: &str = "chunks";
@@ -42,13 +42,8 @@ pub fn compare_paths(
     if chosen.is_empty() {
         chosen = paths.to_vec();
     }
-    let mut seen = Vec::new();
-    chosen.retain(|path| {
-        !seen.contains(&path.name) && {
-            seen.push(path.name);
-            true
-        }
-    });
+    let mut seen = HashSet::new();
+    chosen.retain(|path| seen.insert(path.name));
 
     let deadline = Instant::now() + Duration::from_secs_f64(BUDGET_SECONDS);
     let mut renderer = Renderer::new(device, scene)?;
@@ -74,56 +69,6 @@ pub fn compare_paths(
         run.case(case.map(|(name, _)| name.clone()), &mut report)?;
     }
     report.finish(options)
-}
-
-/// All that a later run must share for its times to be comparable.
-fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_json::Value> {
-    let (View { camera, size, light, water, drawing, .. }, terrain) = (scene.view, &scene.terrain);
-    let name = |value: &dyn std::fmt::Debug| json!(format!("{value:?}").to_lowercase());
-    let layer = |layer: &Layer| format!("{} {} {:?}", layer.material.name, layer.material.size(), layer.mapping);
-    let settings = [
-        ("samples", json!(format!("{}x{}", terrain.size().x, terrain.size().y))),
-        ("heights-checksum", json!(format!("{:08x}", terrain.checksum()))),
-        ("cell-size", json!(terrain.cell().to_array())),
-        ("voids", name(&scene.voids)),
-        ("layers", json!(scene.ground.layers.iter().map(layer).collect::<Vec<_>>())),
-        ("splat", json!(scene.ground.splat.is_some())),
-        ("size", json!(format!("{}x{}", size.x, size.y))),
-        ("eye", json!(camera.eye.to_array())),
-        ("target", json!(camera.target.to_array())),
-        ("fov", json!(camera.fov)),
-        ("camera", name(&options.motion)),
-        ("sun", json!([light.azimuth, light.elevation])),
-        (
-            "light",
-            json!([
-                json!(light.sun_color.map(|color| color.to_array())),
-                json!(light.ambient.map(|color| color.x)),
-                json!(light.exposure)
-            ]),
-        ),
-        ("shading", name(&drawing.shading)),
-        (
-            "effects",
-            json!(
-                drawing
-                    .effects
-                    .iter()
-                    .filter_map(|effect| Some(effect.to_possible_value()?.get_name().to_owned()))
-                    .collect::<Vec<_>>()
-            ),
-        ),
-        ("msaa", json!(drawing.msaa)),
-        ("anisotropy", json!(drawing.anisotropy)),
-        ("water", json!(water)),
-        ("wireframe", json!(drawing.wireframe)),
-        ("pixel-error", json!(drawing.pixel_error)),
-        ("patch-size", json!(scene.path.patch_size.get())),
-        ("vertex-memory", name(&scene.path.vertex_memory)),
-    ];
-    let budget =
-        scene.stream.as_ref().map(|stream| ("memory-budget", stream.budget.map_or(json!("usual"), |it| json!(it))));
-    settings.into_iter().chain(budget).map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
 struct Run<'a> {

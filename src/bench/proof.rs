@@ -1,14 +1,11 @@
 //! Holds a path's picture against another path's, and its depth against the heightmap itself.
 
-use anyhow::Result;
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
-use image::{GrayImage, Luma, RgbImage};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::render::{PreparedPath, Renderer};
-use crate::scene::{Drawing, Effect, Shading, View};
-use crate::terrain::{Frustum, Heightmap, TILE_CELLS, grid};
+use super::picture::Picture;
+use crate::terrain::{Heightmap, TILE_CELLS, grid};
 
 /// Two pixels are the same within this many steps of sRGB, and this share of their depth.
 const COLOR_TOLERANCE: u8 = 2;
@@ -34,12 +31,6 @@ pub struct Proof {
     pub allowed_px: f64,
     /// Pixels that see through where the full surface is closed all around.
     pub holes: usize,
-}
-
-pub(super) struct Picture {
-    pub color: RgbImage,
-    depth: Vec<f32>,
-    frustum: Frustum,
 }
 
 impl Proof {
@@ -97,46 +88,6 @@ fn allowance(size: UVec2, share: f64, least: usize) -> usize {
 }
 
 impl Picture {
-    pub fn draw(renderer: &mut Renderer, path: &mut PreparedPath, view: &View) -> Result<Self> {
-        renderer.draw(path, view)?;
-        let color = renderer.read_color()?;
-        // The depth must be the terrain's alone, without water or the block's sides.
-        let bare = View { drawing: Drawing { shading: Shading::Flat, msaa: 1, ..view.drawing }, ..*view };
-        if view.water.is_some() || view.drawing.applies(Effect::Sides) || view.drawing.msaa > 1 {
-            renderer.draw(path, &bare)?;
-        }
-        Ok(Self { color, depth: renderer.read_depth(path, &bare)?, frustum: view.camera.frustum(view.size) })
-    }
-
-    /// The same colours, with a depth that has been found in another way.
-    pub fn with_depth(&self, depth: Vec<f32>) -> Self {
-        Self { color: self.color.clone(), depth, frustum: self.frustum }
-    }
-
-    pub fn shows_terrain(&self) -> bool {
-        self.depth.iter().any(|depth| depth.is_finite())
-    }
-
-    /// Bright where the colours differ, at no more than `width` pixels across. Shrinking keeps a lone pixel.
-    pub fn difference(&self, other: &Self, width: u32) -> GrayImage {
-        let step = self.size().x.div_ceil(width);
-        let mut difference = GrayImage::new(self.size().x.div_ceil(step), self.size().y.div_ceil(step));
-        for (index, pixel) in grid::points(self.size()).enumerate() {
-            let Luma([brightest]) = &mut difference[(pixel / step).into()];
-            *brightest = self.color_difference(other, index).saturating_mul(8).max(*brightest);
-        }
-        difference
-    }
-
-    fn size(&self) -> UVec2 {
-        self.color.dimensions().into()
-    }
-
-    fn color_difference(&self, other: &Self, index: usize) -> u8 {
-        let [mine, theirs] = [self, other].map(|picture| &picture.color.as_raw()[3 * index..][..3]);
-        mine.iter().zip(theirs).map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0)
-    }
-
     /// Takes each pixel back to its point, and measures on screen from there to the true surface above or below.
     fn deviation(&self, terrain: &Heightmap, any_diagonal: bool) -> f64 {
         let (frustum, size) = (&self.frustum, self.size());

@@ -9,7 +9,8 @@ use image::{GrayImage, RgbImage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::proof::{Picture, Proof};
+use super::picture::Picture;
+use super::proof::Proof;
 use super::statistics::{Ratio, Time, median};
 use super::{BenchOptions, verdict};
 use crate::gpu::{Device, vk};

@@ -7,9 +7,11 @@ mod bench;
 mod cache;
 mod compare;
 mod devices;
+mod examples;
 mod export;
 mod generate;
 mod info;
+mod manual;
 mod paths;
 mod pick;
 mod render;
@@ -23,7 +25,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::output::note;
 use crate::render::paths::PathInfo;
@@ -32,7 +34,6 @@ use crate::stream::Damaged;
 /// Draws a heightmap as lit, textured terrain, on raw Vulkan. With no command, it opens a window.
 #[derive(Parser)]
 #[command(name = "oreum", version, args_conflicts_with_subcommands = true, args_override_self = true)]
-#[command(after_help = crate::viewer::key_help())]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -62,11 +63,16 @@ enum Command {
     Devices(devices::Args),
     /// List the draw paths, and whether the device supports each
     Paths(paths::Args),
+    /// Print a script that completes commands and flags in a shell
+    Completions(manual::CompletionsArgs),
+    /// Print the man page, or write all the pages
+    Man(manual::ManArgs),
 }
 
 /// Runs the command that the process was started with, offering these draw paths.
 pub fn main(paths: &[PathInfo]) -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| misplaced_command().unwrap_or(error).exit());
+    let parsed = command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
+    let cli = parsed.unwrap_or_else(|error| misplaced_command().unwrap_or(error).exit());
     let result = match cli.command {
         None if cli.view.names_no_file()
             && let Some(error) = misplaced_command() =>
@@ -84,6 +90,8 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
         Some(Command::Generate(args)) => generate::run(&args),
         Some(Command::Devices(args)) => devices::run(&args),
         Some(Command::Paths(args)) => paths::run(&args, paths),
+        Some(Command::Completions(args)) => manual::completions(&args, paths),
+        Some(Command::Man(args)) => manual::man(&args),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
@@ -91,6 +99,16 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");
     ExitCode::FAILURE
+}
+
+/// All commands and flags, with their examples.
+fn command() -> clap::Command {
+    let with_examples = |command: clap::Command| {
+        let examples = examples::help(command.get_name());
+        command.after_help(examples)
+    };
+    let ending = format!("{}\n\n{}", examples::help("oreum"), examples::key_help());
+    Cli::command().mut_subcommands(with_examples).after_help(ending)
 }
 
 /// Damaged tiles are dropped when they are found, so another go builds them anew. There may be damage in two files.

@@ -1,6 +1,7 @@
 //! `oreum` with no command: the window.
 
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -8,6 +9,7 @@ use super::scene_args::SceneArgs;
 use super::vulkan::VulkanArgs;
 use super::{mending_the_cache, print};
 use crate::gpu::vk;
+use crate::output::note;
 use crate::render::paths::PathInfo;
 use crate::viewer::{self, WindowOptions};
 
@@ -33,6 +35,14 @@ pub(super) struct Args {
     /// Redraw without pause, close after N frames, and print how long they took
     #[arg(long, value_name = "N", help_heading = "Window")]
     frames: Option<NonZeroU32>,
+
+    /// Reload the scene and its images when they change; a broken edit shows its error and changes nothing
+    #[arg(long, help_heading = "Window")]
+    watch: bool,
+
+    /// Reload the GLSL in this folder too, in a build with the feature watch-shaders [default: the one it was built from]
+    #[arg(long, value_name = "FOLDER", requires = "watch", help_heading = "Window")]
+    shaders: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -63,7 +73,16 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         fullscreen: args.fullscreen,
         panel: args.panel.unwrap_or(args.frames.is_none()),
         frames: args.frames,
+        watch: args.watch,
+        shaders: args.shaders.clone().or_else(own_shaders),
     };
+    if args.watch
+        && options.shaders.is_none()
+        && args.scene.input.is_none()
+        && args.scene.options(paths)?.files().next().is_none()
+    {
+        note("this scene has no files to watch until another is opened; give a heightmap or a scene");
+    }
     let open = || {
         mending_the_cache(|| {
             let document = args.scene.open(paths)?;
@@ -72,8 +91,15 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
             Ok(document)
         })
     };
-    match viewer::run(open, paths, &options)? {
+    match viewer::run(open, paths, &options, |_| Ok(()))? {
         Some(summary) => print(&summary),
         None => Ok(()),
     }
+}
+
+/// The folder that this program's shaders were compiled from, if it can compile them again and that is still there.
+fn own_shaders() -> Option<PathBuf> {
+    cfg!(feature = "watch-shaders")
+        .then(|| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("shaders"))
+        .filter(|folder| folder.is_dir())
 }

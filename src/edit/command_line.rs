@@ -1,26 +1,15 @@
 //! The command that shows a scene as it is now.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::DVec3;
 
+use super::origin::Origin;
 use crate::output::quoted;
+use crate::scene::Scene;
 use crate::scene::settings::{self, Settings};
-use crate::scene::{Scene, SceneOptions};
-
-/// How a document's file is opened, and what that gives.
-pub(super) struct Origin {
-    pub input: Option<PathBuf>,
-    pub water: Option<f64>,
-    pub tiling: Vec<f64>,
-    flags: SceneOptions,
-}
 
 impl Origin {
-    pub fn new(input: Option<&Path>, flags: SceneOptions, scene: &Scene) -> Self {
-        Self { input: input.map(Path::to_owned), water: scene.view.water, flags, tiling: scene.ground.tiling() }
-    }
-
     pub fn command_line(&self, scene: &Scene) -> String {
         let mut view = scene.view;
         // To about a hundredth of a pixel.
@@ -28,7 +17,7 @@ impl Origin {
         let rounded = |point: DVec3| (point * scale).round() / scale;
         (view.camera.eye, view.camera.target) = (rounded(view.camera.eye), rounded(view.camera.target));
         // No flag takes a scene's water away, but it can lie under all the ground.
-        view.water = view.water.or(self.water.map(|_| f64::from(scene.terrain.span().low).floor() - 1.0));
+        view.water = view.water.or(self.view.water.map(|_| f64::from(scene.terrain.span().low).floor() - 1.0));
         let tiling =
             Some(scene.ground.tiling()).filter(|now| *now != self.tiling).unwrap_or(self.flags.ground.tiling.clone());
 

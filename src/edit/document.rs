@@ -6,11 +6,11 @@ use anyhow::{Result, bail, ensure};
 use glam::DVec2;
 
 use super::brush::{Brush, Tool};
-use super::command_line::Origin;
 use super::history::History;
+use super::origin::{Origin, options_of, stamp_of};
 use super::save::{self, Sources};
 use super::stroke::Stroke;
-use crate::scene::{Paint, Scene, SceneOptions};
+use crate::scene::{Camera, Paint, Scene, SceneOptions};
 use crate::stream::StreamOptions;
 use crate::terrain::Region;
 
@@ -38,6 +38,8 @@ pub struct Document {
     pub scene: Scene,
     sources: Sources,
     origin: Origin,
+    /// It was given no camera.
+    is_framed: bool,
     stream_options: StreamOptions,
     history: History,
     stroke: Option<Stroke>,
@@ -50,14 +52,15 @@ pub struct Document {
 impl Document {
     /// Opens a heightmap, a scene file or the built-in scene, under `flags`. What had to be assumed is added to `notes`.
     pub fn open(input: Option<&Path>, flags: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
-        let options = input.map_or(Ok(flags.clone()), |input| flags.clone().with_input(input))?;
+        let (stamp, options) = (stamp_of(input, flags), options_of(input, flags)?);
         let scene = Scene::load(&options, notes)?;
         // Flags that change a save's heights or layers make another scene of it.
         let is_changed = flags.terrain.grid.is_some() || flags.terrain.rescales() || flags.ground.replaces_layers();
         let is_own = options.is_saved && !is_changed;
         Ok(Self {
             own_file: input.filter(|_| is_own).and_then(with_bytes),
-            origin: Origin::new(input, flags.clone(), &scene),
+            origin: Origin::new(input, flags.clone(), stamp, &scene),
+            is_framed: options.camera.eye.or(options.camera.target).is_none(),
             sources: Sources::new(options.ground)?,
             stream_options: flags.stream,
             history: History::new(),
@@ -66,6 +69,23 @@ impl Document {
             saved_state: 0,
             scene,
         })
+    }
+
+    /// Reads its files again. The camera, light and drawing stay as they are now, but for what the files have changed.
+    pub fn reopen(&self, notes: &mut Vec<String>) -> Result<Self> {
+        let mut new = Self::open(self.file(), &self.origin.flags, notes)?;
+        self.origin.carry_over(&self.scene, &mut new.scene, new.is_framed);
+        Ok(new)
+    }
+
+    /// `None` while its files are as they were read or saved. After that, a text that changes whenever they do.
+    pub fn changed_files(&self) -> Option<String> {
+        Some(self.origin.stamp_now()).filter(|now| *now != self.origin.stamp)
+    }
+
+    /// The camera as it was opened or saved.
+    pub fn home(&self) -> Camera {
+        self.origin.view.camera
     }
 
     /// The file that it was opened from, or last saved to.
@@ -169,9 +189,13 @@ impl Document {
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let is_own = self.replaceable().is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok());
         ensure!(is_own || path.symlink_metadata().is_err(), "{} exists; choose another name", path.display());
+        let is_behind = self.changed_files().is_some();
         self.save_copy(path)?;
         (self.saved_state, self.own_file) = (self.history.state(), with_bytes(path));
-        self.origin = Origin::new(Some(path), SceneOptions::default(), &self.scene);
+        // A save names its materials, so one that has changed on disk has still to be read.
+        let flags = SceneOptions::default();
+        let stamp = if is_behind { String::new() } else { stamp_of(Some(path), &flags) };
+        self.origin = Origin::new(Some(path), flags, stamp, &self.scene);
         Ok(())
     }
 
@@ -198,7 +222,7 @@ impl Document {
     /// Whether that command would show other ground: strokes are unsaved, or its layers would fit another water level.
     pub fn is_ahead_of_its_file(&self) -> bool {
         let has_strokes = self.stroke.is_some() || self.history.state() != self.saved_state;
-        has_strokes || (self.own_file.is_none() && self.scene.view.water != self.origin.water)
+        has_strokes || (self.own_file.is_none() && self.scene.view.water != self.origin.view.water)
     }
 
     /// Another window, or an editor, may have written it since.

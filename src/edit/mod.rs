@@ -21,9 +21,11 @@
 //! ```
 
 mod brush;
+
 mod command_line;
 mod document;
 mod history;
+mod origin;
 mod save;
 mod stroke;
 

@@ -18,6 +18,7 @@ mod raster;
 mod raw;
 mod room;
 mod source;
+mod stamp;
 mod tiff;
 mod write;
 
@@ -40,6 +41,7 @@ pub use room::{Room, TooLarge};
 use source::Source;
 pub(crate) use source::cannot_read;
 pub use source::{read_text, read_text_up_to};
+pub(crate) use stamp::stamp;
 pub use write::{HeightFormat, write_heightmap};
 
 /// Reads a heightmap into memory, in the format that its extension names, or a folder of tiles. What had to be assumed

@@ -108,9 +108,10 @@ pub(super) fn damaged(error: impl Display) -> anyhow::Error {
 
 /// A sound file that no library here decodes. `option` is what GDAL needs to make it a kind that one does.
 pub(super) fn unsupported(path: &Path, variant: impl Display, option: &str) -> anyhow::Error {
-    let quoted = path.display().to_string().replace('\'', r"'\''");
+    let name = path.to_string_lossy();
+    let quoted = crate::output::quoted(&name);
     anyhow!(
         "Oreum cannot decode {variant}; convert the file with: \
-         gdal_translate {option} -co COMPRESS=DEFLATE '{quoted}' converted.tif"
+         gdal_translate {option} -co COMPRESS=DEFLATE {quoted} converted.tif"
     )
 }

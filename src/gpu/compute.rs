@@ -32,7 +32,7 @@ impl ComputePipeline {
         constants: &[u32],
     ) -> Result<Self> {
         let layout = Layout::new(device, shader.name, sets, 0)?;
-        let (module, constants) = (shader.create_module(device)?, Constants::new(constants));
+        let (module, constants) = (shader.create_module(&layout)?, Constants::new(constants));
         let constants = constants.info();
         let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
         let info = vk::ComputePipelineCreateInfo::default()
@@ -55,8 +55,9 @@ impl Recorder {
             )));
         }
         self.bind_compute(pipeline, sets)?;
-        let (device, commands) =
-            self.command("dispatch", |line| line.number("x", groups.x).number("y", groups.y).number("z", groups.z));
+        let (device, commands) = self.command("dispatch", |line| {
+            line.object(pipeline.handle.raw).number("x", groups.x).number("y", groups.y).number("z", groups.z)
+        });
         // SAFETY: see `Recorder`.
         unsafe { device.cmd_dispatch(commands, groups.x, groups.y, groups.z) };
         Ok(())
@@ -71,7 +72,8 @@ impl Recorder {
     ) -> Result<()> {
         self.bind_compute(pipeline, sets)?;
         let buffer = self.buffer_of(&groups);
-        let (device, commands) = self.command("dispatch_indirect", |line| line.object(buffer));
+        let (device, commands) =
+            self.command("dispatch_indirect", |line| line.object(pipeline.handle.raw).object(buffer));
         // SAFETY: see `Recorder`.
         unsafe { device.cmd_dispatch_indirect(commands, buffer, groups.offset) };
         Ok(())

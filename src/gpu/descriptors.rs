@@ -128,7 +128,7 @@ impl Descriptor<'_> {
 /// A `VkDescriptorSetLayout` whose bindings count up from 0 and are visible to every stage.
 pub(super) struct SetLayout {
     pub(super) handle: Owned<vk::DescriptorSetLayout>,
-    kinds: Vec<vk::DescriptorType>,
+    pub(super) kinds: Vec<vk::DescriptorType>,
 }
 
 impl SetLayout {

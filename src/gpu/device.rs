@@ -44,6 +44,8 @@ pub struct Device {
     pub(super) deletion: Mutex<DeletionQueue<Garbage>>,
     pub(super) harsh: bool,
     pub(super) tracer: Option<Tracer>,
+    #[cfg(feature = "watch-shaders")]
+    pub(super) stand_ins: Mutex<super::stand_ins::StandIns>,
     /// What is left of [`DeviceOptions::fail_after`].
     until_failure: Option<AtomicUsize>,
     adapter: Adapter,
@@ -76,6 +78,8 @@ impl Device {
             deletion: Mutex::default(),
             harsh: options.harsh,
             tracer: options.trace.then(Tracer::default),
+            #[cfg(feature = "watch-shaders")]
+            stand_ins: Mutex::default(),
             until_failure: options.fail_after.map(AtomicUsize::new),
             raw,
             adapter,

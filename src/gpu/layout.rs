@@ -14,7 +14,8 @@ use super::recorder::Recorder;
 /// A `VkPipelineLayout`. Everything in it is visible to every stage.
 pub(super) struct Layout {
     pub(super) handle: Owned<vk::PipelineLayout>,
-    sets: Vec<SetLayout>,
+    pub(super) sets: Vec<SetLayout>,
+    pub(super) push_bytes: usize,
 }
 
 impl Layout {
@@ -32,7 +33,7 @@ impl Layout {
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(range.as_slice());
         // SAFETY: the set layouts are alive.
         let create = |raw: &ash::Device| unsafe { raw.create_pipeline_layout(&info, None) };
-        Ok(Self { handle: Owned::new(device, name, "vkCreatePipelineLayout", create)?, sets })
+        Ok(Self { handle: Owned::new(device, name, "vkCreatePipelineLayout", create)?, sets, push_bytes })
     }
 }
 

@@ -46,7 +46,11 @@ mod ring;
 mod sampler;
 mod secondary;
 mod shader;
+#[cfg(any(test, feature = "watch-shaders"))]
+pub(crate) mod spirv;
 mod staging;
+#[cfg(feature = "watch-shaders")]
+mod stand_ins;
 mod surface;
 mod swapchain;
 mod timeline;
@@ -81,6 +85,8 @@ pub use rendering::{Load, Rendering, RenderingDesc};
 pub use sampler::Sampler;
 pub use shader::Shader;
 pub use staging::Staging;
+#[cfg(feature = "watch-shaders")]
+pub(crate) use stand_ins::Spirv;
 pub use surface::Surface;
 pub use swapchain::{Presented, Swapchain};
 pub use timeline::Ticket;

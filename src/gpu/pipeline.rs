@@ -21,6 +21,18 @@ pub struct VertexBinding<'a> {
     pub attributes: &'a [(vk::Format, usize)],
 }
 
+impl<'a> VertexBinding<'a> {
+    /// For a buffer with a `T` for each vertex.
+    pub const fn per_vertex<T>(attributes: &'a [(vk::Format, usize)]) -> Self {
+        Self { stride: size_of::<T>(), rate: vk::VertexInputRate::VERTEX, attributes }
+    }
+
+    /// For a buffer with a `T` for each instance.
+    pub const fn per_instance<T>(attributes: &'a [(vk::Format, usize)]) -> Self {
+        Self { stride: size_of::<T>(), rate: vk::VertexInputRate::INSTANCE, attributes }
+    }
+}
+
 /// What a pipeline does with the depth buffer. Depth is reversed: 1 is at the near plane, and 0 infinitely far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DepthTest {
@@ -98,7 +110,7 @@ impl Pipeline {
         let layout = Layout::new(device, desc.name, desc.sets, desc.push_constant_bytes)?;
         let constants = Constants::new(desc.constants);
         let constants = constants.info();
-        let modules = desc.shaders.iter().map(|shader| shader.create_module(device)).collect::<Result<Vec<_>>>()?;
+        let modules = desc.shaders.iter().map(|shader| shader.create_module(&layout)).collect::<Result<Vec<_>>>()?;
         let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
         let stages: Vec<_> = desc
             .shaders

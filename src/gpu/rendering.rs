@@ -135,6 +135,7 @@ impl Rendering<'_> {
     /// `vkCmdPushConstants`: Direct3D's `SetVertexShaderConstant`.
     pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, value: &T) {
         let (layout, bytes) = (pipeline.layout.handle.raw, bytemuck::bytes_of(value));
+        assert!(bytes.len() <= pipeline.layout.push_bytes, "the pipeline has no room for these push constants");
         self.0.pushed_bytes += bytes.len() as u64;
         let (device, commands) = self.0.command("push_constants", |line| line.elements::<T>(1));
         // SAFETY: see `Recorder`.

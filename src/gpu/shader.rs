@@ -1,12 +1,10 @@
 //! Shader stages, as SPIR-V.
 
-use std::sync::Arc;
-
 use ash::vk;
 
-use super::device::Device;
 use super::error::Result;
 use super::handle::Owned;
+use super::layout::Layout;
 
 /// One compiled stage, whose entry point is `main`.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +18,15 @@ pub struct Shader<'a> {
 }
 
 impl Shader<'_> {
-    pub(super) fn create_module(&self, device: &Arc<Device>) -> Result<Owned<vk::ShaderModule>> {
-        let info = vk::ShaderModuleCreateInfo::default().code(self.words);
+    /// For a pipeline with this layout.
+    pub(super) fn create_module(&self, layout: &Layout) -> Result<Owned<vk::ShaderModule>> {
+        let (device, words) = (&layout.handle.device, self.words);
+        #[cfg(feature = "watch-shaders")]
+        let stand_in = device.stand_in(self.name, layout);
+        #[cfg(feature = "watch-shaders")]
+        let words = stand_in.as_deref().unwrap_or(words);
+
+        let info = vk::ShaderModuleCreateInfo::default().code(words);
         // SAFETY: the words outlive the call.
         Owned::new(device, self.name, "vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
     }

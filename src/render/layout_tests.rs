@@ -2,8 +2,7 @@
 
 use std::mem::offset_of;
 
-use rspirv::binary::{Consumer, ParseAction, parse_words};
-use rspirv::dr::{Instruction, ModuleHeader, Operand};
+use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, Op};
 
 use super::frame_uniforms::FrameUniforms;
@@ -13,33 +12,11 @@ use super::shaders;
 use super::surface_cache::{PageWindow, StalePart, Work};
 use super::tile_filters::{ChannelJob, Job};
 use super::tiles::{LevelUniforms, TileUniforms};
-use crate::gpu::{Draw, IndexedDraw};
+use crate::gpu::{Draw, IndexedDraw, spirv};
 use crate::terrain::{Patch, Sweep};
 
 /// Each member's name, without case or underscores, and its offset.
 type Layout = Vec<(String, usize)>;
-
-/// In a plain list, since rspirv's own loader stops at a compute shader's size.
-struct Instructions(Vec<Instruction>);
-
-impl Consumer for Instructions {
-    fn initialize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_header(&mut self, _: ModuleHeader) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
-        self.0.push(instruction);
-        ParseAction::Continue
-    }
-
-    fn finalize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-}
 
 fn plain(name: &str) -> String {
     name.replace('_', "").to_lowercase()
@@ -49,13 +26,12 @@ fn plain(name: &str) -> String {
 fn glsl_layouts(name: &str) -> Vec<Layout> {
     let mut layouts = Vec::new();
     for shader in shaders::ALL {
-        let mut module = Instructions(Vec::new());
-        parse_words(shader.words, &mut module).unwrap();
-        let names = |op: Op| module.0.iter().filter(move |named| named.class.opcode == op);
+        let module = spirv::instructions(shader.words).unwrap();
+        let names = |op: Op| module.iter().filter(move |named| named.class.opcode == op);
         for named in names(Op::Name).filter(|named| named.operands[1].unwrap_literal_string() == name) {
             let offset = |member: &Instruction| {
                 let key = [&member.operands[..2], &[Operand::Decoration(Decoration::Offset)]].concat();
-                let decoration = module.0.iter().find(|decoration| decoration.operands.starts_with(&key))?;
+                let decoration = module.iter().find(|decoration| decoration.operands.starts_with(&key))?;
                 Some((
                     plain(member.operands[2].unwrap_literal_string()),
                     decoration.operands[3].unwrap_literal_bit32() as usize,

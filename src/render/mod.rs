@@ -23,6 +23,8 @@ mod edit_log;
 mod frame;
 mod frame_stats;
 mod frame_uniforms;
+#[cfg(feature = "watch-shaders")]
+pub(crate) mod glsl;
 mod ground;
 #[cfg(test)]
 mod layout_tests;

@@ -15,15 +15,11 @@ use crate::scene::{Effect, View};
 use crate::terrain::{Heightmap, grid};
 
 static SIDES: Geometry = Geometry {
-    vertex_bindings: &[VertexBinding {
-        stride: size_of::<SideVertex>(),
-        rate: vk::VertexInputRate::VERTEX,
-        attributes: &[
-            (vk::Format::R32G32_UINT, offset_of!(SideVertex, sample)),
-            (vk::Format::R32_SFLOAT, offset_of!(SideVertex, ground)),
-            (vk::Format::R32_UINT, offset_of!(SideVertex, kind)),
-        ],
-    }],
+    vertex_bindings: &[VertexBinding::per_vertex::<SideVertex>(&[
+        (vk::Format::R32G32_UINT, offset_of!(SideVertex, sample)),
+        (vk::Format::R32_SFLOAT, offset_of!(SideVertex, ground)),
+        (vk::Format::R32_UINT, offset_of!(SideVertex, kind)),
+    ])],
     ..Geometry::new("sides", &[shaders::SIDES_VERT])
 };
 static SKY: Geometry = Geometry::new("sky", &[shaders::FULLSCREEN_VERT]);
@@ -79,17 +75,15 @@ impl Scenery {
         let (color, depth) = (Some(frame.next_color()), Some(frame.next_depth()));
         let desc = RenderingDesc { label: c"scenery", color, depth, resolve: frame.targets.resolve_target() };
         frame.recorder.render(&desc, |pass| {
-            let draws = [
-                sides.map(|strip| {
-                    (&SIDES, Pixels::shaded(shaders::SIDES_FRAG, DepthTest::Nearest), sides, strip.count())
-                }),
-                Some((&SKY, Pixels::shaded(shaders::SKY_FRAG, DepthTest::Background), None, 3)),
-            ];
-            for (geometry, pixels, vertices, count) in draws.into_iter().flatten() {
-                bind(pass, self.pipelines.get(geometry, pixels, variant)?, &frame.shared)?;
-                vertices.into_iter().for_each(|vertices| pass.bind_vertex_buffer(0, vertices));
-                pass.draw(0..count as u32);
+            if let Some(sides) = sides {
+                let pixels = Pixels::shaded(shaders::SIDES_FRAG, DepthTest::Nearest);
+                bind(pass, self.pipelines.get(&SIDES, pixels, variant)?, &frame.shared)?;
+                pass.bind_vertex_buffer(0, sides);
+                pass.draw(0..sides.count() as u32);
             }
+            let pixels = Pixels::shaded(shaders::SKY_FRAG, DepthTest::Background);
+            bind(pass, self.pipelines.get(&SKY, pixels, variant)?, &frame.shared)?;
+            pass.draw(0..3);
             Ok(())
         })
     }

@@ -6,6 +6,8 @@ use glam::{UVec2, Vec3};
 use image::imageops::{self, FilterType};
 use image::{GrayImage, ImageBuffer, Pixel, RgbImage, RgbaImage};
 
+use super::srgb;
+
 /// Sixteen layers of this size already take 680 MiB.
 const MAX_SIDE: u32 = 2048;
 
@@ -70,7 +72,7 @@ impl Material {
 
     /// Its colour from afar, in linear light.
     pub fn mean_albedo(&self) -> Vec3 {
-        let linear = |byte: u8| ((f32::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4);
+        let linear = |byte: u8| srgb::decode(f32::from(byte) / 255.0);
         let some =
             self.albedo.pixels().step_by((self.albedo.len() / 30_000) | 1).map(|pixel| Vec3::from(pixel.0.map(linear)));
         some.clone().sum::<Vec3>() / some.count() as f32

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, GrayImage, Luma, RgbImage};
 
 use super::material::Material;
+use super::srgb;
 use crate::formats::{extension, is_picture, read_picture};
 
 /// In order of preference, where two kinds give the same map.
@@ -108,9 +109,7 @@ pub(super) fn into_srgb(picture: DynamicImage) -> RgbImage {
         return picture.into_rgb8();
     }
     let mut linear = picture.into_rgb32f();
-    for light in linear.iter_mut() {
-        *light = if *light < 0.003_130_8 { 12.92 * *light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
-    }
+    linear.iter_mut().for_each(|light| *light = srgb::encode(*light));
     DynamicImage::from(linear).into_rgb8()
 }
 

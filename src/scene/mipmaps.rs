@@ -6,13 +6,13 @@ use glam::{UVec2, Vec4};
 use image::RgbaImage;
 use rayon::prelude::*;
 
+use super::srgb;
+
 /// Enough that the darkest two bytes of sRGB are more than a step apart.
 const LIGHT_STEPS: f32 = 8191.0;
 
-static TO_LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| {
-    let decode = |value: f32| if value < 0.040_45 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    std::array::from_fn(|byte| decode(byte as f32 / 255.0))
-});
+static TO_LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|byte| srgb::decode(byte as f32 / 255.0)));
+
 static FROM_LIGHT: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let borders: Vec<_> = TO_LIGHT.windows(2).map(|pair| pair[0].midpoint(pair[1]) * LIGHT_STEPS).collect();
     (0..=LIGHT_STEPS as u16).map(|step| borders.partition_point(|&border| border < f32::from(step)) as u8).collect()

@@ -13,7 +13,7 @@ mod pool;
 mod pyramid;
 mod records;
 mod shadows;
-mod stamp;
+
 mod streamer;
 mod tile;
 

@@ -11,8 +11,9 @@ use super::cache::Cache;
 use super::home::Home;
 use super::pyramid::{Head, Pyramid, TILES};
 use super::tile::TILE_BYTES;
-use super::{Stream, StreamOptions, stamp};
+use super::{Stream, StreamOptions};
 use crate::formats::{self, Elevations, ReadOptions, Room, TooLarge};
+use crate::formats::{stamp, tiles_in};
 use crate::terrain::{Heightmap, TilePyramid};
 
 /// Raise it whenever the same source would give other tiles.
@@ -50,7 +51,8 @@ pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -
     let source = source.unwrap_or(path.to_owned());
     let key = format!("{source:?} {:?} {smooths}", ReadOptions { voids: None, ..read.clone() });
     let label = flags.iter().fold(source.display().to_string(), |label, flag| format!("{label} {flag}"));
-    let identify = || Ok(format!("{VERSION} {} {key}\n{}", env!("CARGO_PKG_VERSION"), stamp::of(path)?));
+    let files = || if path.is_dir() { tiles_in(path) } else { Ok(vec![path.to_owned()]) };
+    let identify = || Ok(format!("{VERSION} {} {key}\n{}", env!("CARGO_PKG_VERSION"), stamp(files()?)));
     let identity: Result<String> = identify();
     let is_current = |head: &Head| identity.as_ref().is_ok_and(|identity| *identity == head.identity);
 

@@ -1,4 +1,4 @@
-//! How a grid of samples becomes triangles. This is the only place that knows the diagonal and the winding.
+//! How a grid of samples becomes triangles. The diagonal and the winding are defined here, and all else follows.
 //!
 //! ```text
 //! NW ─── NE     Each cell is split from north-east to south-west.

@@ -9,6 +9,7 @@ use super::field::Field;
 use super::frustum::Aabb;
 use super::georeference::Georeference;
 use super::large::{Digest, Page, Pages, Sheet};
+use super::limits::{MAX_METRES, check_metres, check_size};
 use super::probes::{self, Probe};
 use super::region::Region;
 use super::samples::Samples;
@@ -17,39 +18,6 @@ use super::spans::SpanTree;
 use super::tiles::{TILE_CELLS, TileId};
 use super::window::Window;
 use super::{grid, landform, voids};
-
-/// The most samples that a heightmap may have in memory: a little more than 32769².
-pub const MAX_SAMPLES: u64 = 1_100_000_000;
-
-/// Larger heights and sides are mistakes, and would overflow when squared in a shader.
-const MAX_METRES: f64 = 1e12;
-const MIN_CELL_METRES: f64 = 1e-6;
-
-/// Checks a size before anything is allocated for it.
-pub fn check_size(cols: u64, rows: u64) -> Result<UVec2> {
-    ensure!(cols >= 2 && rows >= 2, "it has {cols}x{rows} samples, and a terrain needs at least 2x2");
-    ensure!(
-        cols.saturating_mul(rows) <= MAX_SAMPLES,
-        "it has {cols}x{rows} samples, and the limit is {MAX_SAMPLES} in all; crop it or scale it down"
-    );
-    Ok(UVec2::new(cols as u32, rows as u32))
-}
-
-/// Checks that shaders can work with a terrain's metres.
-pub fn check_metres(size: UVec2, cell: DVec2, span: Span) -> Result<()> {
-    ensure!(
-        cell.cmpge(DVec2::splat(MIN_CELL_METRES)).all() && (cell * size.as_dvec2()).max_element() <= MAX_METRES,
-        "cells of {:e} by {:e} m are too small or too large; give their size with --cell-size",
-        cell.x,
-        cell.y
-    );
-    ensure!(span != Span::EMPTY, "none of its heights is a number");
-    ensure!(
-        span.high.max(-span.low) <= MAX_METRES as f32,
-        "it has heights beyond {MAX_METRES:e} m; check the file's type and the height scale"
-    );
-    Ok(())
-}
 
 /// Heights in metres, row by row from the north-west corner. All are finite: voids are filled.
 ///

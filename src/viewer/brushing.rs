@@ -49,6 +49,13 @@ impl Brushing {
         Self { tool: 0, layer: 0, shape: Brush::for_terrain(terrain), trail: None }
     }
 
+    /// Takes the tool that was in use on another scene.
+    pub fn take_up(&mut self, other: &Self, scene: &Scene) {
+        self.tool = if scene.stream.is_some() { 0 } else { other.tool };
+        (self.layer, self.shape) =
+            (other.layer.min(scene.ground.layers.len() - 1), other.shape.fitting(&scene.terrain));
+    }
+
     pub fn brush(&self) -> Option<Brush> {
         let tool =
             TOOLS[self.tool].1.map(|tool| if let Tool::Paint(_) = tool { Tool::Paint(self.layer) } else { tool })?;

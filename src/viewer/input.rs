@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 use std::iter::Sum;
-use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
-/// The window's controls, for the panel and for `--help`.
-pub(super) const KEYS: [(&str, &str); 24] = [
+use super::action::{Action, Drag, Exit};
+
+/// The window's controls, and what each does.
+pub const KEYS: [(&str, &str); 24] = [
     ("Left drag", "orbit, or use the brush"),
     ("Middle or Alt drag", "orbit"),
     ("Right drag", "pan"),
@@ -35,14 +36,6 @@ pub(super) const KEYS: [(&str, &str); 24] = [
     ("F11, F12", "full screen, screenshot"),
     ("Esc", "quit"),
 ];
-
-/// The window's controls, in two columns.
-pub fn key_help() -> String {
-    let (left, right) = KEYS.split_at(KEYS.len() / 2);
-    let lines =
-        left.iter().zip(right).map(|((a, a_does), (b, b_does))| format!("\n  {a:19} {a_does:30} {b:21} {b_does}"));
-    lines.fold("In the window:".into(), |text, line| text + &line)
-}
 
 /// Touchpads scroll in pixels, and this many count as one notch of a wheel.
 const PIXELS_PER_NOTCH: f64 = 40.0;
@@ -75,58 +68,6 @@ const TOOL_KEYS: [KeyCode; 7] = [
     KeyCode::Digit6,
     KeyCode::Digit7,
 ];
-
-/// What a drag does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Drag {
-    Orbit,
-    Pan,
-    Brush,
-}
-
-/// What the user asks for, by a key, the mouse or the panel.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Action {
-    Press(Drag),
-    /// By pixels.
-    Move(Drag, DVec2),
-    Release,
-    /// By notches.
-    Zoom(f64),
-    /// A key that moves the camera or the sun went down or up; [`Input::motion`] says where to.
-    Steer,
-    Walk,
-    Turntable,
-    ResetCamera,
-    /// By its place among the tools.
-    Tool(usize),
-    ScaleBrush(f64),
-    Undo,
-    Redo,
-    /// To its usual file, unless one is given.
-    Save(Option<PathBuf>),
-    AskWhereToSave,
-    AskWhatToOpen,
-    /// After asking what to do with unsaved strokes.
-    Leave(Exit),
-    /// The answer: whether to save them first.
-    LeaveNow(Exit, bool),
-    CopyCommand,
-    /// The next one that works, unless one is named.
-    Path(Option<&'static str>),
-    Wireframe,
-    Freeze,
-    Panel,
-    Screenshot,
-    Fullscreen,
-}
-
-/// A way to stop working on a scene.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Exit {
-    Quit,
-    Open(PathBuf),
-}
 
 /// Where held keys lead.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

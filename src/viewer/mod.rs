@@ -1,5 +1,6 @@
 //! The window. It draws only when something has changed, so a still view costs nothing.
 
+mod action;
 mod brushing;
 mod clock;
 mod flight;
@@ -9,22 +10,25 @@ mod panel;
 mod pilot;
 mod screenshot;
 mod session;
+mod watch;
 mod workspace;
 
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use winit::application::ApplicationHandler;
-use winit::event::{StartCause, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
 use crate::edit::Document;
 use crate::gpu::{Instance, OpenOptions, vk};
 use crate::render::paths::PathInfo;
-pub use input::key_help;
+pub use input::KEYS;
+pub use session::Remote;
 use session::Session;
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -42,17 +46,22 @@ pub struct WindowOptions {
     pub panel: bool,
     /// Redraw without pause, and close after this many frames.
     pub frames: Option<NonZeroU32>,
+    /// Read the scene and its images again when they change.
+    pub watch: bool,
+    /// While watching, compile the shaders in this folder too. That takes the cargo feature `watch-shaders`.
+    pub shaders: Option<PathBuf>,
 }
 
 /// Shows a scene until the window closes. With [`WindowOptions::frames`], it returns a line on how long they took.
 ///
 /// If it ends with unsaved strokes that the user has not given up, as when the device is lost, it writes a recovery copy.
 ///
-/// `open` gives the scene. It runs on another thread, while this one loads the drivers.
+/// `open` gives the scene. It runs on another thread, while this one loads the drivers. `steer` runs before each redraw.
 pub fn run(
     open: impl FnOnce() -> Result<Document> + Send,
     paths: &[PathInfo],
     options: &WindowOptions,
+    mut steer: impl FnMut(&mut Remote) -> Result<()>,
 ) -> Result<Option<String>> {
     let (document, display) = std::thread::scope(|scope| {
         let (document, display) = (scope.spawn(open), connect(options));
@@ -67,7 +76,8 @@ pub fn run(
             std::process::exit(1);
         }
     });
-    let mut app = App { start: Some((document, instance)), paths, options, session: None, outcome: Ok(None) };
+    let mut app =
+        App { start: Some((document, instance)), paths, options, steer: &mut steer, session: None, outcome: Ok(None) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
@@ -87,6 +97,7 @@ struct App<'a> {
     start: Option<(Document, Arc<Instance>)>,
     paths: &'a [PathInfo],
     options: &'a WindowOptions,
+    steer: &'a mut dyn FnMut(&mut Remote) -> Result<()>,
     session: Option<Session<'a>>,
     outcome: Result<Option<String>>,
 }
@@ -108,9 +119,11 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
-    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some(session)) = (cause, &self.session) {
-            session.wake(event_loop);
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting())
+            && let Err(error) = session.rest(event_loop)
+        {
+            self.fail(event_loop, error);
         }
     }
 
@@ -120,9 +133,10 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting())
-            && let Err(error) = session.handle(event_loop, &event)
-        {
+        let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let steered =
+            if event == WindowEvent::RedrawRequested { (self.steer)(&mut session.remote(event_loop)) } else { Ok(()) };
+        if let Err(error) = steered.and_then(|()| session.handle(event_loop, &event)) {
             self.fail(event_loop, error);
         }
     }

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
+use super::action::Drag;
 use super::flight;
-use super::input::{Drag, Motion};
+use super::input::Motion;
 use crate::scene::{Camera, Scene};
 use crate::terrain::Hit;
 
@@ -19,6 +20,7 @@ const WALKING_PACE: f64 = 3.0;
 /// After a stall the camera moves on as if no more time than this had passed.
 const LONGEST_STEP: Duration = Duration::from_millis(500);
 
+#[derive(Clone, Copy)]
 pub(super) struct Pilot {
     pub is_turning: bool,
     /// Metres per second, while it walks.
@@ -39,6 +41,10 @@ pub(super) fn ground_at(scene: &Scene, pixel: DVec2) -> Option<Hit> {
 impl Pilot {
     pub fn new(home: Camera) -> Self {
         Self { is_turning: false, pace: None, home, pivot: home.target, last_step: None, motion: Motion::default() }
+    }
+
+    pub fn with_home(self, home: Camera) -> Self {
+        Self { home, ..self }
     }
 
     pub fn is_moving(&self) -> bool {

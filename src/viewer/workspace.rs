@@ -14,7 +14,7 @@ use crate::gpu::Device;
 use crate::output::note;
 use crate::render::paths::PathInfo;
 use crate::render::{FrameStats, PreparedPath, Renderer, usual_quality};
-use crate::scene::{DrawingOptions, PathChoice, Pick, SceneOptions, View};
+use crate::scene::{DrawingOptions, PathChoice, Pick, Scene, SceneOptions, View};
 use crate::stream::Stream;
 use crate::terrain::Hit;
 
@@ -46,14 +46,13 @@ pub(super) struct Workspace {
 
 impl Workspace {
     pub fn new(device: &Arc<Device>, mut document: Document, paths: &[PathInfo]) -> Result<Self> {
-        let scene = &mut document.scene;
+        let (home, scene) = (document.home(), &mut document.scene);
         scene.suit(usual_quality(device), device.limits().max_anisotropy);
         scene.stream.iter().for_each(Stream::stop_waiting);
-        let mut renderer = Renderer::new(device, scene)?;
-        renderer.time_passes();
+        let (renderer, path) = new_renderer(device, scene, paths)?;
         Ok(Self {
-            path: renderer.prepare(paths, &scene.path)?,
-            pilot: Pilot::new(scene.view.camera),
+            path,
+            pilot: Pilot::new(home),
             brushing: Brushing::new(&scene.terrain),
             swatches: scene.ground.layers.iter().map(|layer| layer.material.mean_albedo()).collect(),
             is_given_up: false,
@@ -70,7 +69,7 @@ impl Workspace {
         })
     }
 
-    /// Opens another file, with the quality that was chosen here, and draws it once to see that it can be drawn.
+    /// Opens another file, with the quality that was chosen here.
     pub fn open_another(&self, file: &Path, paths: &[PathInfo], notes: &mut Vec<String>) -> Result<Self> {
         let scene = &self.document.scene;
         let mut flags = SceneOptions::default();
@@ -78,11 +77,40 @@ impl Workspace {
         flags.stream = self.document.stream_options();
         flags.camera.size = Some(scene.view.size);
         let document = Document::open(Some(file), &flags, notes)?;
-        let show = || {
-            let mut other = Self::new(self.renderer.device(), document, paths)?;
-            other.draw(true).map(|_| other)
-        };
-        show().with_context(|| format!("cannot show {}", file.display()))
+        self.showing(document, paths).with_context(|| format!("cannot show {}", file.display()))
+    }
+
+    /// Reads the document's files again, and keeps the user's place. If that fails, nothing changes.
+    pub fn reload(&mut self, paths: &[PathInfo], notes: &mut Vec<String>) -> Result<()> {
+        let new = self.showing(self.document.reopen(notes)?, paths)?;
+        let old = std::mem::replace(self, new);
+        self.pilot = old.pilot.with_home(self.document.home());
+        self.brushing.take_up(&old.brushing, &self.document.scene);
+        // The ground may have risen round a camera that was carried over.
+        if self.document.scene.view.camera != self.document.home() {
+            self.pilot.keep_on_top(&mut self.document.scene);
+        }
+        Ok(())
+    }
+
+    /// Makes every pipeline again, and all that they have computed. If that or `check` fails, nothing changes.
+    #[cfg(feature = "watch-shaders")]
+    pub fn renew_renderer(&mut self, paths: &[PathInfo], check: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.follow()?;
+        self.take_time()?;
+        let (mut renderer, mut path) = new_renderer(self.renderer.device(), &self.document.scene, paths)?;
+        renderer.draw(&mut path, &self.document.scene.view)?;
+        check()?;
+        (self.renderer, self.path, self.shown, self.staged_bytes) = (renderer, path, None, 0);
+        Ok(())
+    }
+
+    /// Another document, drawn once to see that it can be drawn.
+    fn showing(&self, document: Document, paths: &[PathInfo]) -> Result<Self> {
+        let mut other = Self::new(self.renderer.device(), document, paths)?;
+        other.draw(true)?;
+        other.shown = None;
+        Ok(other)
     }
 
     /// Changes what is asked of the drawing, and so the drawing.
@@ -181,6 +209,13 @@ impl Workspace {
         }
         Ok(self.last_pick.as_ref().map(|(_, pick)| pick.clone()))
     }
+}
+
+fn new_renderer(device: &Arc<Device>, scene: &Scene, paths: &[PathInfo]) -> Result<(Renderer, PreparedPath)> {
+    let mut renderer = Renderer::new(device, scene)?;
+    renderer.time_passes();
+    let path = renderer.prepare(paths, &scene.path)?;
+    Ok((renderer, path))
 }
 
 /// Whatever ends the window: a lost device, a signal to stop, or a panic.

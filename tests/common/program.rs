@@ -1,6 +1,6 @@
 //! Runs the `oreum` program in a folder of its own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use oreum::terrain::Heightmap;
@@ -50,7 +50,12 @@ impl Folder {
 
     /// `oreum` with these space-separated arguments, and no display.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_oreum"));
+        self.command_of(env!("CARGO_BIN_EXE_oreum").as_ref(), arguments)
+    }
+
+    /// The same for another program that takes `--validate` and `--device`.
+    pub fn command_of(&self, program: &Path, arguments: &str) -> Command {
+        let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         if let Some(device) = std::env::var_os("OREUM_TEST_DEVICE")
             .filter(|_| arguments.contains("--validate") && !arguments.contains("--device"))

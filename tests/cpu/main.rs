@@ -5,6 +5,7 @@ mod cache;
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;
+mod docs;
 mod editing;
 mod export;
 mod formats;
@@ -12,6 +13,7 @@ mod generate;
 mod ground;
 mod level_of_detail;
 mod picking;
+mod reopening;
 mod saving;
 mod scenes;
 mod statistics;

@@ -8,6 +8,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod editing;
+mod examples;
 mod golden;
 mod ground;
 mod harness;
@@ -17,7 +18,9 @@ mod paths;
 mod picking;
 mod pixels;
 mod stage;
+mod starved;
 mod streaming;
 mod surface_cache;
+mod trace;
 #[cfg(target_os = "linux")]
 mod window;

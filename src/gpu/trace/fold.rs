@@ -91,7 +91,7 @@ mod tests {
             let folded = fold(events.clone());
             assert!(folded.len() < events.len() / 2, "seed {seed}");
             assert!(folded.iter().flat_map(calls).eq(events.iter().flat_map(calls)), "seed {seed}");
-            assert_eq!(folded.iter().map(bytes).sum::<u64>(), events.iter().map(bytes).sum(), "seed {seed}");
+            assert_eq!(folded.iter().map(bytes).sum::<u64>(), events.iter().map(bytes).sum::<u64>(), "seed {seed}");
         }
     }
 }

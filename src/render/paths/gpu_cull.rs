@@ -34,7 +34,7 @@ pub(super) const PATH: PathInfo = PathInfo {
 const WORKGROUP_SIZE: u32 = 64;
 
 static GEOMETRY: Geometry = Geometry {
-    vertex_bindings: &[patch_mesh::VERTEX_BINDING, patch_mesh::instance_binding(size_of::<Candidate>())],
+    vertex_bindings: &[patch_mesh::VERTEX_BINDING, patch_mesh::instance_binding::<Candidate>()],
     ..Geometry::new("gpu-cull", &[shaders::PATHS_INSTANCED_VERT])
 };
 

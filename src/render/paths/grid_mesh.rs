@@ -22,14 +22,10 @@ pub(in crate::render) struct GridVertex {
 
 /// A triangle list of [`GridVertex`].
 pub(in crate::render) static GEOMETRY: Geometry = Geometry {
-    vertex_bindings: &[VertexBinding {
-        stride: size_of::<GridVertex>(),
-        rate: vk::VertexInputRate::VERTEX,
-        attributes: &[
-            (vk::Format::R32G32_UINT, offset_of!(GridVertex, sample)),
-            (vk::Format::R32_SFLOAT, offset_of!(GridVertex, height)),
-        ],
-    }],
+    vertex_bindings: &[VertexBinding::per_vertex::<GridVertex>(&[
+        (vk::Format::R32G32_UINT, offset_of!(GridVertex, sample)),
+        (vk::Format::R32_SFLOAT, offset_of!(GridVertex, height)),
+    ])],
     ..Geometry::new("grid", &[shaders::PATHS_GRID_VERT])
 };
 

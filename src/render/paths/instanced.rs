@@ -20,7 +20,7 @@ pub(super) const PATH: PathInfo = PathInfo {
 };
 
 pub(super) static GEOMETRY: Geometry = Geometry {
-    vertex_bindings: &[patch_mesh::VERTEX_BINDING, patch_mesh::instance_binding(size_of::<Patch>())],
+    vertex_bindings: &[patch_mesh::VERTEX_BINDING, patch_mesh::instance_binding::<Patch>()],
     ..Geometry::new("instanced", &[shaders::PATHS_INSTANCED_VERT])
 };
 

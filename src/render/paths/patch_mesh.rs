@@ -7,15 +7,11 @@ use crate::gpu::{Buffer, Rendering, VertexBinding, vk};
 use crate::terrain::grid;
 
 /// A vertex is only its column and row within the patch.
-pub(super) const VERTEX_BINDING: VertexBinding = VertexBinding {
-    stride: size_of::<[u16; 2]>(),
-    rate: vk::VertexInputRate::VERTEX,
-    attributes: &[(vk::Format::R16G16_UINT, 0)],
-};
+pub(super) const VERTEX_BINDING: VertexBinding = VertexBinding::per_vertex::<[u16; 2]>(&[(vk::Format::R16G16_UINT, 0)]);
 
-/// For instances that start with a `Patch` and are `stride` bytes apart.
-pub(super) const fn instance_binding(stride: usize) -> VertexBinding<'static> {
-    VertexBinding { stride, rate: vk::VertexInputRate::INSTANCE, attributes: &[(vk::Format::R32G32B32A32_UINT, 0)] }
+/// For instances that start with a `Patch`.
+pub(super) const fn instance_binding<T>() -> VertexBinding<'static> {
+    VertexBinding::per_instance::<T>(&[(vk::Format::R32G32B32A32_UINT, 0)])
 }
 
 pub(super) struct PatchMesh {

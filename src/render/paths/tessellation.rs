@@ -25,15 +25,11 @@ pub(super) const PATH: PathInfo = PathInfo {
 };
 
 static GEOMETRY: Geometry = Geometry {
-    vertex_bindings: &[VertexBinding {
-        stride: size_of::<Block>(),
-        rate: vk::VertexInputRate::VERTEX,
-        attributes: &[
-            (vk::Format::R32G32_UINT, offset_of!(Block, origin)),
-            (vk::Format::R8G8B8A8_UINT, offset_of!(Block, edges)),
-            (vk::Format::R32_UINT, offset_of!(Block, inner)),
-        ],
-    }],
+    vertex_bindings: &[VertexBinding::per_vertex::<Block>(&[
+        (vk::Format::R32G32_UINT, offset_of!(Block, origin)),
+        (vk::Format::R8G8B8A8_UINT, offset_of!(Block, edges)),
+        (vk::Format::R32_UINT, offset_of!(Block, inner)),
+    ])],
     topology: vk::PrimitiveTopology::PATCH_LIST,
     ..Geometry::new(
         "tessellation",

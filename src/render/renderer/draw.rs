@@ -32,7 +32,9 @@ impl Renderer {
         let start = Instant::now();
         let (pixel_error, residency) = self.select(path, view);
         let selected = Instant::now();
-        let (Drawn { triangles, draws }, is_cached) = self.record(path, view, window.as_ref())?;
+        // A frame that is never submitted has swept no shadows.
+        let (Drawn { triangles, draws }, is_cached) =
+            self.record(path, view, window.as_ref()).inspect_err(|_| self.shadows.forget())?;
         let (uploaded_bytes, recorded) = (self.recorders.resume()?.uploaded_bytes(), Instant::now());
         let ticket = self.recorders.submit()?;
         if is_cached {

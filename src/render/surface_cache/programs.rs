@@ -48,7 +48,7 @@ impl Programs {
                 )
             },
             || {
-                let direct = over_ground("direct", shaders::CACHE_SHADE_FRAG, true, uncached);
+                let direct = over_ground("without cache", shaders::CACHE_SHADE_FRAG, true, uncached);
                 (direct, over_ground("request", shaders::CACHE_REQUEST_FRAG, false, variant))
             },
         );

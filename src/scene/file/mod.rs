@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use toml::de::DeTable;
 
-use super::ground::GroundOptions;
+use super::ground_options::GroundOptions;
 use super::layer::{LayerOptions, RuleOptions};
 use super::{
     Band, CameraOptions, DrawingOptions, Heights, LightOptions, Rule, SavedTerrain, SceneOptions, TerrainOptions,

@@ -10,8 +10,9 @@ use crate::render::usual_quality;
 use crate::scene::settings::name;
 use crate::scene::{Mapping, Quality, Shading};
 use crate::terrain::Span;
+use crate::viewer::action::Action;
 use crate::viewer::brushing::TOOLS;
-use crate::viewer::input::{Action, KEYS};
+use crate::viewer::input::KEYS;
 use crate::viewer::workspace::Workspace;
 
 pub(super) fn show(ui: &mut Ui, work: &mut Workspace, paths: &[PathInfo], actions: &mut Vec<Action>) {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Area, Color32, Context, Frame, Id, RichText, Ui, Window};
 use glam::DVec2;
 
-use super::input::Action;
+use super::action::Action;
 use super::workspace::Workspace;
 use crate::output::note;
 use crate::render::paths::PathInfo;

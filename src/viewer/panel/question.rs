@@ -6,7 +6,7 @@ use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::TextEditState;
 use egui::{Context, Id, Key, Modal, TextEdit, Ui};
 
-use crate::viewer::input::{Action, Exit};
+use crate::viewer::action::{Action, Exit};
 
 pub(in crate::viewer) enum Question {
     /// With the file that a save would go to.

@@ -11,14 +11,18 @@ use super::Session;
 use crate::edit::{Brush, Document};
 use crate::gpu::{self, vk};
 use crate::scene::is_scene_file;
-use crate::viewer::input::{Action, Drag, Exit};
+use crate::viewer::action::{Action, Drag, Exit};
 use crate::viewer::panel::Question;
 use crate::viewer::screenshot;
 
 impl Session<'_> {
     /// Fails only if the device is lost.
     pub(super) fn act(&mut self, event_loop: &ActiveEventLoop, action: Action) -> Result<()> {
-        let Err(error) = self.try_to(event_loop, action) else { return Ok(()) };
+        self.try_to(event_loop, action).or_else(|error| self.complain(error))
+    }
+
+    /// Shows an error and goes on, unless the device is lost.
+    pub(super) fn complain(&mut self, error: anyhow::Error) -> Result<()> {
         if let Some(gpu::Error::Vulkan { result: vk::Result::ERROR_DEVICE_LOST, .. }) = error.downcast_ref() {
             return Err(error);
         }
@@ -115,7 +119,8 @@ impl Session<'_> {
         let path = path.unwrap_or_else(|| self.work.document.usual_file());
         let path = if is_scene_file(&path) { path } else { path.with_added_extension("toml") };
         self.with_logical_size(|document| document.save(&path))?;
-        self.panel.tell(format!("saved {}", std::path::absolute(path)?.display()));
+        let watched = if self.watch.is_some() { ", which is now the scene that is watched" } else { "" };
+        self.panel.tell(format!("saved {}{watched}", std::path::absolute(path)?.display()));
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! An open window: its events, and the sequence of a redraw. What the user asks for is carried out in `actions`.
 
 mod actions;
+mod remote;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,16 +14,19 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Fullscreen, Window};
 
 use super::WindowOptions;
+use super::action::Drag;
 use super::clock::Clock;
 use super::gui::{Gui, Laid};
-use super::input::{Drag, Input};
+use super::input::Input;
 use super::panel::Panel;
+use super::watch::Watch;
 use super::workspace::Workspace;
 use crate::edit::Document;
 use crate::gpu::{Device, Instance, Presented, vk};
 use crate::output::note;
 use crate::render::Presenter;
 use crate::render::paths::PathInfo;
+pub use remote::Remote;
 
 /// X11 counts a window's pixels in 16 bits, and no GPU draws more than this.
 const MAX_WINDOW_SIDE: u32 = 32767;
@@ -35,6 +39,9 @@ pub(super) struct Session<'a> {
     paths: &'a [PathInfo],
     options: &'a WindowOptions,
     is_occluded: bool,
+    watch: Option<Watch>,
+    /// When the panel wants to be drawn again.
+    repaint_at: Option<Instant>,
     input: Input,
     panel: Panel,
     clock: Clock,
@@ -57,6 +64,7 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let UVec2 { x, y } = document.scene.view.size;
         ensure!(x.max(y) <= MAX_WINDOW_SIDE, "a window cannot be {x}x{y}; give a smaller --size");
+        let watch = options.watch.then(|| Watch::new(options.shaders.as_deref())).transpose()?;
         let attributes = Window::default_attributes()
             .with_title("Oreum")
             .with_inner_size(LogicalSize::new(x, y))
@@ -73,6 +81,8 @@ impl<'a> Session<'a> {
             paths,
             options,
             is_occluded: false,
+            watch,
+            repaint_at: None,
             input: Input::default(),
             panel: Panel::new(options.panel),
             clock: Clock::default(),
@@ -108,10 +118,24 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// The time has come that the panel asked to be drawn again at.
-    pub fn wake(&self, event_loop: &ActiveEventLoop) {
-        event_loop.set_control_flow(ControlFlow::Wait);
-        self.window.request_redraw();
+    pub fn remote<'s>(&'s mut self, event_loop: &'s ActiveEventLoop) -> Remote<'s, 'a> {
+        Remote { session: self, event_loop }
+    }
+
+    /// With no event left: does what its time has come for, and sleeps until the next such thing.
+    pub fn rest(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let news = self.watch.as_mut().and_then(|watch| watch.look(&mut self.work, self.paths).transpose());
+        if news.is_some() || self.repaint_at.take_if(|then| *then <= Instant::now()).is_some() {
+            self.window.request_redraw();
+        }
+        match news {
+            Some(Ok(news)) => self.panel.tell(news),
+            Some(Err(error)) => self.complain(error)?,
+            None => {}
+        }
+        let then = self.repaint_at.into_iter().chain(self.watch.as_ref().map(|watch| watch.next_look)).min();
+        event_loop.set_control_flow(then.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        Ok(())
     }
 
     /// Fails if anything leaked, or if the validation layer spoke.
@@ -158,8 +182,7 @@ impl<'a> Session<'a> {
             self.window.request_redraw();
         } else {
             self.work.take_time()?;
-            let then = Instant::now().checked_add(repaint_after);
-            event_loop.set_control_flow(then.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+            self.repaint_at = Instant::now().checked_add(repaint_after);
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
-//! A private X server, and `oreum`'s window on it.
+//! A private X server or Wayland compositor, and `oreum`'s window on it.
 
 use std::cell::Cell;
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -38,6 +39,28 @@ pub fn wait_for<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
         }
         assert!(start.elapsed() < Duration::from_secs(90), "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(30));
+    }
+}
+
+/// Headless, at twice the usual scale.
+pub struct Weston {
+    _server: Process,
+    pub folder: Folder,
+}
+
+impl Weston {
+    pub fn new() -> Self {
+        let (folder, mut command) = (Folder::new(), Command::new("weston"));
+        command.args("--backend=headless-backend.so --socket=test --scale=2 --no-config --idle-time=0".split(' '));
+        let server = Process::start(command.env("XDG_RUNTIME_DIR", folder.path("")).stderr(Stdio::null()));
+        wait_for("Weston", || folder.path("test").exists().then_some(()));
+        Self { _server: server, folder }
+    }
+
+    pub fn command_of(&self, program: &Path, arguments: &str) -> Command {
+        let mut command = self.folder.command_of(program, &format!("{arguments} --validate --device llvmpipe"));
+        command.env("XDG_RUNTIME_DIR", self.folder.path("")).env("WAYLAND_DISPLAY", "test");
+        command
     }
 }
 
@@ -78,7 +101,11 @@ impl Desktop {
 
     /// Only a software driver can present to Xvfb.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = self.folder.command(&format!("{arguments} --validate --device llvmpipe"));
+        self.command_of(env!("CARGO_BIN_EXE_oreum").as_ref(), arguments)
+    }
+
+    pub fn command_of(&self, program: &Path, arguments: &str) -> Command {
+        let mut command = self.folder.command_of(program, &format!("{arguments} --validate --device llvmpipe"));
         command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1");
         command
     }

@@ -1,16 +1,15 @@
 //! The real window, under Xvfb and headless Weston.
 
-mod desktop;
+pub mod desktop;
 mod editing;
-
-use std::process::{Command, Stdio};
+mod watching;
 
 use image::RgbImage;
 use oreum::glam::{DVec2, UVec2};
 
 use crate::common::program::{Folder, Run};
 use crate::common::terrains;
-use desktop::{Desktop, Process, wait_for};
+use desktop::{Desktop, Weston, wait_for};
 
 /// `OREUM_TEST_HEIGHTMAP` names a file to open in place of made-up hills.
 fn scene(folder: &Folder) -> String {
@@ -117,15 +116,8 @@ fn frames_closes_the_window_by_itself() {
 
 #[test]
 fn wayland_works_at_twice_the_scale_and_without_the_present_mode_asked_for() {
-    let folder = Folder::new();
-    let mut weston = Command::new("weston");
-    weston.args("--backend=headless-backend.so --socket=test --scale=2 --no-config --idle-time=0".split(' '));
-    let _weston = Process::start(weston.env("XDG_RUNTIME_DIR", folder.path("")).stderr(Stdio::null()));
-    wait_for("Weston", || folder.path("test").exists().then_some(()));
-
     // Weston never tears, so it offers no immediate mode.
-    let mut command = folder
-        .command("--grid 4x4 --size 200x100 --frames 5 --panel --present-mode immediate --validate --device llvmpipe");
-    let run = Run::of(command.env("XDG_RUNTIME_DIR", folder.path("")).env("WAYLAND_DISPLAY", "test")).succeeds();
+    let (weston, flags) = (Weston::new(), "--grid 4x4 --size 200x100 --frames 5 --panel --present-mode immediate");
+    let run = Run::of(&mut weston.command_of(env!("CARGO_BIN_EXE_oreum").as_ref(), flags)).succeeds();
     assert!(run.stdout.starts_with("5 frames") && run.stderr.contains("does not offer IMMEDIATE"), "{}", run.stderr);
 }

@@ -1,0 +1,50 @@
+//! What a benchmark's times depend on, as its report keeps it.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use super::BenchOptions;
+use crate::scene::settings::name;
+use crate::scene::{Layer, Scene, View};
+
+/// All that a later run must share for its times to be comparable.
+pub(super) fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_json::Value> {
+    let (View { camera, size, light, water, drawing, .. }, terrain) = (scene.view, &scene.terrain);
+
+    let layer = |layer: &Layer| format!("{} {} {:?}", layer.material.name, layer.material.size(), layer.mapping);
+    let settings = [
+        ("samples", json!(format!("{}x{}", terrain.size().x, terrain.size().y))),
+        ("heights-checksum", json!(format!("{:08x}", terrain.checksum()))),
+        ("cell-size", json!(terrain.cell().to_array())),
+        ("voids", json!(name(scene.voids))),
+        ("layers", json!(scene.ground.layers.iter().map(layer).collect::<Vec<_>>())),
+        ("splat", json!(scene.ground.splat.is_some())),
+        ("size", json!(format!("{}x{}", size.x, size.y))),
+        ("eye", json!(camera.eye.to_array())),
+        ("target", json!(camera.target.to_array())),
+        ("fov", json!(camera.fov)),
+        ("camera", json!(name(options.motion))),
+        ("sun", json!([light.azimuth, light.elevation])),
+        (
+            "light",
+            json!([
+                json!(light.sun_color.map(|color| color.to_array())),
+                json!(light.ambient.map(|color| color.x)),
+                json!(light.exposure)
+            ]),
+        ),
+        ("shading", json!(name(drawing.shading))),
+        ("effects", json!(Vec::from_iter(drawing.effects.iter().map(name)))),
+        ("msaa", json!(drawing.msaa)),
+        ("anisotropy", json!(drawing.anisotropy)),
+        ("water", json!(water)),
+        ("wireframe", json!(drawing.wireframe)),
+        ("pixel-error", json!(drawing.pixel_error)),
+        ("patch-size", json!(scene.path.patch_size.get())),
+        ("vertex-memory", json!(name(scene.path.vertex_memory))),
+    ];
+    let budget =
+        scene.stream.as_ref().map(|stream| ("memory-budget", stream.budget.map_or(json!("usual"), |it| json!(it))));
+    settings.into_iter().chain(budget).map(|(key, value)| (key.to_owned(), value)).collect()
+}

@@ -1,0 +1,70 @@
+//! `oreum completions` and `oreum man`: what a shell and `man` need, made from the flags themselves.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Command, CommandFactory};
+use clap_complete::Shell;
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, bold, roman};
+
+use super::{Cli, examples, print};
+use crate::output::Output;
+use crate::render::paths::PathInfo;
+use crate::viewer::KEYS;
+
+#[derive(clap::Args)]
+pub(super) struct CompletionsArgs {
+    /// The shell to complete in
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ManArgs {
+    /// Write oreum.1 and a page for each command into this folder, instead of printing oreum.1
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+}
+
+pub(super) fn completions(args: &CompletionsArgs, paths: &[PathInfo]) -> Result<()> {
+    // The list of paths is known only now, so clap does not have it.
+    let offer_paths = |arg: Arg| match arg.get_long() {
+        Some("path" | "paths") => arg.value_parser(PossibleValuesParser::new(paths.iter().map(|path| path.name))),
+        _ => arg,
+    };
+    let mut command =
+        Cli::command().mut_args(offer_paths).mut_subcommands(|command: Command| command.mut_args(offer_paths));
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut command, "oreum", &mut script);
+    print(str::from_utf8(&script)?)
+}
+
+pub(super) fn man(args: &ManArgs) -> Result<()> {
+    let mut program = Cli::command().disable_help_subcommand(true);
+    program.build();
+    let Some(folder) = &args.output else { return print(&page(&program)?) };
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    program.get_subcommands().chain([&program]).try_for_each(|command| {
+        let (output, text) = (Output::new(&folder.join(Man::new(command.clone()).get_filename()))?, page(command)?);
+        output.write(|to| Ok(to.write_all(text.as_bytes())?))?.commit()
+    })
+}
+
+/// The ending of `--help` would be set as running text, so it gets sections of its own.
+fn page(command: &Command) -> Result<String> {
+    let (mut flags, mut ending) = (Vec::new(), Roff::new());
+    Man::new(command.clone()).render(&mut flags)?;
+    ending.control("SH", ["EXAMPLES"]);
+    for (purpose, line) in examples::of(command.get_name()) {
+        ending.control("TP", []).text([roman(*purpose)]).text([bold(*line)]);
+    }
+    if command.has_subcommands() {
+        ending.control("SH", ["IN THE WINDOW"]);
+        for (keys, meaning) in KEYS {
+            ending.control("TP", ["24"]).text([bold(keys)]).text([roman(meaning)]);
+        }
+    }
+    Ok(String::from_utf8(flags)? + &ending.render())
+}

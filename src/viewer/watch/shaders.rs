@@ -1,0 +1,83 @@
+//! Compiles the shaders that an edit reaches, and puts them in place of those that the program was built with.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use rayon::prelude::*;
+
+use super::Settling;
+use crate::gpu::Spirv;
+use crate::render::glsl::{self, Sources};
+use crate::render::paths::PathInfo;
+use crate::render::shaders::{ALL, SOURCES};
+use crate::viewer::workspace::Workspace;
+
+pub(super) struct Shaders {
+    folder: PathBuf,
+    /// They are few and small, so they are simply read at each look.
+    on_disk: Settling<Option<Result<Sources, String>>>,
+    /// What the picture is drawn with.
+    sources: Sources,
+    stand_ins: Spirv,
+    /// The last edit was refused, so its undoing is news too.
+    has_failed: bool,
+}
+
+impl Shaders {
+    pub fn new(folder: &Path) -> Result<Self> {
+        ensure!(folder.join("include").is_dir(), "{} is not a copy of Oreum's shaders folder", folder.display());
+        Ok(Self {
+            folder: folder.to_owned(),
+            on_disk: Settling::default(),
+            sources: SOURCES.iter().map(|&(name, text)| (name.to_owned(), text.to_owned())).collect(),
+            stand_ins: Spirv::new(),
+            has_failed: false,
+        })
+    }
+
+    pub fn reload(&mut self, work: &mut Workspace, paths: &[PathInfo]) -> Result<Option<String>> {
+        let device = work.renderer.device().clone();
+        // A pipeline is made when it is first needed, which may be long after the edit.
+        device.take_refusal()?;
+        let read = glsl::read(&self.folder).map_err(|error| format!("{error:#}"));
+        let Some(Some(read)) = self.on_disk.take(Some(read)) else { return Ok(None) };
+
+        let had_failed = std::mem::replace(&mut self.has_failed, true);
+        let sources = read.clone().map_err(|error| anyhow!(error))?;
+        let is_edited =
+            |name: &&str| files_of(&sources, name).iter().any(|file| sources.get(file) != self.sources.get(file));
+        let edited: Vec<_> = ALL.iter().map(|shader| shader.name).filter(is_edited).collect();
+        if !edited.is_empty() {
+            let compile = |&name: &&str| Ok((name.to_owned(), glsl::compile(&sources, name)?.into()));
+            let mut stand_ins = self.stand_ins.clone();
+            stand_ins.extend(edited.par_iter().map(compile).collect::<Result<Vec<_>>>()?);
+
+            device.set_stand_ins(stand_ins.clone());
+            let check = || Ok(device.take_refusal()?);
+            work.renew_renderer(paths, check).inspect_err(|_| device.set_stand_ins(self.stand_ins.clone()))?;
+            self.stand_ins = stand_ins;
+        }
+        (self.sources, self.has_failed) = (sources, false);
+        Ok(match edited[..] {
+            [] => had_failed.then(|| "the shaders are as they were".into()),
+            [name] => Some(format!("reloaded {name}")),
+            _ => Some(format!("reloaded {} shaders", edited.len())),
+        })
+    }
+}
+
+/// A shader and all that it includes, or may.
+fn files_of(sources: &Sources, shader: &str) -> BTreeSet<String> {
+    let (mut files, mut unread) = (BTreeSet::new(), vec![shader.to_owned()]);
+    while let Some(file) = unread.pop() {
+        if let (Some(text), true) = (sources.get(&file), files.insert(file)) {
+            let includes = text
+                .lines()
+                .filter(|line| line.contains("include"))
+                .filter_map(|line| line.split(['"', '<', '>']).nth(1));
+            unread.extend(includes.map(|name| format!("shaders/include/{name}")));
+        }
+    }
+    files
+}

@@ -1,0 +1,113 @@
+//! `--watch`, with the files changed as editors change them.
+
+use std::fs::{self, File};
+
+use image::{Rgb, RgbImage};
+
+use super::desktop::{Desktop, Window, wait_for};
+use super::is_alike;
+use crate::common::program::Run;
+
+const SCENE: &str = "version = 1\n[terrain]\ngrid = [20, 20]\n[[layer]]\nalbedo = 'ground.png'\n";
+const FLAGS: &str = "scene.toml --size 200x120 --quality low";
+
+fn open<'a>(desktop: &'a Desktop, flags: &str) -> Window<'a> {
+    desktop.folder.write("scene.toml", SCENE);
+    paint(desktop, "ground.png", [200, 0, 0]);
+    let log = File::create(desktop.folder.path("log")).unwrap();
+    desktop.open(desktop.command(&format!("{FLAGS} --watch --panel=false {flags}")).stderr(log))
+}
+
+/// By way of another name, as an editor saves.
+fn paint(desktop: &Desktop, name: &str, color: [u8; 3]) {
+    RgbImage::from_pixel(4, 4, Rgb(color)).save(desktop.folder.path("new.png")).unwrap();
+    fs::rename(desktop.folder.path("new.png"), desktop.folder.place(name)).unwrap();
+}
+
+/// Makes a change, and waits for the program to say something of it.
+#[track_caller]
+fn hears(desktop: &Desktop, phrase: &str, change: impl FnOnce()) {
+    let before = desktop.folder.read("log").len();
+    change();
+    wait_for(phrase, || String::from_utf8_lossy(&desktop.folder.read("log")[before..]).contains(phrase).then_some(()));
+}
+
+fn as_opened_afresh(desktop: &Desktop) -> RgbImage {
+    Run::of(&mut desktop.command(&format!("render {FLAGS} -o fresh.png"))).succeeds();
+    image::open(desktop.folder.path("fresh.png")).unwrap().into_rgb8()
+}
+
+#[test]
+fn a_scene_and_its_images_are_reloaded_and_a_broken_edit_changes_nothing() {
+    let desktop = Desktop::new();
+    let (window, write) = (open(&desktop, ""), |name, text: &str| _ = desktop.folder.write(name, text));
+    let red = window.screenshot();
+
+    hears(&desktop, "reloaded the scene", || paint(&desktop, "ground.png", [0, 0, 200]));
+    let blue = window.screenshot();
+    assert!(blue != red && is_alike(&blue, &as_opened_afresh(&desktop)));
+
+    hears(&desktop, "scene.toml, line 6", || write("scene.toml", &format!("{SCENE}tint = blue")));
+    hears(&desktop, "there is no maps/later.png", || write("scene.toml", &SCENE.replace("ground", "maps/later")));
+    hears(&desktop, "later.png", || write("maps/later.png", "half a picture"));
+    assert!(window.screenshot() == blue);
+
+    hears(&desktop, "reloaded the scene", || paint(&desktop, "maps/later.png", [200, 0, 0]));
+    assert!(window.screenshot() == red);
+    window.quit();
+}
+
+#[test]
+fn a_reload_keeps_the_camera_and_waits_for_unsaved_strokes() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "");
+    window.xdotool("mousemove 100 60 mousedown 1 mousemove 130 70 mouseup 1");
+    let moved = window.screenshot();
+    hears(&desktop, "reloaded the scene", || _ = desktop.folder.write("scene.toml", format!("{SCENE}# A remark.")));
+    assert!(window.screenshot() == moved);
+
+    window.xdotool("key 2 mousemove 100 60 mousedown 1 sleep 0.3 mouseup 1 key 1");
+    let sculpted = window.screenshot();
+    hears(&desktop, "saved or undone", || paint(&desktop, "ground.png", [0, 0, 200]));
+    assert!(sculpted != moved && window.screenshot() == sculpted);
+
+    // The save names the image, so the reload that follows it brings both.
+    hears(&desktop, "reloaded the scene", || _ = window.xdotool("key ctrl+s"));
+    assert!(window.screenshot() != sculpted);
+    hears(&desktop, "reloaded the scene", || paint(&desktop, "ground.png", [200, 0, 0]));
+    assert!(window.screenshot() == sculpted);
+    window.quit();
+}
+
+#[cfg(feature = "watch-shaders")]
+#[test]
+fn shaders_are_reloaded_unless_they_do_not_compile_or_do_not_fit() {
+    let desktop = Desktop::new();
+    for (name, text) in oreum::render::shaders::SOURCES {
+        desktop.folder.write(name, text);
+    }
+    let window = open(&desktop, "--shaders shaders");
+    let (first, film) =
+        (window.screenshot(), String::from_utf8(desktop.folder.read("shaders/include/film.glsl")).unwrap());
+    let edit = |declaration: &str, result: &str| {
+        let text =
+            film.replace("vec4 develop", &format!("{declaration} vec4 develop")).replace("vec4(light, 1.0)", result);
+        desktop.folder.write("shaders/include/film.glsl", text);
+    };
+
+    hears(&desktop, "reloaded 4 shaders", || edit("", "vec4(light.bgr, 1.0)"));
+    let swapped = window.screenshot();
+    assert!(first.pixels().zip(swapped.pixels()).all(|(a, b)| a.0 == [b[2], b[1], b[0]]) && first != swapped);
+
+    let line = 1 + film.lines().position(|line| line.contains("vec4(light, 1.0)")).unwrap();
+    hears(&desktop, &format!("shaders/include/film.glsl:{line}: error"), || edit("", "vec4(lihgt, 1.0)"));
+    hears(&desktop, "set 2, binding 0", || edit("layout(set = 2, binding = 0) uniform U { vec4 u; };", "u"));
+    hears(&desktop, "push constants", || edit("layout(push_constant) uniform P { vec4 p; };", "p"));
+    // What is compiled from now on must still be the last good shaders.
+    hears(&desktop, "reloaded the scene", || paint(&desktop, "ground.png", [200, 0, 0]));
+    assert!(window.screenshot() == swapped);
+
+    hears(&desktop, "reloaded 4 shaders", || edit("", "vec4(light, 1.0)"));
+    assert!(window.screenshot() == first);
+    window.quit();
+}

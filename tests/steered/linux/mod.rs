@@ -1,0 +1,56 @@
+//! The list of tests, and of the roles that they start this program in.
+
+#[path = "../../gpu/window/desktop.rs"]
+#[allow(dead_code, reason = "the other window tests use the rest")]
+mod desktop;
+mod lost_device;
+mod soak;
+mod starved;
+
+use std::num::NonZeroU32;
+use std::process::{ExitCode, Termination};
+
+use libtest_mimic::{Arguments, Trial};
+use oreum::gpu::{OpenOptions, vk};
+use oreum::viewer::WindowOptions;
+
+pub fn main() -> ExitCode {
+    match std::env::var(ROLE).as_deref() {
+        Ok("lost_device") => return lost_device::program(),
+        Ok("soak") => return exit_code(soak::program()),
+        Ok("starved") => return exit_code(starved::program()),
+        _ => {}
+    }
+    let tests: [(&str, fn()); 4] = [
+        ("a_lost_device_leaves_a_recovery_copy", lost_device::leaves_a_recovery_copy),
+        ("the_window_survives_a_soak_on_x11", soak::on_x11),
+        ("the_window_survives_a_soak_on_wayland", soak::on_wayland),
+        ("the_window_fails_cleanly_at_any_allocation", starved::fails_cleanly_at_any_allocation),
+    ];
+    let trial = |(name, test): (&str, fn())| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    };
+    libtest_mimic::run(&Arguments::from_args(), tests.map(trial).into()).exit_code()
+}
+
+const ROLE: &str = "OREUM_TEST_ROLE";
+
+fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
+    outcome.map_err(|error| format!("{error:#}")).report()
+}
+
+/// Under validation, on the one driver that can present to these servers.
+fn window_options(frames: u32) -> WindowOptions {
+    WindowOptions {
+        vulkan: OpenOptions { device: Some("llvmpipe".into()), validate: true, ..Default::default() },
+        present_mode: vk::PresentModeKHR::FIFO,
+        fullscreen: false,
+        panel: true,
+        frames: NonZeroU32::new(frames),
+        watch: false,
+        shaders: None,
+    }
+}
