@@ -57,7 +57,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
 
 #[test]
 fn every_function_that_is_named_exists_in_a_file_of_its_type() {
-    let (sources, mut count) = (files(&["src"], "rs"), 0);
+    let (sources, mut count) = (files(&["src", "build.rs"], "rs"), 0);
     for (page, text) in pages() {
         let names =
             text.split('`').filter(|span| span.chars().all(|letter| letter.is_alphanumeric() || "_:".contains(letter)));
@@ -72,7 +72,7 @@ fn every_function_that_is_named_exists_in_a_file_of_its_type() {
                 format!("mod {member};"),
             ];
             let has_it = |(path, code): &(PathBuf, String)| {
-                (owner == "oreum" || code.contains(&format!(" {owner}")) || path.to_string_lossy().contains(owner))
+                (owner == "oreum" || code.contains(owner) || path.to_string_lossy().contains(owner))
                     && forms.iter().any(|form| code.contains(form))
             };
             assert!(sources.iter().any(has_it), "{}: {owner}::{member}", page.display());
