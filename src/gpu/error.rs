@@ -42,9 +42,6 @@ pub enum Error {
     /// The validation layer found fault.
     #[error("the validation layer printed {} message(s)", .0.len())]
     Validation(Vec<String>),
-    /// The panel's library failed.
-    #[error("the panel cannot be drawn: {0}")]
-    Overlay(#[from] egui_ash_renderer::RendererError),
     /// A Vulkan call failed.
     #[error("{call} failed with {result:?}")]
     Vulkan {

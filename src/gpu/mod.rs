@@ -35,7 +35,7 @@ mod lock;
 mod mapped;
 mod memory;
 mod open;
-mod overlay;
+
 mod pipeline;
 mod pitch;
 mod readback;
@@ -76,7 +76,7 @@ pub use limits::Limits;
 pub use lock::{BufferLock, RectLock};
 pub use mapped::MappedImage;
 pub use open::OpenOptions;
-pub(crate) use overlay::Overlay;
+
 pub use pipeline::{DepthTest, GraphicsPipelineDesc, Pipeline, VertexBinding};
 pub use readback::{ReadLock, ReadRectLock};
 pub use recorder::Recorder;

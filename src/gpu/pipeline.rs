@@ -46,7 +46,7 @@ pub enum DepthTest {
     Foreground,
 }
 
-/// What a graphics [`Pipeline`] is to be. Back faces are always culled; front faces run counter-clockwise.
+/// What a graphics [`Pipeline`] is to be.
 #[derive(Clone, Copy, Debug)]
 pub struct GraphicsPipelineDesc<'a> {
     /// For debuggers and messages.
@@ -67,6 +67,10 @@ pub struct GraphicsPipelineDesc<'a> {
     pub primitive_restart: bool,
     /// Draw edges only.
     pub wireframe: bool,
+    /// Leave out back faces, whose corners run clockwise.
+    pub culls: bool,
+    /// Lay its colours, which are premultiplied by their alpha, over what is there.
+    pub blends: bool,
     /// The format of the image that it draws to, if its pass has one.
     pub color_format: Option<vk::Format>,
     /// Its samples in each pixel.
@@ -76,7 +80,7 @@ pub struct GraphicsPipelineDesc<'a> {
 }
 
 impl<'a> GraphicsPipelineDesc<'a> {
-    /// A filled triangle list with no inputs and no depth buffer.
+    /// A filled, culled and opaque triangle list with no inputs and no depth buffer.
     pub fn new(name: &'a str, shaders: &'a [Shader<'a>], color_format: Option<vk::Format>) -> Self {
         Self {
             name,
@@ -88,6 +92,8 @@ impl<'a> GraphicsPipelineDesc<'a> {
             primitive_restart: false,
             push_constant_bytes: 0,
             wireframe: false,
+            culls: true,
+            blends: false,
             color_format,
             samples: 1,
             depth: DepthTest::None,
@@ -130,7 +136,7 @@ impl Pipeline {
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
             .polygon_mode(if desc.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
-            .cull_mode(vk::CullModeFlags::BACK)
+            .cull_mode(if desc.culls { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE })
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
             .line_width(1.0);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
@@ -142,9 +148,8 @@ impl Pipeline {
                 DepthTest::Foreground => vk::CompareOp::LESS,
                 _ => vk::CompareOp::GREATER_OR_EQUAL,
             });
-        let opaque = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
-        let opaque = desc.color_format.map(|_| opaque);
-        let color_blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(opaque.as_slice());
+        let blend = desc.color_format.map(|_| describe_blending(desc.blends));
+        let color_blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blend.as_slice());
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let depth_format = if desc.depth == DepthTest::None { vk::Format::UNDEFINED } else { vk::Format::D32_SFLOAT };
@@ -172,6 +177,16 @@ impl Pipeline {
         })?;
         Ok(Self { handle, layout })
     }
+}
+
+fn describe_blending(blends: bool) -> vk::PipelineColorBlendAttachmentState {
+    vk::PipelineColorBlendAttachmentState::default()
+        .color_write_mask(vk::ColorComponentFlags::RGBA)
+        .blend_enable(blends)
+        .src_color_blend_factor(vk::BlendFactor::ONE)
+        .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+        .src_alpha_blend_factor(vk::BlendFactor::ONE)
+        .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
 }
 
 fn describe_vertices(

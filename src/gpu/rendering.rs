@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use ash::vk;
 use bytemuck::Pod;
+use glam::UVec2;
 
 use super::barrier::Use;
 use super::buffer::{BufferSlice, Index};
@@ -89,7 +90,7 @@ impl Recorder {
         });
         let mut info = vk::RenderingInfo::default()
             .flags(flags)
-            .render_area(area(desc))
+            .render_area(extent(desc.target().size()).into())
             .layer_count(1)
             .color_attachments(color.as_slice());
         if let Some(depth) = &depth {
@@ -114,14 +115,21 @@ impl Recorder {
         let (device, commands) = self.command("set_viewport", |line| line.size(size));
         // SAFETY: see `Recorder`.
         unsafe { device.cmd_set_viewport(commands, 0, &[viewport]) };
-        let (device, commands) = self.command("set_scissor", |line| line.size(size));
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_set_scissor(commands, 0, &[area(desc)]) };
-        Rendering(self)
+        let mut pass = Rendering(self);
+        pass.set_scissor(UVec2::ZERO, size);
+        pass
     }
 }
 
 impl Rendering<'_> {
+    /// `vkCmdSetScissor`: from now on, only these pixels of the target are drawn to.
+    pub fn set_scissor(&mut self, origin: UVec2, size: UVec2) {
+        let offset = vk::Offset2D { x: origin.x as i32, y: origin.y as i32 };
+        let (device, commands) = self.0.command("set_scissor", |line| line.size(size));
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_set_scissor(commands, 0, &[vk::Rect2D { offset, extent: extent(size) }]) };
+    }
+
     /// `vkCmdBindPipeline`.
     pub fn bind_pipeline(&mut self, pipeline: &Pipeline) {
         self.0.bind_pipeline(vk::PipelineBindPoint::GRAPHICS, pipeline.handle.raw);
@@ -162,9 +170,8 @@ impl Rendering<'_> {
     }
 }
 
-fn area(desc: &RenderingDesc) -> vk::Rect2D {
-    let size = desc.target().size();
-    vk::Extent2D { width: size.x, height: size.y }.into()
+fn extent(size: UVec2) -> vk::Extent2D {
+    vk::Extent2D { width: size.x, height: size.y }
 }
 
 fn attachment((image, load): (&Image, Load), usage: Use) -> vk::RenderingAttachmentInfo<'static> {

@@ -6,11 +6,12 @@ use anyhow::Result;
 use egui::{ClippedPrimitive, ColorImage};
 use glam::UVec2;
 
+use super::overlay::Overlay;
 use super::renderer::Renderer;
 use super::shaders;
 use crate::gpu::{
-    self, Descriptor, Device, GraphicsPipelineDesc, Load, Overlay, Pipeline, Presented, RenderingDesc, Sampler,
-    Surface, Swapchain, Use, vk,
+    self, Descriptor, Device, GraphicsPipelineDesc, Load, Pipeline, Presented, RenderingDesc, Sampler, Surface,
+    Swapchain, Use, vk,
 };
 
 /// A swapchain, and what puts a finished picture into it.
@@ -26,7 +27,12 @@ impl Presenter {
     /// Presents in `mode` or, where that is not offered, in FIFO.
     pub fn new(device: &Arc<Device>, surface: Surface, mode: vk::PresentModeKHR) -> Result<Self> {
         let swapchain = Swapchain::new(device, surface, mode)?;
-        Ok(Self { overlay: Overlay::new(device, &swapchain)?, swapchain, converter: None, device: device.clone() })
+        Ok(Self {
+            overlay: Overlay::new(device, swapchain.encodes_srgb())?,
+            swapchain,
+            converter: None,
+            device: device.clone(),
+        })
     }
 
     /// The present mode in use.
@@ -35,8 +41,13 @@ impl Presenter {
     }
 
     /// Replaces the glyphs that the interface is drawn with.
-    pub fn set_font_atlas(&mut self, atlas: ColorImage) -> Result<()> {
+    pub fn set_font_atlas(&mut self, atlas: &ColorImage) -> Result<()> {
         Ok(self.overlay.set_font_atlas(atlas)?)
+    }
+
+    /// Has them compiled again when they are next needed.
+    pub fn forget_pipelines(&mut self) {
+        (self.overlay.pipeline, self.converter) = (None, None);
     }
 
     /// Shows the last frame that `renderer` drew, under an interface at so many pixels to a point.
@@ -50,8 +61,6 @@ impl Presenter {
         let Self { overlay, swapchain, converter, device } = self;
         let (format, can_copy, encodes_srgb) = (swapchain.format(), swapchain.takes_copies(), swapchain.encodes_srgb());
         Ok(swapchain.present(window_size, |recorder, image| {
-            let desc =
-                |load| RenderingDesc { label: c"present", color: Some((image, load)), depth: None, resolve: None };
             // The sizes differ for a moment while the window is being resized.
             if can_copy && (picture.format(), picture.size()) == (format, image.size()) {
                 recorder.image_barrier(picture, Use::FragmentRead, Use::CopySource);
@@ -59,18 +68,24 @@ impl Presenter {
                 recorder.copy_image(picture, image);
                 recorder.image_barrier(image, Use::CopyTarget, Use::ColorAttachment);
                 recorder.image_barrier(picture, Use::CopySource, Use::FragmentRead);
-                return recorder.render(&desc(Load::Keep), |pass| overlay.draw(pass, image.size(), scale, interface));
+            } else {
+                let (pipeline, sampler) = match converter {
+                    Some(converter) => converter,
+                    None => converter.insert(new_converter(device, format, encodes_srgb)?),
+                };
+                let desc = RenderingDesc {
+                    label: c"present",
+                    color: Some((image, Load::DontCare)),
+                    depth: None,
+                    resolve: None,
+                };
+                recorder.render(&desc, |pass| {
+                    pass.bind_pipeline(pipeline);
+                    pass.bind_descriptors(pipeline, 0, &[Descriptor::Texture(picture, sampler)])
+                        .map(|()| pass.draw(0..3))
+                })?;
             }
-            let (pipeline, sampler) = match converter {
-                Some(converter) => converter,
-                None => converter.insert(new_converter(device, format, encodes_srgb)?),
-            };
-            recorder.render(&desc(Load::DontCare), |pass| {
-                pass.bind_pipeline(pipeline);
-                pass.bind_descriptors(pipeline, 0, &[Descriptor::Texture(picture, sampler)])?;
-                pass.draw(0..3);
-                overlay.draw(pass, image.size(), scale, interface)
-            })
+            overlay.record(recorder, image, interface, scale)
         })?)
     }
 }

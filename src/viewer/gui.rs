@@ -90,7 +90,7 @@ impl Gui {
         // The atlas is its only texture.
         if !output.textures_delta.is_empty() {
             output.textures_delta.clear();
-            presenter.set_font_atlas(self.context.fonts(|fonts| fonts.image()))?;
+            presenter.set_font_atlas(&self.context.fonts(|fonts| fonts.image()))?;
         }
         Ok(Laid {
             shapes: self.context.tessellate(output.shapes, output.pixels_per_point),

@@ -129,7 +129,10 @@ impl<'a> Session<'a> {
             self.window.request_redraw();
         }
         match news {
-            Some(Ok(news)) => self.panel.tell(news),
+            Some(Ok(news)) => {
+                self.presenter.forget_pipelines();
+                self.panel.tell(news);
+            }
             Some(Err(error)) => self.complain(error)?,
             None => {}
         }

@@ -13,7 +13,7 @@ use crate::common::program::Run;
 
 const FAIL_AFTER: &str = "OREUM_TEST_FAIL_AFTER";
 /// The objects that come before the renderer's: those of the swapchain and the panel.
-const OWN_OBJECTS: usize = 5;
+const OWN_OBJECTS: usize = 9;
 
 pub fn program() -> Result<()> {
     let (mut flags, mut options) = (SceneOptions::default(), window_options(1));
