@@ -1,14 +1,12 @@
 //! Saved scenes: exact, whole after any failure, and readable for good.
 
-use std::process::Command;
-
 use fastrand::Rng;
 use oreum::edit::{Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
 use oreum::scene::{Scene, SceneOptions, Weights};
 use oreum::terrain::grid;
 
-use crate::common::program::{Folder, Run};
+use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke, contents};
 
 const SIZE: UVec2 = UVec2::new(130, 90);
@@ -139,8 +137,10 @@ fn a_save_that_runs_out_of_room_or_is_killed_leaves_the_last_one_whole() {
         for (blocks, is_killed) in limits.into_iter().flat_map(|blocks| [(blocks, true), (blocks, false)]) {
             let trap = if is_killed { "ulimit -c 0" } else { "trap '' XFSZ" };
             let script = format!("{trap}; ulimit -f {blocks}; exec \"$0\" export survey.asc -o a.toml --force");
-            let run = Run::of(
-                Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_oreum")]).current_dir(folder.path("")),
+            let run = crate::common::program::Run::of(
+                std::process::Command::new("sh")
+                    .args(["-c", &script, env!("CARGO_BIN_EXE_oreum")])
+                    .current_dir(folder.path("")),
             );
             if is_killed {
                 assert_eq!(run.status, None, "{}", run.stderr);

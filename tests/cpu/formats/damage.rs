@@ -1,14 +1,12 @@
 //! Files that are cut off, changed at random, or lie about their size.
 
-use std::process::Command;
-
 use fastrand::Rng;
 use image::{DynamicImage, GrayImage};
 use oreum::formats::{Encoding, ReadOptions, Room, read_heightmap, read_picture};
 use oreum::glam::UVec2;
 
 use super::{geotiff, hill, pictures, srtm};
-use crate::common::program::{Folder, Run};
+use crate::common::program::Folder;
 
 /// A small sound file of every kind.
 fn samples(folder: &Folder) -> Vec<String> {
@@ -118,7 +116,10 @@ fn a_header_that_promises_too_much_is_refused_under_a_cap_on_memory() {
 
         for name in folder.names() {
             let capped = format!("ulimit -v 1048576; exec '{}' info {name}", env!("CARGO_BIN_EXE_oreum"));
-            Run::of(Command::new("sh").args(["-c", &capped]).current_dir(folder.path(""))).fails(1, &[&name, phrase]);
+            crate::common::program::Run::of(
+                std::process::Command::new("sh").args(["-c", &capped]).current_dir(folder.path("")),
+            )
+            .fails(1, &[&name, phrase]);
         }
     }
 }
