@@ -105,6 +105,7 @@ fn splat_map(staging: &mut Staging, vertex: impl Fn(UVec2) -> Vertex) -> Result<
 }
 
 fn set_up(staging: &mut Staging, format: vk::Format) -> Result<impl common::Draw + use<>> {
+    // The built-in scene only supplies heights and pictures.
     let (device, scene) = (staging.device().clone(), Scene::load(&SceneOptions::default(), &mut Vec::new())?);
 
     let half_side = (CELLS.x as f64 * scene.terrain.cell().x / 2.0) as f32;
@@ -125,6 +126,7 @@ fn set_up(staging: &mut Staging, format: vk::Format) -> Result<impl common::Draw
 
     let materials = scene.ground.layers.iter().map(|layer| &layer.material);
     let materials = materials.filter(|material| ["grass", "rock", "snow"].contains(&&*material.name));
+    // Two RGBA pictures for each: its colour, and its normal map's x and y in red and green.
     let (colors, normals) = materials.map(|it| (it.pack_albedo(it.size()), it.pack_finish(it.size()))).unzip();
     let images = [
         splat_map(staging, vertex)?,

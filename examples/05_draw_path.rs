@@ -55,6 +55,7 @@ struct Pulled {
 }
 
 fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
+    // A geometry names its shaders for good, since pipelines are made from it whenever the quality changes.
     let shaders = vec![glsl::compile("pulled.vert", VERTEX_SHADER)?].leak();
     Ok(Box::new(Pulled {
         geometry: Geometry { own_set: &[vk::DescriptorType::STORAGE_BUFFER], ..Geometry::new("pulled", shaders) },

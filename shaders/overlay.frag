@@ -10,7 +10,10 @@ layout(location = 1) in vec4 inColor;
 layout(location = 0) out vec4 outColor;
 
 void main() {
-    vec4 glyph = texture(atlas, inUv);
-    // Such a target blends in linear light, where a glyph's coverage is a plain share.
-    outColor = TARGET_ENCODES_SRGB ? vec4(fromSrgb(inColor.rgb), inColor.a) * glyph.a : inColor * glyph;
+    outColor = inColor * texture(atlas, inUv);
+    if (TARGET_ENCODES_SRGB) {
+        // Such a target blends in linear light, so the alpha must be taken out, and multiplied in again there.
+        float alpha = outColor.a > 0.0 ? outColor.a : 1.0;
+        outColor.rgb = fromSrgb(outColor.rgb / alpha) * alpha;
+    }
 }

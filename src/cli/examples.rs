@@ -40,7 +40,7 @@ pub(super) fn of(command: &str) -> &'static [(&'static str, &'static str)] {
         "info" => &[("A tile, and one of its samples", "oreum info N42E001.hgt --at 600,600")],
         "cache" => &[("Keep at most 4 GiB", "oreum cache --limit 4096")],
         "devices" => &[("For a script", "oreum devices --json")],
-        "paths" => &[("What the second device supports", "oreum paths --device 1")],
+        "paths" => &[("What the first device supports", "oreum paths --device 0")],
         "completions" => &[("Complete in this bash", "source <(oreum completions bash)")],
         "man" => &[("Read the page without installing it", "oreum man | man -l -")],
         _ => &[

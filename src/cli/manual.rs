@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, Command, CommandFactory};
-use clap_complete::Shell;
+use clap::{Arg, ArgAction, Command, CommandFactory};
+use clap_complete::env::{EnvCompleter, Fish, Zsh};
+use clap_complete::{CompleteEnv, Shell};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
@@ -28,17 +29,43 @@ pub(super) struct ManArgs {
     output: Option<PathBuf>,
 }
 
+/// Set by the scripts that ask the program itself.
+const ASKING: &str = "OREUM_COMPLETE";
+
 pub(super) fn completions(args: &CompletionsArgs, paths: &[PathInfo]) -> Result<()> {
-    // The list of paths is known only now, so clap does not have it.
-    let offer_paths = |arg: Arg| match arg.get_long() {
+    let mut script = Vec::new();
+    // clap's fixed scripts for these two cannot tell a command from a heightmap, so theirs ask the program.
+    match args.shell {
+        Shell::Fish => Fish.write_registration(ASKING, "oreum", "oreum", "oreum", &mut script)?,
+        Shell::Zsh => {
+            Zsh.write_registration(ASKING, "oreum", "oreum", "oreum", &mut script)?;
+            // From `fpath`, it is run by the first Tab, which must be answered too.
+            script.extend(b"[[ $funcstack[1] != _oreum ]] || $_comps[oreum]\n");
+        }
+        shell => clap_complete::generate(shell, &mut for_completion(paths), "oreum", &mut script),
+    }
+    print(str::from_utf8(&script)?)
+}
+
+/// If a shell has started the program to complete a word, this answers and exits.
+pub(super) fn answer_a_shell(paths: &[PathInfo]) {
+    CompleteEnv::with_factory(|| for_completion(paths)).var(ASKING).complete();
+}
+
+fn for_completion(paths: &[PathInfo]) -> Command {
+    let adjust = |arg: Arg| match arg.get_long() {
+        // The list of paths is known only now, so clap does not have it.
         Some("path" | "paths") => arg.value_parser(PossibleValuesParser::new(paths.iter().map(|path| path.name))),
+        // A shell would offer its value as the next word, where it is taken for a file.
+        Some(_) if arg.is_require_equals_set() => arg
+            .require_equals(false)
+            .num_args(0)
+            .value_name(None)
+            .action(ArgAction::Set)
+            .value_parser(clap::value_parser!(String)),
         _ => arg,
     };
-    let mut command =
-        Cli::command().mut_args(offer_paths).mut_subcommands(|command: Command| command.mut_args(offer_paths));
-    let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut command, "oreum", &mut script);
-    print(str::from_utf8(&script)?)
+    Cli::command().mut_args(adjust).mut_subcommands(|command: Command| command.mut_args(adjust))
 }
 
 pub(super) fn man(args: &ManArgs) -> Result<()> {

@@ -71,6 +71,7 @@ enum Command {
 
 /// Runs the command that the process was started with, offering these draw paths.
 pub fn main(paths: &[PathInfo]) -> ExitCode {
+    manual::answer_a_shell(paths);
     let parsed = command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
     let cli = parsed.unwrap_or_else(|error| misplaced_command().unwrap_or(error).exit());
     let result = match cli.command {

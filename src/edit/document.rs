@@ -10,6 +10,7 @@ use super::history::History;
 use super::origin::{Origin, options_of, stamp_of};
 use super::save::{self, Sources};
 use super::stroke::Stroke;
+use crate::formats;
 use crate::scene::{Camera, Paint, Scene, SceneOptions};
 use crate::stream::StreamOptions;
 use crate::terrain::Region;
@@ -53,6 +54,7 @@ impl Document {
     /// Opens a heightmap, a scene file or the built-in scene, under `flags`. What had to be assumed is added to `notes`.
     pub fn open(input: Option<&Path>, flags: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
         let (stamp, options) = (stamp_of(input, flags), options_of(input, flags)?);
+        let material_stamp = formats::stamp(options.ground.material_files());
         let scene = Scene::load(&options, notes)?;
         // Flags that change a save's heights or layers make another scene of it.
         let is_changed = flags.terrain.grid.is_some() || flags.terrain.rescales() || flags.ground.replaces_layers();
@@ -61,7 +63,7 @@ impl Document {
             own_file: input.filter(|_| is_own).and_then(with_bytes),
             origin: Origin::new(input, flags.clone(), stamp, &scene),
             is_framed: options.camera.eye.or(options.camera.target).is_none(),
-            sources: Sources::new(options.ground)?,
+            sources: Sources::new(options.ground, material_stamp)?,
             stream_options: flags.stream,
             history: History::new(),
             stroke: None,
@@ -189,12 +191,12 @@ impl Document {
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let is_own = self.replaceable().is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok());
         ensure!(is_own || path.symlink_metadata().is_err(), "{} exists; choose another name", path.display());
-        let is_behind = self.changed_files().is_some();
+
         self.save_copy(path)?;
         (self.saved_state, self.own_file) = (self.history.state(), with_bytes(path));
         // A save names its materials, so one that has changed on disk has still to be read.
         let flags = SceneOptions::default();
-        let stamp = if is_behind { String::new() } else { stamp_of(Some(path), &flags) };
+        let stamp = if self.sources.have_materials_changed() { String::new() } else { stamp_of(Some(path), &flags) };
         self.origin = Origin::new(Some(path), flags, stamp, &self.scene);
         Ok(())
     }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use image::{DynamicImage, GrayImage, ImageFormat, Luma};
 
-use crate::formats::{exact_tiff, extension};
+use crate::formats::{exact_tiff, extension, stamp};
 use crate::output::{Output, TEMPORARY_PREFIX};
 use crate::scene::{GroundOptions, SavedMaps, Scene, is_scene_file, scene_text};
 
@@ -23,15 +23,22 @@ pub(super) struct Sources {
     ground: GroundOptions,
     /// The splat and alpha maps, as they were read. Their files may be gone by the time of a save.
     maps: Vec<(PathBuf, Vec<u8>)>,
+    material_stamp: String,
 }
 
 impl Sources {
-    pub fn new(ground: GroundOptions) -> Result<Self> {
+    /// The stamp is from before the materials were read.
+    pub fn new(ground: GroundOptions, material_stamp: String) -> Result<Self> {
         let paths = ground.splats.iter().chain(ground.layers.iter().flat_map(|layer| &layer.alpha));
         let read = |path: &PathBuf| {
             Ok((path.clone(), fs::read(path).with_context(|| format!("cannot read {}", path.display()))?))
         };
-        Ok(Self { maps: paths.map(read).collect::<Result<_>>()?, ground })
+
+        Ok(Self { maps: paths.map(read).collect::<Result<_>>()?, material_stamp, ground })
+    }
+
+    pub fn have_materials_changed(&self) -> bool {
+        stamp(self.ground.material_files()) != self.material_stamp
     }
 }
 

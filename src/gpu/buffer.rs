@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use super::barrier::Use;
 use super::deletion::Recording;
 use super::device::Device;
-use super::error::{During, Error, Result};
+use super::error::{Error, Result};
 use super::handle::Owned;
 use super::memory::{Memory, Placement};
 
@@ -177,8 +177,9 @@ impl RawBuffer {
         let requirements = unsafe { device.raw.get_buffer_memory_requirements(handle.raw) };
         let memory = Memory::new(device, name, requirements, placement, true)?;
         // SAFETY: the allocation meets the buffer's requirements, and is freed after it.
-        unsafe { device.raw.bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset()) }
-            .during("vkBindBufferMemory")?;
+        device.create("vkBindBufferMemory", |raw| unsafe {
+            raw.bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())
+        })?;
         device.trace("create_buffer", |line| line.quoted(name).word(format_args!("{placement:?}")).bytes(bytes));
         Ok(Self { handle, bytes, memory })
     }

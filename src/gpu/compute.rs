@@ -39,7 +39,7 @@ impl ComputePipeline {
             .stage(stage.stage(shader.stage).module(module.raw))
             .layout(layout.handle.raw);
         let handle = Owned::new(device, shader.name, "vkCreateComputePipelines", |raw| {
-            // SAFETY: all that `info` points to outlives the call.
+            // SAFETY: the module and the layout are alive. That they agree is asked of the caller; see the module `gpu`.
             only_one(unsafe { raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
         })?;
         Ok(Self { handle, layout })
@@ -81,7 +81,9 @@ impl Recorder {
 
     fn bind_compute(&mut self, pipeline: &ComputePipeline, sets: &[&[Descriptor]]) -> Result<()> {
         let point = vk::PipelineBindPoint::COMPUTE;
-        self.bind_pipeline(point, pipeline.handle.raw);
+        let (device, commands) = self.command("bind_pipeline", |line| line.object(pipeline.handle.raw));
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_bind_pipeline(commands, point, pipeline.handle.raw) };
         (0..).zip(sets).try_for_each(|(set, descriptors)| self.bind_set(point, &pipeline.layout, set, descriptors))
     }
 }

@@ -62,7 +62,7 @@ impl DescriptorArena {
         let (allocate, mut set) = (device.raw.fp_v1_0().allocate_descriptor_sets, vk::DescriptorSet::null());
         // SAFETY: one layout makes one set. `&mut self` keeps other threads off the pool, and the caller borrows the
         // layout's pipeline.
-        unsafe { allocate(device.raw.handle(), &info, &mut set) }.result().during("vkAllocateDescriptorSets")?;
+        device.create("vkAllocateDescriptorSets", |raw| unsafe { allocate(raw.handle(), &info, &mut set) }.result())?;
         self.sets_used += 1;
         Ok(set)
     }

@@ -5,6 +5,7 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use ash::prelude::VkResult;
 use ash::{ext, vk};
 use gpu_allocator::vulkan::Allocator;
 use parking_lot::Mutex;
@@ -27,7 +28,7 @@ pub struct DeviceOptions {
     pub harsh: bool,
     /// Keep a [`Trace`](super::Trace), for [`Device::take_trace`].
     pub trace: bool,
-    /// Fail once for want of memory, after so many objects and allocations have been made. Error paths that are never
+    /// Fail once for want of memory, after so many [creations](Device::creations). Error paths that are never
     /// taken are seldom right, and a test can take each in turn with this.
     pub fail_after: Option<usize>,
 }
@@ -46,8 +47,8 @@ pub struct Device {
     pub(super) tracer: Option<Tracer>,
     #[cfg(feature = "watch-shaders")]
     pub(super) stand_ins: Mutex<super::stand_ins::StandIns>,
-    /// What is left of [`DeviceOptions::fail_after`].
-    until_failure: Option<AtomicUsize>,
+    fail_after: Option<usize>,
+    creations: AtomicUsize,
     adapter: Adapter,
 }
 
@@ -80,7 +81,8 @@ impl Device {
             tracer: options.trace.then(Tracer::default),
             #[cfg(feature = "watch-shaders")]
             stand_ins: Mutex::default(),
-            until_failure: options.fail_after.map(AtomicUsize::new),
+            fail_after: options.fail_after,
+            creations: AtomicUsize::new(0),
             raw,
             adapter,
         };
@@ -132,9 +134,19 @@ impl Device {
         if messages.is_empty() { Ok(()) } else { Err(Error::Validation(messages)) }
     }
 
-    /// Call it before making an object or an allocation, which is not to be made if this is true.
+    /// How many objects, allocations and bindings of memory have been asked of it.
+    pub fn creations(&self) -> usize {
+        self.creations.load(Ordering::Relaxed)
+    }
+
+    /// Counts a creation, which is not to be made if this is true.
     pub(super) fn is_told_to_fail(&self) -> bool {
-        self.until_failure.as_ref().is_some_and(|left| left.fetch_sub(1, Ordering::Relaxed) == 0)
+        Some(self.creations.fetch_add(1, Ordering::Relaxed)) == self.fail_after
+    }
+
+    /// Runs `create`, which is the Vulkan function `call`, as a creation.
+    pub(super) fn create<T>(&self, call: &'static str, create: impl FnOnce(&ash::Device) -> VkResult<T>) -> Result<T> {
+        if self.is_told_to_fail() { Err(vk::Result::ERROR_OUT_OF_HOST_MEMORY) } else { create(&self.raw) }.during(call)
     }
 
     /// Names an object for traces, for the validation layer and for debuggers such as RenderDoc.

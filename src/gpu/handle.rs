@@ -7,7 +7,7 @@ use ash::vk::{self, Handle};
 use gpu_allocator::vulkan::Allocation;
 
 use super::device::Device;
-use super::error::{During, Result};
+use super::error::Result;
 
 /// A named handle that is destroyed, in due course, after it is dropped.
 pub(super) struct Owned<H: Handle + Copy> {
@@ -23,9 +23,7 @@ impl<H: Handle + Copy> Owned<H> {
         call: &'static str,
         create: impl FnOnce(&ash::Device) -> VkResult<H>,
     ) -> Result<Self> {
-        let created =
-            if device.is_told_to_fail() { Err(vk::Result::ERROR_OUT_OF_HOST_MEMORY) } else { create(&device.raw) };
-        let raw = created.during(call)?;
+        let raw = device.create(call, create)?;
         device.set_name(raw, name);
         Ok(Self { raw, device: device.clone() })
     }

@@ -9,7 +9,7 @@ use glam::UVec2;
 use super::barrier::Use;
 use super::deletion::Recording;
 use super::device::Device;
-use super::error::{During, Error, Result};
+use super::error::{Error, Result};
 use super::handle::Owned;
 use super::memory::{Memory, Placement};
 use super::staging::Staging;
@@ -102,8 +102,9 @@ impl Image {
         let placement = if is_linear { Placement::Dynamic } else { Placement::Device };
         let memory = Memory::new(&device, desc.name, requirements, placement, is_linear)?;
         // SAFETY: the allocation meets the image's requirements, and is freed after it.
-        unsafe { device.raw.bind_image_memory(raw, memory.allocation.memory(), memory.allocation.offset()) }
-            .during("vkBindImageMemory")?;
+        device.create("vkBindImageMemory", |device| unsafe {
+            device.bind_image_memory(raw, memory.allocation.memory(), memory.allocation.offset())
+        })?;
 
         device.trace("create_image", |line| {
             let line = line

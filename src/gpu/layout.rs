@@ -38,12 +38,6 @@ impl Layout {
 }
 
 impl Recorder {
-    pub(super) fn bind_pipeline(&mut self, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) {
-        let (device, commands) = self.command("bind_pipeline", |line| line.object(pipeline));
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_bind_pipeline(commands, point, pipeline) };
-    }
-
     pub(super) fn bind_set(
         &mut self,
         point: vk::PipelineBindPoint,

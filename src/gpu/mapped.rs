@@ -16,7 +16,7 @@ use super::image::{Image, ImageDesc};
 use super::staging::Staging;
 
 impl<T: Pod> Buffer<T> {
-    /// Replaces the first elements of a buffer in [`Heap::Mapped`] or [`Heap::Host`].
+    /// Replaces the first elements of a buffer in [`Heap::Mapped`] or [`Heap::Host`], once the GPU is idle.
     pub fn write_in_place(&mut self, elements: &[T]) -> Result<()> {
         let bytes = self.range(0..elements.len())?.bytes as usize;
         if self.heap == Heap::Device {

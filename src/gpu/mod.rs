@@ -35,7 +35,6 @@ mod lock;
 mod mapped;
 mod memory;
 mod open;
-
 mod pipeline;
 mod pitch;
 mod readback;
@@ -76,7 +75,6 @@ pub use limits::Limits;
 pub use lock::{BufferLock, RectLock};
 pub use mapped::MappedImage;
 pub use open::OpenOptions;
-
 pub use pipeline::{DepthTest, GraphicsPipelineDesc, Pipeline, VertexBinding};
 pub use readback::{ReadLock, ReadRectLock};
 pub use recorder::Recorder;

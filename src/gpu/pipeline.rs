@@ -105,6 +105,9 @@ impl<'a> GraphicsPipelineDesc<'a> {
 pub struct Pipeline {
     pub(super) handle: Owned<vk::Pipeline>,
     pub(super) layout: Layout,
+    /// For traces.
+    pub(super) topology: vk::PrimitiveTopology,
+    pub(super) depth: DepthTest,
 }
 
 impl Pipeline {
@@ -172,10 +175,10 @@ impl Pipeline {
             .layout(layout.handle.raw)
             .push_next(&mut rendering);
         let handle = Owned::new(device, desc.name, "vkCreateGraphicsPipelines", |raw| {
-            // SAFETY: all that `info` points to outlives the call.
+            // SAFETY: the modules and the layout are alive. That they agree is asked of the caller; see the module `gpu`.
             only_one(unsafe { raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
         })?;
-        Ok(Self { handle, layout })
+        Ok(Self { handle, layout, topology: desc.topology, depth: desc.depth })
     }
 }
 

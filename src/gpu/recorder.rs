@@ -15,6 +15,7 @@ use super::discard::DiscardArena;
 use super::error::{During, Result};
 use super::handle::Owned;
 use super::image::Image;
+use super::recorder_ring::RingId;
 use super::secondary::Secondaries;
 use super::timeline::{PresentSemaphores, Ticket};
 use super::timestamps::Stopwatch;
@@ -28,7 +29,8 @@ use super::trace::{Event, Line};
 /// while the deletion queue keeps whatever is dropped later until this recording has run.
 pub struct Recorder {
     pub(super) device: Arc<Device>,
-
+    /// For a primary: the ring that alone may submit it.
+    pub(super) ring: Option<RingId>,
     pub(super) descriptors: DescriptorArena,
     pub(super) discard: DiscardArena,
     pub(super) recording: Option<Recording>,
@@ -55,10 +57,12 @@ impl Recorder {
             Owned::new(device, name, "vkCreateCommandPool", |raw| unsafe { raw.create_command_pool(&info, None) })?;
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).level(level).command_buffer_count(1);
         // SAFETY: nothing else has the pool yet. The command buffer is freed with it.
-        let commands = unsafe { device.raw.allocate_command_buffers(&info) }.during("vkAllocateCommandBuffers")?[0];
+        let commands =
+            device.create("vkAllocateCommandBuffers", |raw| unsafe { raw.allocate_command_buffers(&info) })?[0];
         device.set_name(commands, name);
         Ok(Self {
             device: device.clone(),
+            ring: None,
             commands,
             descriptors: DescriptorArena::default(),
             discard: DiscardArena::default(),

@@ -1,6 +1,7 @@
 //! Frames in flight: recorders used in turn, so that the CPU fills one while the GPU runs another.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 
@@ -12,8 +13,12 @@ use super::timeline::{PresentSemaphores, Ticket};
 /// How many frames may be recorded or running at once.
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct RingId(u64);
+
 /// [`FRAMES_IN_FLIGHT`] recorders. Taking one that is still running waits for it, which paces the CPU.
 pub struct RecorderRing {
+    id: RingId,
     recorders: Vec<Recorder>,
     pub(super) turn: usize,
 }
@@ -21,8 +26,12 @@ pub struct RecorderRing {
 impl RecorderRing {
     /// Creates the recorders. The name is for traces and debuggers.
     pub fn new(device: &Arc<Device>, name: &str) -> Result<Self> {
+        static RINGS: AtomicU64 = AtomicU64::new(0);
+        let id = RingId(RINGS.fetch_add(1, Ordering::Relaxed));
         let recorders = (0..FRAMES_IN_FLIGHT).map(|_| Recorder::new(device, name, vk::CommandBufferLevel::PRIMARY));
-        Ok(Self { recorders: recorders.collect::<Result<_>>()?, turn: 0 })
+        let mut recorders: Vec<_> = recorders.collect::<Result<_>>()?;
+        recorders.iter_mut().for_each(|recorder| recorder.ring = Some(id));
+        Ok(Self { id, recorders, turn: 0 })
     }
 
     /// An empty recorder. Commands that were recorded and never submitted, as after an error, are dropped.
@@ -59,6 +68,11 @@ impl RecorderRing {
     }
 
     pub(super) fn submit_with(&mut self, present: Option<PresentSemaphores>) -> Result<Ticket> {
+        // `mem::swap` can move a lent recorder, whose commands may name staging space or a swapchain's image. Only its
+        // own ring's owner keeps those for it.
+        if self.recorders[self.turn].ring != Some(self.id) {
+            return Err(Error::Misuse("a recorder was moved to another ring".into()));
+        }
         let ticket = self.resume()?.submit(present)?;
         self.turn = (self.turn + 1) % self.recorders.len();
         Ok(ticket)

@@ -132,7 +132,11 @@ impl Rendering<'_> {
 
     /// `vkCmdBindPipeline`.
     pub fn bind_pipeline(&mut self, pipeline: &Pipeline) {
-        self.0.bind_pipeline(vk::PipelineBindPoint::GRAPHICS, pipeline.handle.raw);
+        let (device, commands) = self.0.command("bind_pipeline", |line| {
+            line.object(pipeline.handle.raw).word(format_args!("{:?} depth={:?}", pipeline.topology, pipeline.depth))
+        });
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline.handle.raw) };
     }
 
     /// Writes a descriptor set whose binding *i* is `descriptors[i]`, and binds it as set number `set`.

@@ -41,6 +41,11 @@ impl Ring {
         self.in_flight.push_back((ticket, self.head));
     }
 
+    /// The bytes that have been reserved since the last submission.
+    pub(super) fn unsubmitted(&self) -> u64 {
+        self.head - self.in_flight.back().map_or(self.tail, |&(_, end)| end.max(self.tail))
+    }
+
     /// The submission to wait for, to gain room.
     pub(super) fn oldest_in_flight(&self) -> Option<Ticket> {
         self.in_flight.front().map(|&(ticket, _)| ticket)

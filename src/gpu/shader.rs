@@ -27,7 +27,7 @@ impl Shader<'_> {
         let words = stand_in.as_deref().unwrap_or(words);
 
         let info = vk::ShaderModuleCreateInfo::default().code(words);
-        // SAFETY: the words outlive the call.
+        // SAFETY: the words are valid SPIR-V. That is asked of the caller, and not checked; see the module `gpu`.
         Owned::new(device, self.name, "vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
     }
 }

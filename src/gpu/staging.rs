@@ -19,7 +19,7 @@ use super::timeline::Ticket;
 /// The size of a ring that holds nothing.
 const NO_RING: u64 = 1;
 
-/// Uploads and readbacks, through locks. Copies gather until [`Staging::flush`].
+/// Uploads and readbacks, through locks. Copies gather until [`Staging::flush`], or until they take half the ring.
 pub struct Staging {
     device: Arc<Device>,
     recorders: RecorderRing,
@@ -104,6 +104,10 @@ impl Staging {
         if bytes as u64 > self.buffer.bytes {
             let overflow = staging_buffer(&self.device, "oversized lock", bytes as u64)?;
             return Ok(Space { overflow: Some(overflow), offset: 0, bytes });
+        }
+        // The GPU copies one half while the CPU fills the other.
+        if self.ring.unsubmitted() + bytes as u64 > self.buffer.bytes / 2 && self.ring.unsubmitted() > 0 {
+            self.submit()?;
         }
         loop {
             if let Some(offset) = self.ring.reserve(bytes as u64, self.device.limits().copy_alignment) {

@@ -21,24 +21,30 @@ pub(crate) type Spirv = HashMap<String, Arc<[u32]>>;
 #[derive(Default)]
 pub(super) struct StandIns {
     spirv: Spirv,
+    /// The last of each that a pipeline has taken.
+    fitting: Spirv,
     refusal: Option<String>,
 }
 
 impl Device {
     pub(crate) fn set_stand_ins(&self, spirv: Spirv) {
-        *self.stand_ins.lock() = StandIns { spirv, refusal: None };
+        let mut stand_ins = self.stand_ins.lock();
+        (stand_ins.spirv, stand_ins.refusal) = (spirv, None);
     }
 
-    /// Fails, once, if a pipeline has got the shader that it asked for because the stand-in does not fit.
+    /// Fails, once, if a pipeline has got an earlier shader because the stand-in does not fit.
     pub(crate) fn take_refusal(&self) -> Result<(), Error> {
         self.stand_ins.lock().refusal.take().map_or(Ok(()), |reason| Err(Error::Misuse(reason)))
     }
 
     pub(super) fn stand_in(&self, name: &str, layout: &Layout) -> Option<Arc<[u32]>> {
-        let words = self.stand_ins.lock().spirv.get(name)?.clone();
-        let Err(reason) = check_fit(&words, layout) else { return Some(words) };
-        self.stand_ins.lock().refusal = Some(format!("{name} {reason}"));
-        None
+        let mut stand_ins = self.stand_ins.lock();
+        let words = stand_ins.spirv.get(name)?.clone();
+        match check_fit(&words, layout) {
+            Ok(()) => _ = stand_ins.fitting.insert(name.to_owned(), words),
+            Err(reason) => stand_ins.refusal = Some(format!("{name} {reason}")),
+        }
+        stand_ins.fitting.get(name).cloned()
     }
 }
 
@@ -48,7 +54,7 @@ fn check_fit(words: &[u32], layout: &Layout) -> Result<(), String> {
     for variable in module.0.iter().filter(|it| it.class.opcode == Op::Variable) {
         let (class, held) = (variable.operands[0].unwrap_storage_class(), module.type_held_by(variable));
         if class == StorageClass::PushConstant
-            && module.numbers(held, Decoration::Offset).any(|at| at as usize >= layout.push_bytes)
+            && module.bytes_of(held).is_none_or(|bytes| bytes as usize > layout.push_bytes)
         {
             return Err(format!("has more than {} bytes of push constants; {CURE}", layout.push_bytes));
         }
@@ -72,10 +78,33 @@ fn check_fit(words: &[u32], layout: &Layout) -> Result<(), String> {
 struct Module(Vec<Instruction>);
 
 impl Module {
+    fn find(&self, id: u32) -> Option<&Instruction> {
+        self.0.iter().find(|it| it.result_id == Some(id))
+    }
+
     /// A variable's type is a pointer to that.
     fn type_held_by(&self, variable: &Instruction) -> Option<&Instruction> {
-        let find = |id: Option<u32>| self.0.iter().find(|it| id.is_some() && it.result_id == id);
-        find(find(variable.result_type)?.operands.get(1)?.id_ref_any())
+        self.find(self.find(variable.result_type?)?.operands.get(1)?.id_ref_any()?)
+    }
+
+    /// How far a type reaches in a block of push constants.
+    fn bytes_of(&self, of: Option<&Instruction>) -> Option<u32> {
+        use Operand::{IdRef, LiteralBit32};
+        match (of?.class.opcode, &of?.operands[..]) {
+            (Op::TypeInt | Op::TypeFloat, &[LiteralBit32(bits), ..]) => Some(bits / 8),
+            (Op::TypeVector, &[IdRef(part), LiteralBit32(count)]) => Some(self.bytes_of(self.find(part))? * count),
+            (Op::TypeMatrix, &[IdRef(column), LiteralBit32(count)]) => {
+                Some(self.bytes_of(self.find(column))?.next_power_of_two() * count)
+            }
+            (Op::TypeArray, &[_, IdRef(length)]) => match self.find(length)?.operands[..] {
+                [LiteralBit32(length)] => self.numbers(of, Decoration::ArrayStride).next()?.checked_mul(length),
+                _ => None,
+            },
+            (Op::TypeStruct, &[.., IdRef(last)]) => {
+                self.numbers(of, Decoration::Offset).max()?.checked_add(self.bytes_of(self.find(last))?)
+            }
+            _ => None,
+        }
     }
 
     /// The number in each such decoration of a variable, or of a struct's members.

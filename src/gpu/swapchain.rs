@@ -59,8 +59,9 @@ impl Swapchain {
         };
         let is_offered = modes.during("vkGetPhysicalDeviceSurfacePresentModesKHR")?.contains(&mode);
         let allowed = capabilities.during("vkGetPhysicalDeviceSurfaceCapabilitiesKHR")?.supported_usage_flags;
+        let optional = if device.harsh { vk::ImageUsageFlags::empty() } else { vk::ImageUsageFlags::TRANSFER_DST };
         Ok(Self {
-            usage: vk::ImageUsageFlags::COLOR_ATTACHMENT | (allowed & vk::ImageUsageFlags::TRANSFER_DST),
+            usage: vk::ImageUsageFlags::COLOR_ATTACHMENT | (allowed & optional),
             device: device.clone(),
             functions: khr::swapchain::Device::new(&adapter.instance.raw, &device.raw),
             raw: vk::SwapchainKHR::null(),
@@ -162,10 +163,11 @@ impl Swapchain {
             .clipped(true)
             .old_swapchain(self.raw);
         // SAFETY: every value is one that the surface offers.
-        let created = unsafe { self.functions.create_swapchain(&info, None) };
+        let created =
+            device.create("vkCreateSwapchainKHR", |_| unsafe { self.functions.create_swapchain(&info, None) });
         // The old swapchain is retired whether or not that worked.
         self.destroy();
-        self.raw = created.during("vkCreateSwapchainKHR")?;
+        self.raw = created?;
         self.device.set_name(self.raw, "swapchain");
 
         let desc = ImageDesc { resting: Use::Present, ..ImageDesc::texture("swapchain image", self.format(), size) };

@@ -7,12 +7,12 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use egui::epaint::{Primitive, Vertex};
-use egui::{ClippedPrimitive, ColorImage};
+use egui::{ClippedPrimitive, ColorImage, Mesh, TextureId};
 use glam::{UVec2, Vec2};
 
 use super::shaders;
 use crate::gpu::{
-    Descriptor, Device, GraphicsPipelineDesc, Image, ImageDesc, Load, Pipeline, Recorder, RenderingDesc, Result,
+    Descriptor, Device, Error, GraphicsPipelineDesc, Image, ImageDesc, Load, Pipeline, Recorder, RenderingDesc, Result,
     Sampler, Staging, Use, VertexBinding, vk,
 };
 
@@ -61,10 +61,12 @@ impl Overlay {
             let in_pixels =
                 |point: egui::Pos2| (Vec2::new(point.x, point.y) * scale).round().as_uvec2().min(target.size());
             let (first, end): (UVec2, _) = (in_pixels(clip_rect.min), in_pixels(clip_rect.max));
-            if let Primitive::Mesh(mesh) = primitive
-                && !mesh.indices.is_empty()
-                && first.cmplt(end).all()
-            {
+            let Primitive::Mesh(mesh @ Mesh { texture_id: TextureId::Managed(0), .. }) = primitive else {
+                return Err(Error::Unsupported(
+                    "an interface can have no picture but its font, and no callback".into(),
+                ));
+            };
+            if !mesh.indices.is_empty() && first.cmplt(end).all() {
                 draws.push((
                     first,
                     end - first,

@@ -51,6 +51,7 @@ impl Presenter {
     }
 
     /// Shows the last frame that `renderer` drew, under an interface at so many pixels to a point.
+    /// That may have no texture but the font atlas.
     pub fn present(
         &mut self,
         renderer: &Renderer,

@@ -75,8 +75,13 @@ impl GroundOptions {
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let maps = self.texture.iter().chain(&self.splats).chain(&self.paint).cloned();
-        maps.chain(self.layers.iter().flat_map(LayerOptions::files))
+        let alphas = self.layers.iter().flat_map(|layer| &layer.alpha);
+        self.splats.iter().chain(&self.paint).chain(alphas).cloned().chain(self.material_files())
+    }
+
+    /// Those that a save names, and does not copy.
+    pub(crate) fn material_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.texture.iter().cloned().chain(self.layers.iter().flat_map(LayerOptions::material_files))
     }
 
     pub(super) fn layers_or_built_in(&self) -> Vec<LayerOptions> {

@@ -74,14 +74,10 @@ impl LayerOptions {
         self.alpha.is_some() || self.rule.is_some()
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+    pub(super) fn material_files(&self) -> impl Iterator<Item = PathBuf> {
         let in_material =
             self.material.iter().flat_map(|path| material_files::find_maps(path, &mut Vec::new()).unwrap_or_default());
-        self.maps()
-            .map(|(kind, path)| (kind, path.to_owned()))
-            .chain(in_material)
-            .map(|(_, path)| path)
-            .chain(self.alpha.clone())
+        self.maps().map(|(kind, path)| (kind, path.to_owned())).chain(in_material).map(|(_, path)| path)
     }
 
     pub(super) fn read_material(&self, notes: &mut Vec<String>) -> Result<Material> {

@@ -104,8 +104,10 @@ struct App<'a> {
 
 impl App<'_> {
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
-        self.session = None;
-        self.outcome = Err(error);
+        self.outcome = Err(match self.session.take() {
+            Some(session) => session.abandon(error),
+            None => error,
+        });
         event_loop.exit();
     }
 }

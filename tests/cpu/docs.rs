@@ -128,6 +128,22 @@ fn every_command_has_examples_a_man_page_and_completions() {
         .filter_map(command_in)
         .for_each(|words| assert_parses(&folder, words));
 
+    // As the scripts for fish and zsh ask.
+    folder.write("hill.tif", "");
+    for (words, offered) in [
+        ("hi", "hill.tif"),
+        ("ren", "render"),
+        ("hill.tif --wat", "--watch --water"),
+        ("--path str", "strip strip-restart"),
+        ("render --tra", "--trace"),
+        ("render --trace f", ""),
+        ("render --full", ""),
+    ] {
+        let run = Run::of(folder.command(&format!("-- oreum {words}")).env("OREUM_COMPLETE", "fish")).succeeds();
+        let mut found: Vec<_> = run.stdout.lines().filter_map(|line| line.split('\t').next()).collect();
+        found.sort_unstable();
+        assert_eq!(found.join(" "), offered, "{words}");
+    }
     if cfg!(unix) {
         let script = folder.run("completions bash").succeeds().stdout;
         let ask = "COMP_WORDS=(oreum render --path str); COMP_CWORD=3; _oreum oreum str --path; echo ${COMPREPLY[*]}";

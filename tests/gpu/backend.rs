@@ -140,6 +140,16 @@ fn synchronization_validation_sees_a_deliberate_hazard() {
 }
 
 #[test]
+fn a_recorder_cannot_be_submitted_by_another_ring() {
+    let device = open(false);
+    let (mut staging, mut recorders) = (Staging::new(&device).unwrap(), RecorderRing::new(&device, "test").unwrap());
+    staging.record(|lent| recorders.begin().map(|own| std::mem::swap(lent, own))).unwrap();
+    for refused in [recorders.submit(), staging.flush()] {
+        assert!(refused.unwrap_err().to_string().contains("another ring"));
+    }
+}
+
+#[test]
 #[should_panic = "kept beyond its recording"]
 fn discard_space_cannot_be_used_in_a_later_frame() {
     let mut recorders = RecorderRing::new(&open(false), "test").unwrap();

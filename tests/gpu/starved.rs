@@ -37,19 +37,24 @@ fn a_refused_allocation_leaks_nothing_and_a_second_try_draws_the_right_picture()
             Scene::new(terrains::hills(UVec2::splat(40), DVec2::splat(5.0), 3), &options, &mut Vec::new()).unwrap();
         let expected = on_device(|device| Picture::of(device, &scene).color);
 
-        let fails = |after: &usize| {
-            let (device, mut failures) =
-                (open_with(DeviceOptions { fail_after: Some(*after), ..Default::default() }), 0);
+        // Gives the number of creations.
+        let draw = |fail_after: Option<usize>| {
+            let (device, mut failures) = (open_with(DeviceOptions { fail_after, ..Default::default() }), 0);
             let mut renderer = persist(&mut failures, || Renderer::new(&device, &scene));
             let mut path = persist(&mut failures, || renderer.prepare(BUILT_IN, &scene.path));
             persist(&mut failures, || renderer.draw(&mut path, &scene.view));
-            assert!(persist(&mut failures, || renderer.read_color()) == expected, "after {after}");
+            assert!(persist(&mut failures, || renderer.read_color()) == expected, "after {fail_after:?}");
+            assert_eq!(failures, u32::from(fail_after.is_some()), "after {fail_after:?}");
             drop((renderer, path));
-            device.close().unwrap_or_else(|error| panic!("after {after}: {error}"));
-            failures > 0
+            let creations = device.creations();
+            device.close().unwrap_or_else(|error| panic!("after {fail_after:?}: {error}"));
+            creations
         };
-        let failures = (0..).step_by(if is_long() { 1 } else { 5 }).take_while(fails).count();
-        println!("{path}: {failures} allocations were refused in turn");
-        assert!(failures > 15);
+        let creations = draw(None);
+        assert!(creations > 100);
+        for after in (0..creations).step_by(if is_long() { 1 } else { 7 }) {
+            draw(Some(after));
+        }
+        println!("{path}: {creations} creations");
     }
 }

@@ -1,7 +1,7 @@
 //! `render --trace`, against what the rest of the program counts for itself.
 
 use oreum::glam::{DVec2, UVec2};
-use oreum::gpu::DeviceOptions;
+use oreum::gpu::{Buffer, DeviceOptions, Heap, Staging};
 use oreum::render::Renderer;
 use oreum::render::paths::BUILT_IN;
 use oreum::scene::{PathChoice, Scene, SceneOptions};
@@ -78,4 +78,14 @@ fn two_paths_traces_differ_only_in_what_the_paths_do() {
     trace("-o plain.png");
     assert!(folder.read("out.png") == folder.read("plain.png"));
     folder.run("render --trace -o - --validate").fails(2, &["standard output"]);
+}
+
+#[test]
+fn a_long_upload_never_waits_for_the_copies_that_it_has_just_submitted() {
+    let device = open_with(DeviceOptions { trace: true, ..Default::default() });
+    let (mut staging, count) = (Staging::new(&device).unwrap(), 3 * device.limits().staging_bytes as usize / 4);
+    let buffer = Buffer::<u32>::vertices(&device, "three rings", count, Heap::Device).unwrap();
+    staging.fill(&buffer, 0..count as u32).unwrap();
+    let trace = device.take_trace().to_string();
+    assert!(trace.contains("later_submissions=1") && !trace.contains("later_submissions=0"), "{trace}");
 }

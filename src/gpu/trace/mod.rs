@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use super::device::Device;
 pub(super) use event::{Event, Line};
 
-/// What a device has created, submitted and waited for, in order. Print it to read it.
+/// The buffers and images that a device has created, and what it has submitted and waited for, in order.
 ///
 /// Each line starts with a lock, or with a Vulkan call as ash names it, less the `cmd_`. It holds no address, offset
 /// or time, so two traces can be compared line by line.

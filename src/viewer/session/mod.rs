@@ -6,7 +6,7 @@ mod remote;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::UVec2;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -22,7 +22,7 @@ use super::panel::Panel;
 use super::watch::Watch;
 use super::workspace::Workspace;
 use crate::edit::Document;
-use crate::gpu::{Device, Instance, Presented, vk};
+use crate::gpu::{self, Device, Instance, Presented, vk};
 use crate::output::note;
 use crate::render::Presenter;
 use crate::render::paths::PathInfo;
@@ -71,13 +71,18 @@ impl<'a> Session<'a> {
             .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let (device, surface) = options.vulkan.open_for(instance, window.clone())?;
-        let presenter = Presenter::new(&device, surface, options.present_mode)?;
+        let parts = Presenter::new(&device, surface, options.present_mode)
+            .and_then(|presenter| Ok((presenter, Workspace::new(&device, document, paths)?)));
+        let (presenter, work) = match parts {
+            Ok(parts) => parts,
+            Err(error) => return Err(closing(device, error)),
+        };
         if presenter.mode() != options.present_mode {
             note(format!("this display does not offer {:?}, so the present mode is FIFO", options.present_mode));
         }
         window.request_redraw();
         Ok(Self {
-            work: Workspace::new(&device, document, paths)?,
+            work,
             paths,
             options,
             is_occluded: false,
@@ -132,6 +137,9 @@ impl<'a> Session<'a> {
             Some(Ok(news)) => {
                 self.presenter.forget_pipelines();
                 self.panel.tell(news);
+                for fault in self.watch.iter().flat_map(Watch::faults) {
+                    self.panel.complain(fault.to_owned());
+                }
             }
             Some(Err(error)) => self.complain(error)?,
             None => {}
@@ -147,6 +155,13 @@ impl<'a> Session<'a> {
         drop(self);
         device.close()?;
         Ok(summary)
+    }
+
+    /// Ends it for this reason.
+    pub fn abandon(self, error: anyhow::Error) -> anyhow::Error {
+        let device = self.device.clone();
+        drop(self);
+        closing(device, error)
     }
 
     /// The terrain is drawn again only if it has changed. The panel and the brush's ring go over its last picture.
@@ -246,5 +261,13 @@ impl<'a> Session<'a> {
             self.window.set_title(&title);
             self.title.1 = title;
         }
+    }
+}
+
+/// One failure must not hide a leak or a validation message. A lost device has been reported already.
+fn closing(device: Arc<Device>, error: anyhow::Error) -> anyhow::Error {
+    match device.close() {
+        Err(fault @ (gpu::Error::Leaked(_) | gpu::Error::Validation(_))) => anyhow!("{error:#}\n{fault}"),
+        _ => error,
     }
 }

@@ -5,7 +5,7 @@ use glam::UVec2;
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 
-use super::Session;
+use super::{Session, Watch};
 use crate::edit::Document;
 use crate::gpu::Device;
 use crate::scene::DrawingOptions;
@@ -25,6 +25,11 @@ impl Remote<'_, '_> {
     /// How often [watching](crate::viewer::WindowOptions::watch) has replaced the scene or the shaders.
     pub fn reloads(&self) -> u32 {
         self.session.watch.as_ref().map_or(0, |watch| watch.reloads)
+    }
+
+    /// Why watching has refused the scene or the shaders, until they are mended.
+    pub fn faults(&self) -> impl Iterator<Item = &str> {
+        self.session.watch.iter().flat_map(Watch::faults)
     }
 
     /// The device that draws.

@@ -9,7 +9,7 @@ mod shaders;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::workspace::Workspace;
 use crate::render::paths::PathInfo;
@@ -20,6 +20,9 @@ pub(super) struct Watch {
     pub next_look: Instant,
     /// How often the scene or the shaders have been replaced.
     pub reloads: u32,
+    /// Why the picture is not that of the scene's files, and why not that of the shaders'.
+    scene_fault: Option<String>,
+    shader_fault: Option<String>,
     scene: Settling<(Option<String>, bool)>,
     #[cfg(feature = "watch-shaders")]
     shaders: Option<shaders::Shaders>,
@@ -34,6 +37,8 @@ impl Watch {
         Ok(Self {
             next_look: Instant::now(),
             reloads: 0,
+            scene_fault: None,
+            shader_fault: None,
             scene: Settling::default(),
             #[cfg(feature = "watch-shaders")]
             shaders: shaders.map(shaders::Shaders::new).transpose()?,
@@ -51,22 +56,45 @@ impl Watch {
         news
     }
 
+    /// What has been refused, and not mended since.
+    pub fn faults(&self) -> impl Iterator<Item = &str> {
+        self.scene_fault.iter().chain(&self.shader_fault).map(String::as_str)
+    }
+
     fn reload(&mut self, work: &mut Workspace, paths: &[PathInfo]) -> Result<Option<String>> {
         #[cfg(feature = "watch-shaders")]
         if let Some(shaders) = &mut self.shaders
-            && let Some(news) = shaders.reload(work, paths).context("the shaders are not reloaded")?
+            && let Some(news) = shaders.reload(work, paths, self.shader_fault.is_some()).transpose()
         {
-            return Ok(Some(news));
+            return noting(&mut self.shader_fault, news.context("the shaders are not reloaded"));
         }
 
         let changed = work.document.changed_files();
         let is_held = changed.is_some() && work.document.is_unsaved();
-        let Some((Some(_), _)) = self.scene.take((changed, is_held)) else { return Ok(None) };
-        ensure!(!is_held, "the scene's files have changed, and are read once your edits are saved or undone");
-        let mut notes = vec!["reloaded the scene".to_owned()];
-        work.reload(paths, &mut notes).context("the scene is not reloaded")?;
-        Ok(Some(notes.join("\n")))
+        let news = match self.scene.take((changed, is_held)) {
+            None => return Ok(None),
+            Some((None, _)) => {
+                let file = work.document.file().unwrap_or("the scene".as_ref()).display();
+                return Ok(self
+                    .scene_fault
+                    .take()
+                    .map(|_| format!("watching {file}, which is as it was read or saved")));
+            }
+            Some((Some(_), true)) => Err(anyhow!(
+                "the scene's files have changed; undo your edits to read them, or save to go on from what you see"
+            )),
+            Some((Some(_), false)) => {
+                let mut notes = vec!["reloaded the scene".to_owned()];
+                work.reload(paths, &mut notes).map(|()| notes.join("\n")).context("the scene is not reloaded")
+            }
+        };
+        noting(&mut self.scene_fault, news)
     }
+}
+
+fn noting(fault: &mut Option<String>, news: Result<String>) -> Result<Option<String>> {
+    *fault = news.as_ref().err().map(|error| format!("{error:#}"));
+    news.map(Some)
 }
 
 /// Holds back a state that is still changing, as a file is while it is written.

@@ -20,8 +20,6 @@ pub(super) struct Shaders {
     /// What the picture is drawn with.
     sources: Sources,
     stand_ins: Spirv,
-    /// The last edit was refused, so its undoing is news too.
-    has_failed: bool,
 }
 
 impl Shaders {
@@ -32,18 +30,17 @@ impl Shaders {
             on_disk: Settling::default(),
             sources: SOURCES.iter().map(|&(name, text)| (name.to_owned(), text.to_owned())).collect(),
             stand_ins: Spirv::new(),
-            has_failed: false,
         })
     }
 
-    pub fn reload(&mut self, work: &mut Workspace, paths: &[PathInfo]) -> Result<Option<String>> {
+    /// If the last edit `had_failed`, its undoing is news too.
+    pub fn reload(&mut self, work: &mut Workspace, paths: &[PathInfo], had_failed: bool) -> Result<Option<String>> {
         let device = work.renderer.device().clone();
         // A pipeline is made when it is first needed, which may be long after the edit.
         device.take_refusal()?;
         let read = glsl::read(&self.folder).map_err(|error| format!("{error:#}"));
         let Some(Some(read)) = self.on_disk.take(Some(read)) else { return Ok(None) };
 
-        let had_failed = std::mem::replace(&mut self.has_failed, true);
         let sources = read.clone().map_err(|error| anyhow!(error))?;
         let is_edited =
             |name: &&str| files_of(&sources, name).iter().any(|file| sources.get(file) != self.sources.get(file));
@@ -58,7 +55,7 @@ impl Shaders {
             work.renew_renderer(paths, check).inspect_err(|_| device.set_stand_ins(self.stand_ins.clone()))?;
             self.stand_ins = stand_ins;
         }
-        (self.sources, self.has_failed) = (sources, false);
+        self.sources = sources;
         Ok(match edited[..] {
             [] => had_failed.then(|| "the shaders are as they were".into()),
             [name] => Some(format!("reloaded {name}")),

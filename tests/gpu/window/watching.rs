@@ -54,6 +54,10 @@ fn a_scene_and_its_images_are_reloaded_and_a_broken_edit_changes_nothing() {
 
     hears(&desktop, "reloaded the scene", || paint(&desktop, "maps/later.png", [200, 0, 0]));
     assert!(window.screenshot() == red);
+
+    let rename = |from, to| fs::rename(desktop.folder.path(from), desktop.folder.path(to)).unwrap();
+    hears(&desktop, "there is no maps/later.png", || rename("maps", "away"));
+    hears(&desktop, "as it was read", || rename("away", "maps"));
     window.quit();
 }
 
@@ -68,7 +72,7 @@ fn a_reload_keeps_the_camera_and_waits_for_unsaved_strokes() {
 
     window.xdotool("key 2 mousemove 100 60 mousedown 1 sleep 0.3 mouseup 1 key 1");
     let sculpted = window.screenshot();
-    hears(&desktop, "saved or undone", || paint(&desktop, "ground.png", [0, 0, 200]));
+    hears(&desktop, "undo your edits", || paint(&desktop, "ground.png", [0, 0, 200]));
     assert!(sculpted != moved && window.screenshot() == sculpted);
 
     // The save names the image, so the reload that follows it brings both.
@@ -76,6 +80,23 @@ fn a_reload_keeps_the_camera_and_waits_for_unsaved_strokes() {
     assert!(window.screenshot() != sculpted);
     hears(&desktop, "reloaded the scene", || paint(&desktop, "ground.png", [200, 0, 0]));
     assert!(window.screenshot() == sculpted);
+    window.quit();
+}
+
+#[test]
+fn a_save_goes_on_from_the_window_and_keeps_its_history() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "");
+    let flat = window.screenshot();
+    window.xdotool("key 2 mousemove 100 60 mousedown 1 sleep 0.3 mouseup 1 key 1");
+    assert!(window.screenshot() != flat);
+    let edited = format!("{SCENE}tint = '#00ff00'");
+    hears(&desktop, "undo your edits", || _ = desktop.folder.write("scene.toml", &edited));
+    hears(&desktop, "watching scene-edited.toml", || _ = window.xdotool("key ctrl+s"));
+
+    window.xdotool("key ctrl+z");
+    assert!(window.screenshot() == flat && desktop.folder.read("scene.toml") == edited.as_bytes());
+    window.xdotool("key ctrl+y");
     window.quit();
 }
 
@@ -103,11 +124,20 @@ fn shaders_are_reloaded_unless_they_do_not_compile_or_do_not_fit() {
     hears(&desktop, &format!("shaders/include/film.glsl:{line}: error"), || edit("", "vec4(lihgt, 1.0)"));
     hears(&desktop, "set 2, binding 0", || edit("layout(set = 2, binding = 0) uniform U { vec4 u; };", "u"));
     hears(&desktop, "push constants", || edit("layout(push_constant) uniform P { vec4 p; };", "p"));
-    // What is compiled from now on must still be the last good shaders.
-    hears(&desktop, "reloaded the scene", || paint(&desktop, "ground.png", [200, 0, 0]));
+    // What is compiled from now on must still be the last good shaders, and their fault must show again.
+    hears(&desktop, "reloaded the scene\nnote: the shaders are not", || paint(&desktop, "ground.png", [200, 0, 0]));
     assert!(window.screenshot() == swapped);
 
     hears(&desktop, "reloaded 4 shaders", || edit("", "vec4(light, 1.0)"));
     assert!(window.screenshot() == first);
+
+    // These start within the layout's 8 bytes. The pipeline is that of the notices.
+    let overlay = String::from_utf8(desktop.folder.read("shaders/overlay.vert")).unwrap();
+    let write = |member: &str, read: &str| {
+        let text = overlay.replace("vec2 windowInPoints", member).replace("/ windowInPoints", read);
+        desktop.folder.write("shaders/overlay.vert", text);
+    };
+    hears(&desktop, "more than 8 bytes", || write("mat4 m", "/ m[3].xy"));
+    hears(&desktop, "more than 8 bytes", || write("float f[3]", "/ f[2]"));
     window.quit();
 }

@@ -3,12 +3,13 @@
 #[path = "../../gpu/window/desktop.rs"]
 #[allow(dead_code, reason = "the other window tests use the rest")]
 mod desktop;
+mod harsh;
 mod lost_device;
 mod soak;
 mod starved;
 
 use std::num::NonZeroU32;
-use std::process::{ExitCode, Termination};
+use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
 use oreum::gpu::{OpenOptions, vk};
@@ -16,12 +17,14 @@ use oreum::viewer::WindowOptions;
 
 pub fn main() -> ExitCode {
     match std::env::var(ROLE).as_deref() {
+        Ok("harsh") => return exit_code(harsh::program()),
         Ok("lost_device") => return lost_device::program(),
         Ok("soak") => return exit_code(soak::program()),
         Ok("starved") => return exit_code(starved::program()),
         _ => {}
     }
-    let tests: [(&str, fn()); 4] = [
+    let tests: [(&str, fn()); 5] = [
+        ("a_swapchain_that_takes_no_copy_shows_the_same", harsh::shows_the_same),
         ("a_lost_device_leaves_a_recovery_copy", lost_device::leaves_a_recovery_copy),
         ("the_window_survives_a_soak_on_x11", soak::on_x11),
         ("the_window_survives_a_soak_on_wayland", soak::on_wayland),
@@ -39,7 +42,7 @@ pub fn main() -> ExitCode {
 const ROLE: &str = "OREUM_TEST_ROLE";
 
 fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
-    outcome.map_err(|error| format!("{error:#}")).report()
+    outcome.inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 /// Under validation, on the one driver that can present to these servers.

@@ -37,8 +37,10 @@ enum Step {
     Stroke,
     Undo,
     Save,
-    /// Until the next reload mends it.
+    /// Until the next reload of its kind mends it.
     BreakTheScene,
+    #[cfg(feature = "watch-shaders")]
+    BreakAShader,
     ReloadHeights,
     ReloadImage,
     #[cfg(feature = "watch-shaders")]
@@ -65,6 +67,8 @@ const DECK: &[Step] = {
         Undo,
         Save,
         BreakTheScene,
+        #[cfg(feature = "watch-shaders")]
+        BreakAShader,
         ReloadHeights,
         ReloadImage,
         #[cfg(feature = "watch-shaders")]
@@ -72,14 +76,21 @@ const DECK: &[Step] = {
     ]
 };
 
+#[derive(Debug)]
+enum Awaited {
+    Reloads(u32),
+    /// One that names this.
+    Fault(&'static str),
+}
+
 struct Soak {
     random: Rng,
     deck: Vec<Step>,
     done: Vec<Step>,
     /// The stroke that is going on, and its seconds so far.
     stroke: Option<(Stroke, f64)>,
-    /// The number of reloads to wait for, and since which frame.
-    awaited: Option<(u32, u32)>,
+    /// What the watch must do before the next step, and since which frame.
+    awaited: Option<(Awaited, u32)>,
     /// The frames that were not spent waiting for a reload.
     frames: u32,
     sizes: Vec<UVec2>,
@@ -139,9 +150,12 @@ impl Soak {
         self.most_allocations = self.most_allocations.max(remote.device().allocations().len());
         ensure!(self.most_allocations < 120, "allocations pile up: {:?}", remote.device().allocations());
 
-        self.awaited.take_if(|(reloads, _)| remote.reloads() >= *reloads);
-        if let Some((_, since)) = self.awaited {
-            ensure!(remote.frames() < since + LONGEST_WAIT, "{:?} reloaded nothing", self.done.last());
+        self.awaited.take_if(|(awaited, _)| match *awaited {
+            Awaited::Reloads(count) => remote.reloads() >= count,
+            Awaited::Fault(name) => remote.faults().any(|fault| fault.contains(name)),
+        });
+        if let Some((awaited, since)) = &self.awaited {
+            ensure!(remote.frames() < since + LONGEST_WAIT, "{:?} did not bring {awaited:?}", self.done.last());
             return Ok(());
         }
         self.frames += 1;
@@ -196,6 +210,12 @@ impl Soak {
             Step::BreakTheScene => {
                 while remote.document().undo() {}
                 std::fs::write("scene.toml", format!("{SCENE}[light"))?;
+                self.awaited = Some((Awaited::Fault("scene.toml, line"), remote.frames()));
+            }
+            #[cfg(feature = "watch-shaders")]
+            Step::BreakAShader => {
+                std::fs::write("shaders/depth.frag", "#version 460\nnonsense")?;
+                self.awaited = Some((Awaited::Fault("depth.frag"), remote.frames()));
             }
             Step::ReloadHeights | Step::ReloadImage => {
                 // Unsaved strokes would hold the reload back.
@@ -207,10 +227,13 @@ impl Soak {
             Step::ReloadShader => {
                 let file =
                     ["shaders/sky.frag", "shaders/include/patch.glsl", "shaders/shadows/sweep.comp"][random.usize(..3)];
+                std::fs::write("shaders/depth.frag", include_str!("../../../shaders/depth.frag"))?;
                 std::fs::write(file, std::fs::read_to_string(file)? + "\n")?;
             }
         }
-        self.awaited = (step >= Step::ReloadHeights).then(|| (remote.reloads() + 1, remote.frames()));
+        if step >= Step::ReloadHeights {
+            self.awaited = Some((Awaited::Reloads(remote.reloads() + 1), remote.frames()));
+        }
         Ok(())
     }
 
