@@ -140,6 +140,7 @@ fn a_mistake_gives_its_line_and_the_cure() {
         ("[camera]\nfov = \"wide\"", &["line 3", "fov", "expected a number"]),
         ("[camera]\neye = [1, 2]", &["line 3", "three numbers"]),
         ("[camera]\nfov = 4,5", &["line 3"]),
+        ("[camera]\nfov =\u{a0}45", &["line 3", "no-break space"]),
         ("[drawing]\nshading = \"ful\"", &["line 3", "full, flat"]),
         ("[drawing]\npath = \"fan\"", &["line 3", "instanced"]),
         ("[terrain]\nfile = \"gone.png\"", &["line 3", "gone.png"]),

@@ -29,8 +29,13 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
     let with_slashes = text.replace('\\', "/");
     let text = if DeTable::parse(&text).is_ok() { &text } else { &with_slashes };
     let document = Document { path, text };
-    let entries = DeTable::parse(text)
-        .map_err(|error| anyhow!("{}: {}", document.place(error.span().unwrap_or(0..0)), error.message()))?;
+    let entries = DeTable::parse(text).map_err(|error| {
+        let span = error.span().unwrap_or(0..0);
+        // Web pages put these in what is copied from them, and no editor shows them.
+        let is_pasted = text.lines().nth(document.lines_before(span.start)).is_some_and(|line| line.contains('\u{a0}'));
+        let hint = if is_pasted { "; the line has a no-break space, so type its spaces again" } else { "" };
+        anyhow!("{}: {}{hint}", document.place(span), error.message())
+    })?;
 
     let mut root = Table::root(document, entries.get_ref());
     let version = root.parse("version", |version| {

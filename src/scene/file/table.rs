@@ -19,8 +19,11 @@ pub(super) struct Document<'a> {
 impl Document<'_> {
     /// As in `scene.toml, line 3`.
     pub fn place(&self, span: Range<usize>) -> String {
-        let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        format!("{}, line {line}", self.path.display())
+        format!("{}, line {}", self.path.display(), 1 + self.lines_before(span.start))
+    }
+
+    pub fn lines_before(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }
 
     /// A file that the scene names, relative to the scene, with either kind of slash.
