@@ -37,5 +37,4 @@ pub use glam;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tour.md")]
 #[doc = include_str!("../docs/direct3d.md")]
-
 struct Manual;

@@ -146,15 +146,22 @@ pub struct Entry {
 
 /// One frame.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "as in `Entry`")]
 pub struct Sample {
+    /// From the end of the frame before to its own end.
     pub frame_ms: f32,
+    /// Choosing its triangles.
     pub select_ms: f32,
+    /// Recording its commands.
     pub record_ms: f32,
+    /// Submitting them.
     pub submit_ms: f32,
+    /// By pass.
     pub gpu_passes_ms: BTreeMap<String, f32>,
+    /// Those that it drew.
     pub triangles: u64,
+    /// Draw calls.
     pub draws: u32,
+    /// What the CPU wrote for it.
     pub uploaded_bytes: u64,
 }
 

@@ -68,17 +68,17 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         let frame = renderer.draw(&mut path, &scene.view)?;
         frame.shortfall(&scene.view).into_iter().for_each(note);
         let (picture, trace) = (renderer.read_color()?, device.take_trace());
-        let mut count = || {
-            anyhow::Ok(json!({
-            "path": scene.path.name,
-            "device": device.adapter().name,
-            "triangles": renderer.read_triangle_count(&path)?.unwrap_or(frame.triangles),
-            "draws": frame.draws,
-            "pixel_error": frame.pixel_error,
-            "pages": renderer.read_page_counts(&frame)?, }))
+        let stats = match stats_file {
+            Some(_) => json!({
+                "path": scene.path.name,
+                "device": device.adapter().name,
+                "triangles": renderer.read_triangle_count(&path)?.unwrap_or(frame.triangles),
+                "draws": frame.draws,
+                "pixel_error": frame.pixel_error,
+                "pages": renderer.read_page_counts(&frame)?,
+            }),
+            None => json!(null),
         };
-        let stats = if stats_file.is_some() { count()? } else { json!(null) };
-
         let depth = if depth_file.is_some() { renderer.read_depth(&mut path, &scene.view)? } else { Vec::new() };
         Ok((picture, trace, depth, stats))
     })?;

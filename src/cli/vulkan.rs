@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use crate::gpu::{Device, DeviceOptions, OpenOptions};
 
@@ -26,10 +26,7 @@ impl VulkanArgs {
     /// Runs `work` on a device with no window, and fails if it leaks or upsets the validation layer.
     pub fn with_device<T>(&self, behaviour: DeviceOptions, work: impl FnOnce(&Arc<Device>) -> Result<T>) -> Result<T> {
         let device = OpenOptions { behaviour, ..self.options() }.open()?;
-        match (work(&device), device.close()) {
-            (result, Ok(())) => result,
-            (Ok(_), Err(closing)) => Err(closing.into()),
-            (Err(error), Err(closing)) => Err(anyhow!("{error:#}; and then {closing}")),
-        }
+        let outcome = work(&device);
+        device.close_after(outcome)
     }
 }

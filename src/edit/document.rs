@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::brush::{Brush, Tool};
 use super::history::History;
-use super::origin::{Origin, options_of, stamp_of};
+use super::origin::{Origin, stamped_options};
 use super::save::{self, Sources};
 use super::stroke::Stroke;
 use crate::formats;
@@ -53,7 +53,8 @@ pub struct Document {
 impl Document {
     /// Opens a heightmap, a scene file or the built-in scene, under `flags`. What had to be assumed is added to `notes`.
     pub fn open(input: Option<&Path>, flags: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
-        let (stamp, options) = (stamp_of(input, flags), options_of(input, flags)?);
+        let (options, stamp) = stamped_options(input, flags);
+        let options = options?;
         let material_stamp = formats::stamp(options.ground.material_files());
         let scene = Scene::load(&options, notes)?;
         // Flags that change a save's heights or layers make another scene of it.
@@ -191,12 +192,12 @@ impl Document {
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let is_own = self.replaceable().is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok());
         ensure!(is_own || path.symlink_metadata().is_err(), "{} exists; choose another name", path.display());
-
         self.save_copy(path)?;
         (self.saved_state, self.own_file) = (self.history.state(), with_bytes(path));
         // A save names its materials, so one that has changed on disk has still to be read.
         let flags = SceneOptions::default();
-        let stamp = if self.sources.have_materials_changed() { String::new() } else { stamp_of(Some(path), &flags) };
+        let stamp =
+            if self.sources.have_materials_changed() { String::new() } else { stamped_options(Some(path), &flags).1 };
         self.origin = Origin::new(Some(path), flags, stamp, &self.scene);
         Ok(())
     }

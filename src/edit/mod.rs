@@ -21,7 +21,6 @@
 //! ```
 
 mod brush;
-
 mod command_line;
 mod document;
 mod history;

@@ -18,15 +18,12 @@ pub(super) struct Origin {
     drawing: DrawingOptions,
 }
 
-/// The flags over the input.
-pub(super) fn options_of(input: Option<&Path>, flags: &SceneOptions) -> Result<SceneOptions> {
-    input.map_or(Ok(flags.clone()), |input| flags.clone().with_input(input))
-}
-
-/// Text that changes when any file of a scene does, or when a file that it lacks appears.
-pub(super) fn stamp_of(input: Option<&Path>, flags: &SceneOptions) -> String {
+/// The flags over the input, and a text that changes when any of their files does, or when one that they lack appears.
+pub(super) fn stamped_options(input: Option<&Path>, flags: &SceneOptions) -> (Result<SceneOptions>, String) {
     let own = stamp(input.map(Path::to_owned));
-    own + &options_of(input, flags).map_or_else(|error| format!("{error:#}"), |options| stamp(options.files()))
+    let options = input.map_or(Ok(flags.clone()), |input| flags.clone().with_input(input));
+    let named = options.as_ref().map_or_else(|error| format!("{error:#}"), |options| stamp(options.files()));
+    (options, own + &named)
 }
 
 impl Origin {
@@ -36,7 +33,7 @@ impl Origin {
     }
 
     pub fn stamp_now(&self) -> String {
-        stamp_of(self.input.as_deref(), &self.flags)
+        stamped_options(self.input.as_deref(), &self.flags).1
     }
 
     /// Gives a scene that has been read anew what the user has set in the `old` one, unless the files have changed that too.

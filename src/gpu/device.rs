@@ -134,6 +134,15 @@ impl Device {
         if messages.is_empty() { Ok(()) } else { Err(Error::Validation(messages)) }
     }
 
+    /// [Closes](Self::close) it after work that may have failed, so that neither failure hides the other.
+    pub(crate) fn close_after<T>(self: Arc<Self>, work: anyhow::Result<T>) -> anyhow::Result<T> {
+        match (work, self.close()) {
+            (result, Ok(())) => result,
+            (Ok(_), Err(closing)) => Err(closing.into()),
+            (Err(error), Err(closing)) => Err(anyhow::anyhow!("{error:#}; and then {closing}")),
+        }
+    }
+
     /// How many objects, allocations and bindings of memory have been asked of it.
     pub fn creations(&self) -> usize {
         self.creations.load(Ordering::Relaxed)

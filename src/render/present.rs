@@ -20,19 +20,13 @@ pub struct Presenter {
     swapchain: Swapchain,
     /// For a swapchain that cannot take the picture's bytes as they are.
     converter: Option<(Pipeline, Sampler)>,
-    device: Arc<Device>,
 }
 
 impl Presenter {
     /// Presents in `mode` or, where that is not offered, in FIFO.
     pub fn new(device: &Arc<Device>, surface: Surface, mode: vk::PresentModeKHR) -> Result<Self> {
         let swapchain = Swapchain::new(device, surface, mode)?;
-        Ok(Self {
-            overlay: Overlay::new(device, swapchain.encodes_srgb())?,
-            swapchain,
-            converter: None,
-            device: device.clone(),
-        })
+        Ok(Self { overlay: Overlay::new(device, swapchain.encodes_srgb())?, swapchain, converter: None })
     }
 
     /// The present mode in use.
@@ -59,7 +53,7 @@ impl Presenter {
         (interface, scale): (&[ClippedPrimitive], f32),
     ) -> Result<Presented> {
         let picture = &renderer.targets()?.color;
-        let Self { overlay, swapchain, converter, device } = self;
+        let Self { overlay, swapchain, converter } = self;
         let (format, can_copy, encodes_srgb) = (swapchain.format(), swapchain.takes_copies(), swapchain.encodes_srgb());
         Ok(swapchain.present(window_size, |recorder, image| {
             // The sizes differ for a moment while the window is being resized.
@@ -72,7 +66,7 @@ impl Presenter {
             } else {
                 let (pipeline, sampler) = match converter {
                     Some(converter) => converter,
-                    None => converter.insert(new_converter(device, format, encodes_srgb)?),
+                    None => converter.insert(new_converter(renderer.device(), format, encodes_srgb)?),
                 };
                 let desc = RenderingDesc {
                     label: c"present",

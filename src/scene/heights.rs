@@ -23,7 +23,7 @@ pub enum Heights {
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct TerrainOptions {
     #[command(flatten)]
-    #[expect(missing_docs, reason = "clap would print a comment as help")]
+    /// How a heightmap file is read.
     pub read: ReadOptions,
 
     /// A flat terrain of this many cells, instead of a file

@@ -46,16 +46,24 @@ pub struct LayerOptions {
 
 /// A [`Rule`], in metres and degrees. An end that is left out is open.
 #[derive(Clone, Copy, Debug, Default)]
-#[expect(missing_docs, reason = "the fields of a rule and its bands")]
 pub struct RuleOptions {
+    /// The lowest ground that it covers.
     pub min_height: Option<f64>,
+    /// The highest.
     pub max_height: Option<f64>,
+    /// The metres over which it fades at those two.
     pub height_fade: Option<f64>,
+    /// The gentlest slope that it covers.
     pub min_slope: Option<f64>,
+    /// The steepest.
     pub max_slope: Option<f64>,
+    /// The degrees over which it fades at those two.
     pub slope_fade: Option<f64>,
+    /// The least [curvature](Rule::curvature) that it covers.
     pub min_curvature: Option<f64>,
+    /// The greatest.
     pub max_curvature: Option<f64>,
+    /// See [`Rule::noise`].
     pub noise: Option<f64>,
 }
 

@@ -13,19 +13,24 @@ use crate::stream::StreamOptions;
 
 /// All that flags or a scene file can say. Whatever is left out has a default.
 #[derive(Clone, Debug, Default, clap::Args)]
-#[expect(missing_docs, reason = "each field's type says what it is, and clap would print a comment as help")]
 pub struct SceneOptions {
     #[command(flatten)]
+    /// The heights.
     pub terrain: TerrainOptions,
     #[command(flatten)]
+    /// What covers them.
     pub ground: GroundOptions,
     #[command(flatten)]
+    /// Where they are seen from.
     pub camera: CameraOptions,
     #[command(flatten)]
+    /// The sun and the sky.
     pub light: LightOptions,
     #[command(flatten)]
+    /// How triangles are chosen and coloured.
     pub drawing: DrawingOptions,
     #[command(flatten)]
+    /// How much may be held in memory.
     pub stream: StreamOptions,
     /// They come from a file that Oreum saved, and so may replace.
     #[arg(skip)]

@@ -13,7 +13,6 @@ mod pool;
 mod pyramid;
 mod records;
 mod shadows;
-
 mod streamer;
 mod tile;
 

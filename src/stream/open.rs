@@ -12,8 +12,7 @@ use super::home::Home;
 use super::pyramid::{Head, Pyramid, TILES};
 use super::tile::TILE_BYTES;
 use super::{Stream, StreamOptions};
-use crate::formats::{self, Elevations, ReadOptions, Room, TooLarge};
-use crate::formats::{stamp, tiles_in};
+use crate::formats::{self, Elevations, ReadOptions, Room, TooLarge, stamp, tiles_in};
 use crate::terrain::{Heightmap, TilePyramid};
 
 /// Raise it whenever the same source would give other tiles.

@@ -39,11 +39,14 @@ impl Default for PatchSize {
 
 /// An edge of a patch. Its value is its bit in [`Patch::stitch`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the points of the compass")]
 pub enum Side {
+    /// Its first row.
     North = 1,
+    /// Its first column.
     West = 2,
+    /// Its last row.
     South = 4,
+    /// Its last column.
     East = 8,
 }
 

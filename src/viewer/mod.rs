@@ -104,10 +104,10 @@ struct App<'a> {
 
 impl App<'_> {
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
-        self.outcome = Err(match self.session.take() {
-            Some(session) => session.abandon(error),
-            None => error,
-        });
+        self.outcome = match self.session.take() {
+            Some(session) => session.close(Err(error)),
+            None => Err(error),
+        };
         event_loop.exit();
     }
 }
@@ -146,7 +146,7 @@ impl ApplicationHandler for App<'_> {
     /// The surface must go while the connection to the display is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(session) = self.session.take() {
-            self.outcome = session.close();
+            self.outcome = session.close(Ok(()));
         }
     }
 }

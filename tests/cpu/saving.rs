@@ -126,6 +126,10 @@ fn old_maps_go_unless_a_copy_of_the_scene_names_them_and_sources_need_not_stay()
 #[test]
 #[cfg(unix)]
 fn a_save_that_runs_out_of_room_or_is_killed_leaves_the_last_one_whole() {
+    use std::process::Command;
+
+    use crate::common::program::Run;
+
     let folder = Folder::new();
     // On the small map the scene's text is the largest file, so the blow falls after all its maps are in place.
     for (size, limits) in [(SIZE, vec![0, 1, 8]), (UVec2::splat(4), vec![0, 2])] {
@@ -137,10 +141,8 @@ fn a_save_that_runs_out_of_room_or_is_killed_leaves_the_last_one_whole() {
         for (blocks, is_killed) in limits.into_iter().flat_map(|blocks| [(blocks, true), (blocks, false)]) {
             let trap = if is_killed { "ulimit -c 0" } else { "trap '' XFSZ" };
             let script = format!("{trap}; ulimit -f {blocks}; exec \"$0\" export survey.asc -o a.toml --force");
-            let run = crate::common::program::Run::of(
-                std::process::Command::new("sh")
-                    .args(["-c", &script, env!("CARGO_BIN_EXE_oreum")])
-                    .current_dir(folder.path("")),
+            let run = Run::of(
+                Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_oreum")]).current_dir(folder.path("")),
             );
             if is_killed {
                 assert_eq!(run.status, None, "{}", run.stderr);

@@ -6,7 +6,7 @@ mod remote;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::UVec2;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -22,7 +22,7 @@ use super::panel::Panel;
 use super::watch::Watch;
 use super::workspace::Workspace;
 use crate::edit::Document;
-use crate::gpu::{self, Device, Instance, Presented, vk};
+use crate::gpu::{Device, Instance, Presented, vk};
 use crate::output::note;
 use crate::render::Presenter;
 use crate::render::paths::PathInfo;
@@ -75,7 +75,7 @@ impl<'a> Session<'a> {
             .and_then(|presenter| Ok((presenter, Workspace::new(&device, document, paths)?)));
         let (presenter, work) = match parts {
             Ok(parts) => parts,
-            Err(error) => return Err(closing(device, error)),
+            Err(error) => return device.close_after(Err(error)),
         };
         if presenter.mode() != options.present_mode {
             note(format!("this display does not offer {:?}, so the present mode is FIFO", options.present_mode));
@@ -149,19 +149,11 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Fails if anything leaked, or if the validation layer spoke.
-    pub fn close(mut self) -> Result<Option<String>> {
+    /// Passes on why it ends, and fails too if anything leaked or the validation layer spoke.
+    pub fn close(mut self, ending: Result<()>) -> Result<Option<String>> {
         let (device, summary) = (self.device.clone(), self.summary.take());
         drop(self);
-        device.close()?;
-        Ok(summary)
-    }
-
-    /// Ends it for this reason.
-    pub fn abandon(self, error: anyhow::Error) -> anyhow::Error {
-        let device = self.device.clone();
-        drop(self);
-        closing(device, error)
+        device.close_after(ending.map(|()| summary))
     }
 
     /// The terrain is drawn again only if it has changed. The panel and the brush's ring go over its last picture.
@@ -261,13 +253,5 @@ impl<'a> Session<'a> {
             self.window.set_title(&title);
             self.title.1 = title;
         }
-    }
-}
-
-/// One failure must not hide a leak or a validation message. A lost device has been reported already.
-fn closing(device: Arc<Device>, error: anyhow::Error) -> anyhow::Error {
-    match device.close() {
-        Err(fault @ (gpu::Error::Leaked(_) | gpu::Error::Validation(_))) => anyhow!("{error:#}\n{fault}"),
-        _ => error,
     }
 }

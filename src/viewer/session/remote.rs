@@ -22,7 +22,7 @@ impl Remote<'_, '_> {
         self.session.clock.frames()
     }
 
-    /// How often [watching](crate::viewer::WindowOptions::watch) has replaced the scene or the shaders.
+    /// How often [watching](crate::viewer::WindowOptions::watch) has replaced the scene or the shaders, or found a fault undone.
     pub fn reloads(&self) -> u32 {
         self.session.watch.as_ref().map_or(0, |watch| watch.reloads)
     }

@@ -18,7 +18,7 @@ const PERIOD: Duration = Duration::from_millis(150);
 
 pub(super) struct Watch {
     pub next_look: Instant,
-    /// How often the scene or the shaders have been replaced.
+    /// How often the scene or the shaders have been replaced, or found as they were after a fault.
     pub reloads: u32,
     /// Why the picture is not that of the scene's files, and why not that of the shaders'.
     scene_fault: Option<String>,

@@ -95,6 +95,10 @@ fn a_file_that_is_cut_off_is_refused_unless_nothing_was_lost() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_header_that_promises_too_much_is_refused_under_a_cap_on_memory() {
+    use std::process::Command;
+
+    use crate::common::program::Run;
+
     let folder = Folder::new();
     for (side, phrase) in [(30_000_u32, "cut off"), (70_000, "limit")] {
         let mut png = Vec::new();
@@ -116,10 +120,7 @@ fn a_header_that_promises_too_much_is_refused_under_a_cap_on_memory() {
 
         for name in folder.names() {
             let capped = format!("ulimit -v 1048576; exec '{}' info {name}", env!("CARGO_BIN_EXE_oreum"));
-            crate::common::program::Run::of(
-                std::process::Command::new("sh").args(["-c", &capped]).current_dir(folder.path("")),
-            )
-            .fails(1, &[&name, phrase]);
+            Run::of(Command::new("sh").args(["-c", &capped]).current_dir(folder.path(""))).fails(1, &[&name, phrase]);
         }
     }
 }

@@ -42,6 +42,10 @@ pub fn wait_for<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+pub fn is_alike(a: &RgbImage, b: &RgbImage) -> bool {
+    a.dimensions() == b.dimensions() && a.iter().zip(b.iter()).all(|(a, b)| a.abs_diff(*b) <= 1)
+}
+
 /// Headless, at twice the usual scale.
 pub struct Weston {
     _server: Process,

@@ -4,12 +4,11 @@ pub mod desktop;
 mod editing;
 mod watching;
 
-use image::RgbImage;
 use oreum::glam::{DVec2, UVec2};
 
 use crate::common::program::{Folder, Run};
 use crate::common::terrains;
-use desktop::{Desktop, Weston, wait_for};
+use desktop::{Desktop, Weston, is_alike, wait_for};
 
 /// `OREUM_TEST_HEIGHTMAP` names a file to open in place of made-up hills.
 fn scene(folder: &Folder) -> String {
@@ -18,10 +17,6 @@ fn scene(folder: &Folder) -> String {
     let name = format!("map.{}", file.extension().unwrap().display());
     std::os::unix::fs::symlink(file, folder.path(&name)).unwrap();
     format!("{name} --size 320x200")
-}
-
-fn is_alike(a: &RgbImage, b: &RgbImage) -> bool {
-    a.dimensions() == b.dimensions() && a.iter().zip(b.iter()).all(|(a, b)| a.abs_diff(*b) <= 1)
 }
 
 #[test]

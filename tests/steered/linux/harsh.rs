@@ -7,7 +7,7 @@ use oreum::render::paths::BUILT_IN;
 use oreum::scene::{Quality, SceneOptions};
 use oreum::viewer::{Remote, WindowOptions};
 
-use super::desktop::{Desktop, wait_for};
+use super::desktop::{Desktop, is_alike, wait_for};
 use super::{ROLE, window_options};
 use crate::common::program::Run;
 
@@ -29,7 +29,6 @@ pub fn shows_the_same() {
     Run::of(&mut desktop.command("render --grid 8x8 --size 96x64 --quality low -o expected.png")).succeeds();
     let expected = image::open(desktop.folder.path("expected.png")).unwrap().into_rgb8();
     let window = desktop.open(desktop.command_of(&std::env::current_exe().unwrap(), "").env(ROLE, "harsh"));
-    let is_shown = || desktop.screen(96, 64).iter().zip(expected.iter()).all(|(a, b)| a.abs_diff(*b) <= 1);
-    wait_for("the picture to reach the screen", || is_shown().then_some(()));
+    wait_for("the picture to reach the screen", || is_alike(&desktop.screen(96, 64), &expected).then_some(()));
     window.quit();
 }

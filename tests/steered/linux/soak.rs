@@ -1,6 +1,5 @@
 //! Resizes, switches, edits and reloads in a seeded random order, under synchronization validation.
 
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -10,6 +9,7 @@ use image::{Rgb, RgbImage};
 use oreum::edit::Document;
 use oreum::glam::{DQuat, DVec2, UVec2};
 use oreum::render::paths::BUILT_IN;
+use oreum::render::shaders::SOURCES;
 use oreum::scene::{Quality, SceneOptions, Shading};
 use oreum::viewer::{Remote, WindowOptions};
 
@@ -109,8 +109,9 @@ pub fn on_wayland() {
 }
 
 fn soak(folder: &Folder, mut command: Command, seed: u64) {
-    let shaders = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    Run::of(Command::new("cp").arg("-r").arg(shaders).arg(folder.path("shaders"))).succeeds();
+    for (name, text) in SOURCES {
+        folder.write(name, text);
+    }
     let seed = std::env::var(SEED).unwrap_or(seed.to_string());
     // A validation message or a leak makes the status 1.
     let run = Run::of(command.env(ROLE, "soak").env(SEED, seed)).succeeds();

@@ -38,11 +38,11 @@ pub fn fails_cleanly_at_any_allocation() {
     let fails = |after: &usize| {
         let mut command = desktop.command_of(&std::env::current_exe().unwrap(), "");
         let run = Run::of(command.env(ROLE, "starved").env(FAIL_AFTER, after.to_string()));
-        // A leak or a validation message would add a line.
+        // A leak or a validation message would come after "and then".
         let lines: Vec<_> = run.stderr.lines().collect();
         match (run.status, &lines[..]) {
             (Some(0), []) => false,
-            (Some(1), [error]) if error.to_lowercase().contains("memory") => true,
+            (Some(1), [error]) if error.to_lowercase().contains("memory") && !error.contains("and then") => true,
             _ => panic!("after {after}: {:?}, {}", run.status, run.stderr),
         }
     };
