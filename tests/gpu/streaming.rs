@@ -155,7 +155,13 @@ fn no_frame_has_a_crack_or_breaks_the_bound_it_shows_while_loads_are_slow_reorde
     let map = hills(UVec2::new(1025, 900));
     let (held, mut streamed) = (scene(&map, 0), scene(&map, 9));
     let state = Mutex::new((Rng::with_seed(1), HashMap::<TileId, u32>::new()));
+    let frames = Arc::new((Mutex::new(0), Condvar::new()));
+    let drawn = frames.clone();
     hinder(&mut streamed, move |tile| {
+        // A load spans a whole frame, however slow frames are. The limit is for those before the first and after the last.
+        let now = drawn.0.lock().unwrap();
+        let until = *now + 2;
+        drop(drawn.1.wait_timeout_while(now, Duration::from_millis(500), |now| *now < until));
         let (delay, fails) = {
             let (random, failures) = &mut *state.lock().unwrap();
             let in_a_row = failures.entry(tile).or_default();
@@ -180,6 +186,8 @@ fn no_frame_has_a_crack_or_breaks_the_bound_it_shows_while_loads_are_slow_reorde
             assert_eq!(expected.coverage(), 1.0);
             loop {
                 let picture = Picture::by(&mut renderer, &mut path, &view);
+                *frames.0.lock().unwrap() += 1;
+                frames.1.notify_all();
                 let tiles = picture.stats.residency.unwrap();
                 assert!(picture.coverage() == 1.0 && tiles.held <= tiles.capacity);
                 if picture.stats.pixel_error > view.drawing.pixel_error {
