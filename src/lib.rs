@@ -22,6 +22,7 @@ pub mod edit;
 pub mod formats;
 pub mod generate;
 pub mod gpu;
+mod memory;
 mod output;
 mod progress;
 pub mod render;

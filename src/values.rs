@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3};
 
+use crate::formats::Nodata;
 use crate::scene::Band;
 use crate::terrain::PatchSize;
 
@@ -69,6 +70,13 @@ pub fn cell_size(text: &str) -> Result<DVec2> {
 
 pub fn height_range(text: &str) -> Result<DVec2> {
     numbers(text, "two numbers, as in 0,600").map(DVec2::from)
+}
+
+pub fn nodata(text: &str) -> Result<Nodata> {
+    if text.trim().eq_ignore_ascii_case("none") {
+        return Ok(Nodata::None);
+    }
+    text.trim().parse().map(Nodata::Value).ok().context("expected a number, or none")
 }
 
 /// From, to and fade. An end may be `inf` or `-inf`.

@@ -4,11 +4,11 @@
 
 use std::hint::black_box;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Parser;
-use oreum::edit::{Brush, Document, Tool};
+use oreum::edit::{Autosave, Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
 use oreum::gpu::OpenOptions;
 use oreum::render::paths::BUILT_IN;
@@ -63,6 +63,28 @@ fn main() -> Result<()> {
             );
         }
     }
+    maps.iter_mut().try_for_each(|map| time_autosave(&mut map.document))
+}
+
+/// The longest that one poll holds the window's thread, against a save on that thread. Paint is in the copy too.
+fn time_autosave(document: &mut Document) -> Result<()> {
+    let (cell, middle) = (document.scene.terrain.cell().x, document.scene.terrain.extent() / 2.0);
+    document.begin_stroke(Brush { tool: Tool::Paint(1), radius: 32.0 * cell, strength: 0.5, falloff: 1.0 })?;
+    document.extend_stroke(0.5, |_, _| Some(middle));
+    let (mut autosave, mut longest, start) = (Autosave::new(Duration::ZERO, None), Duration::ZERO, Instant::now());
+    while longest.is_zero() || autosave.next_poll().is_some() {
+        let before = Instant::now();
+        autosave.poll(document)?;
+        longest = longest.max(before.elapsed());
+        // As between the frames of a window at 60 Hz.
+        std::thread::sleep(Duration::from_millis(14));
+    }
+    let (whole, folder) = (start.elapsed(), tempfile::tempdir()?);
+    autosave.discard()?;
+    let start = Instant::now();
+    document.save_copy(&folder.path().join("a.toml"))?;
+    let (save, size) = (start.elapsed(), document.scene.terrain.size());
+    println!("{size}: a recovery copy takes {whole:.2?}, and its longest poll {longest:.2?}; a save takes {save:.2?}");
     Ok(())
 }
 

@@ -52,10 +52,19 @@ struct TileLookup {
     vec3 finer;
     vec3 coarser;
     float share;
+    // The layers of the same two tiles among those of paint, which are never streamed.
+    vec2 paintSlots;
 };
 
 vec3 placeIn(HeldTile tile, vec2 at) {
     return vec3((at / float(1u << tile.level) - vec2(tile.first) + 0.5) / float(TILE_CELLS + 1), tile.slot);
+}
+
+TileLookup between(HeldTile finer, HeldTile coarser, vec2 at, float share) {
+    uvec2 paintSlots = IS_STREAMED
+        ? uvec2(tileSlot(finer.level, finer.first / TILE_CELLS), tileSlot(coarser.level, coarser.first / TILE_CELLS))
+        : uvec2(finer.slot, coarser.slot);
+    return TileLookup(placeIn(finer, at), placeIn(coarser, at), share, vec2(paintSlots));
 }
 
 TileLookup lookUp(vec2 at, vec3 fromEye, float footprint) {
@@ -63,7 +72,7 @@ TileLookup lookUp(vec2 at, vec3 fromEye, float footprint) {
     // Blending only in the middle third between two levels is as sharp, and needs far fewer of the finer tiles.
     float share = clamp(3.0 * fract(level) - 1.0, 0.0, 1.0);
     HeldTile finer = heldTile(uvec2(at), uint(level)), coarser = heldTile(uvec2(at), min(uint(level) + 1, tiles.topLevel));
-    return TileLookup(placeIn(finer, at), placeIn(coarser, at), share);
+    return between(finer, coarser, at, share);
 }
 
 vec4 filtered(sampler2DArray array, TileLookup lookup) {
@@ -71,8 +80,10 @@ vec4 filtered(sampler2DArray array, TileLookup lookup) {
 }
 
 vec4 paintAt(TileLookup lookup, uint group) {
-    vec3 first = vec3(0.0, 0.0, group * (tiles.levels[tiles.topLevel].firstSlot + 1));
-    return filtered(paintTiles, TileLookup(lookup.finer + first, lookup.coarser + first, lookup.share));
+    vec2 layers = lookup.paintSlots + float(group * (tiles.levels[tiles.topLevel].firstSlot + 1));
+    lookup.finer.z = layers.x;
+    lookup.coarser.z = layers.y;
+    return filtered(paintTiles, lookup);
 }
 
 #endif

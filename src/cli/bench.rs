@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::scene_args::{self, SceneArgs};
 use super::vulkan::VulkanArgs;
 use super::{bad_usage, mending_the_cache, print};
 use crate::bench::{self, BenchOptions, Report, Status};
-use crate::output::{Output, commit_all, note};
+use crate::output::{Output, all_of, exit_at_once, note};
 use crate::render::paths::{self, PathInfo};
 use crate::scene::Quality;
 
@@ -45,15 +45,14 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     bench.paths.extend(args.scene.path_flag());
     bench.paths.iter().try_for_each(|name| paths::find(paths, name.trim()).map(drop)).map_err(bad_usage)?;
     let options = args.scene.options(paths)?;
-    let inputs = options.files().chain(args.scene.input.clone());
-    let [json, csv, html] = Output::all([&args.json, &args.csv, &args.html].map(Option::as_deref), inputs)?;
+    let [json, csv, html] = args.scene.outputs(&options).open_all([&args.json, &args.csv, &args.html])?;
     let load = || (!args.uploads).then(|| scene_args::load(&options)).transpose();
     let mut loaded = Some(mending_the_cache(load)?);
 
     let stop = bench.stop.clone();
     ctrlc::set_handler(move || {
         if stop.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
+            exit_at_once(1);
         }
         note("stopping, with the rounds that have finished; a second Ctrl-C drops them");
     })?;
@@ -72,18 +71,35 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         report.settings.insert("input".into(), name.unwrap_or("none".into()).into());
     }
 
+    all_of([deliver(&report, [json, csv, html]), check(&report)])
+}
+
+/// A run may have taken an hour. So the files come before the table, and no output's failure stops another.
+fn deliver(report: &Report, outputs: [Option<Output>; 3]) -> Result<()> {
+    let [json, csv, html] = &outputs;
+    let as_csv = || {
+        let mut bytes = Vec::new();
+        report.write_csv(&mut bytes).map(|()| bytes)
+    };
+    let files = all_of([
+        json.as_ref().map_or(Ok(()), |file| file.deliver(&serde_json::to_vec(report)?, "json")),
+        csv.as_ref().map_or(Ok(()), |file| file.deliver(&as_csv()?, "csv")),
+        html.as_ref().map_or(Ok(()), |file| file.deliver(report.to_html()?.as_bytes(), "html")),
+    ]);
+
     // The table would spoil a result that is piped.
-    if [&json, &csv, &html].into_iter().flatten().any(Output::is_stdout) {
+    let is_piped = outputs.iter().flatten().any(Output::is_stdout);
+    let table = if is_piped { Ok(()) } else { print(&report.to_text()) };
+    if is_piped || table.is_err() {
         note(report.to_text());
-    } else {
-        print(&report.to_text())?;
     }
-    commit_all([
-        json.as_ref().map(|file| file.write(|to| Ok(serde_json::to_writer(to, &report)?))),
-        csv.as_ref().map(|file| file.write(|to| report.write_csv(to))),
-        html.as_ref().map(|file| file.write(|to| Ok(to.write_all(report.to_html()?.as_bytes())?))),
-    ])?;
-    check(&report)
+    let paths: Vec<_> = outputs.iter().flatten().map(|output| output.path().display().to_string()).collect();
+    let kept = if files.is_ok() && !paths.is_empty() {
+        format!("; the result is in {}", paths.join(" and "))
+    } else {
+        String::new()
+    };
+    all_of([files, table.map_err(|error| anyhow!("{error:#}{kept}"))])
 }
 
 fn check(report: &Report) -> Result<()> {

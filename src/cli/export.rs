@@ -2,18 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, RgbaImage};
 
-use super::scene_args::SceneArgs;
+use super::scene_args::{self, SceneArgs};
 use super::{bad_usage, print};
-use crate::formats::{HeightFormat, Voids, extension, write_glb, write_heightmap};
-use crate::output::{Output, Written, note, quoted};
+use crate::formats::{HeightFormat, Voids, extension, keeps_its_place, write_glb, write_heightmap};
+use crate::memory;
+use crate::output::{Output, Written, commit_all, note};
 use crate::render::paths::PathInfo;
-use crate::scene::{Scene, Weights, is_scene_file};
+use crate::scene::file::saved_maps;
+use crate::scene::{GroundOptions, LayerOptions, Scene, SceneOptions, Weights, is_scene_file};
 use crate::terrain::{Heightmap, Mesh, Span};
 use crate::values;
+
+// Bytes for each sample at the peak, beyond the heights: for a mesh, and for each file of weights.
+const MESH_BYTES: u64 = 24;
+const WEIGHT_BYTES: u64 = 16;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -53,44 +59,62 @@ pub(super) fn run(args: &mut Args, paths: &[PathInfo]) -> Result<()> {
     } else if args.weights.as_ref().is_some_and(|path| extension(path) != "png") {
         return Err(bad_usage("splat maps are PNGs; give --weights the extension .png"));
     }
-    let mut taken: Vec<_> = args.scene.options(paths)?.files().chain(args.scene.input.clone()).collect();
-    let mut open = |path: &Path| {
-        let output = Output::other_than(path, &taken)?.unless_it_exists(args.force);
-        taken.push(path.to_owned());
-        output
+    let options = args.scene.options(paths)?;
+    let mut outputs = args.scene.outputs(&options);
+    let mut open = |path: &Path| outputs.open(path)?.unless_it_exists(args.force).map(Output::without_old_sidecars);
+    let output = args.output.as_deref().map(&mut open).transpose()?.zip(kind);
+    // Heights and meshes need no layers, so they can be got out whatever has become of those.
+    let needs_layers = args.weights.is_some() || kind == Some(Kind::Scene);
+    let mut document = needs_layers.then(|| args.scene.open(paths)).transpose()?;
+    let bare;
+    let scene = match &document {
+        Some(document) => &document.scene,
+        None => {
+            let ground = GroundOptions { layers: vec![LayerOptions::default()], ..GroundOptions::default() };
+            bare = scene_args::load(&SceneOptions { ground, ..options })?;
+            &bare
+        }
     };
-    let output = args.output.as_deref().map(&mut open).transpose()?;
-    let mut document = args.scene.open(paths)?;
-    let splat_paths = args.weights.as_deref().map(|path| splat_paths(path, &document.scene)).unwrap_or_default();
+    let splat_paths = args.weights.as_deref().map(|path| splat_paths(path, scene)).unwrap_or_default();
     let splat_outputs = splat_paths.iter().map(|path| open(path)).collect::<Result<Vec<_>>>()?;
 
-    let (mut written, mut lines) = write_splats(&document.scene, &splat_outputs, &splat_paths)?;
-    if let Some(((output, path), kind)) = output.as_ref().zip(args.output.as_deref()).zip(kind) {
-        let (terrain, name) = (document.scene.terrain.clone(), path.display());
-        match kind {
+    let (mut written, mut lines) = write_splats(scene, &splat_outputs)?;
+    if let Some((output, kind)) = &output {
+        let line = match *kind {
             Kind::Heights(format) => {
-                written.push(output.write(|to| write_heightmap(to, &terrain, format))?);
-                lines.push(format!("{name}: {}", describe_heights(&terrain, format, path)));
+                written.push(output.write(|to| write_heightmap(to, &scene.terrain, format))?);
+                describe_heights(scene, format, output.path())
             }
             Kind::Mesh => {
-                let Span { low, high } = terrain.span();
-                let max_error = args.max_error.unwrap_or(f64::from(high - low) / 1000.0);
-                let mesh = Mesh::within(&terrain, max_error, document.scene.voids == Voids::Cut);
-                written.push(output.write(|to| write_glb(to, &terrain, &document.scene.lit_surface(), &mesh))?);
-                let (triangles, vertices) = (mesh.triangles.len(), mesh.vertices.len());
-                lines.push(format!(
-                    "{name}: {triangles} triangles and {vertices} vertices, within {} m",
-                    max_error as f32
-                ));
+                let (mesh, line) = write_mesh(scene, args.max_error, output)?;
+                written.push(mesh);
+                line
             }
             Kind::Scene => {
-                document.save_copy(path)?;
-                lines.push(format!("{name}: a scene, with its maps in {}", path.with_extension("maps").display()));
+                document.iter_mut().try_for_each(|document| document.export(output))?;
+                let beside = if output.path().is_symlink() { output.target() } else { output.path() };
+                format!("a scene, with its maps in {}", saved_maps::folder_of(beside).display())
             }
-        }
+        };
+        lines.push(format!("{}: {line}", output.path().display()));
     }
-    written.into_iter().try_for_each(Written::commit)?;
+    commit_all(written.into_iter().map(Ok))?;
     print(&lines.join("\n"))
+}
+
+/// Also gives a line on it.
+fn write_mesh<'a>(scene: &Scene, max_error: Option<f64>, output: &'a Output) -> Result<(Written<'a>, String)> {
+    let (terrain, Span { low, high }) = (&scene.terrain, scene.terrain.span());
+    check_memory(terrain, MESH_BYTES).context("cannot make the mesh")?;
+    let max_error = max_error.unwrap_or(f64::from(high - low) / 1000.0);
+    let mesh = Mesh::within(terrain, max_error, scene.voids == Voids::Cut);
+    let written = output.write(|to| write_glb(to, terrain, &scene.lit_surface(), &mesh))?;
+    let (triangles, vertices) = (mesh.triangles.len(), mesh.vertices.len());
+    Ok((written, format!("{triangles} triangles and {vertices} vertices, within {} m", max_error as f32)))
+}
+
+fn check_memory(terrain: &Heightmap, bytes_a_sample: u64) -> Result<()> {
+    memory::check_available(bytes_a_sample * terrain.size().as_u64vec2().element_product())
 }
 
 fn kind_of(path: &Path) -> Result<Kind> {
@@ -113,17 +137,12 @@ fn splat_paths(path: &Path, scene: &Scene) -> Vec<PathBuf> {
 }
 
 /// Also gives a line on each.
-fn write_splats<'a>(
-    scene: &Scene,
-    outputs: &'a [Output],
-    paths: &[PathBuf],
-) -> Result<(Vec<Written<'a>>, Vec<String>)> {
+fn write_splats<'a>(scene: &Scene, outputs: &'a [Output]) -> Result<(Vec<Written<'a>>, Vec<String>)> {
+    check_memory(&scene.terrain, WEIGHT_BYTES * outputs.len() as u64).context("cannot make the weights")?;
     let images = || Weights::new(scene, &scene.lit_surface(), scene.terrain.region()).to_images();
     let images: Vec<RgbaImage> = if outputs.is_empty() { Vec::new() } else { images() };
     let (mut written, mut lines) = (Vec::new(), Vec::new());
-    for (((image, output), path), layers) in
-        images.into_iter().zip(outputs).zip(paths).zip(scene.ground.layers.chunks(4))
-    {
+    for ((image, output), layers) in images.into_iter().zip(outputs).zip(scene.ground.layers.chunks(4)) {
         // An alpha of 0 that is no layer's would only make the picture look empty.
         let image = DynamicImage::from(image);
         let image = if layers.len() == 4 { image } else { image.into_rgb8().into() };
@@ -133,16 +152,22 @@ fn write_splats<'a>(
             .zip(layers)
             .map(|(channel, layer)| format!("{channel} is {}", layer.material.name))
             .collect();
-        lines.push(format!("{}: {}", path.display(), channels.join(", ")));
+        lines.push(format!("{}: {}", output.path().display(), channels.join(", ")));
     }
     Ok((written, lines))
 }
 
 /// With what an engine's import dialog asks for.
-fn describe_heights(terrain: &Heightmap, format: HeightFormat, path: &Path) -> String {
+fn describe_heights(scene: &Scene, format: HeightFormat, path: &Path) -> String {
+    let terrain = &scene.terrain;
     let (Span { low, high }, size, extent) = (terrain.span(), terrain.size(), terrain.extent().as_vec2());
     if terrain.has_voids() && format != HeightFormat::GeoTiff {
         note(format!("its {} voids are written filled; only a .tif keeps them", terrain.void_count()));
+    }
+    if format == HeightFormat::GeoTiff && terrain.georeference().is_some() && !keeps_its_place(terrain) {
+        note(
+            "its cells are not those of the source's map, so it is written in plain metres, with no coordinate system",
+        );
     }
     let mut text = format!("{}x{} samples, from {low} to {high} m\n", size.x, size.y);
     if matches!(format, HeightFormat::Png | HeightFormat::R16) {
@@ -157,5 +182,6 @@ fn describe_heights(terrain: &Heightmap, format: HeightFormat, path: &Path) -> S
             note("Unity takes only square heightmaps with a side such as 513, 1025 or 2049; resample this one for it");
         }
     }
-    text + format!("  Oreum:  oreum {} {}", quoted(&path.to_string_lossy()), format.flags(terrain)).trim_end()
+    let cuts_voids = format == HeightFormat::GeoTiff && terrain.has_voids() && scene.voids == Voids::Cut;
+    format!("{text}  Oreum:  {}{}", format.command(path, terrain), if cuts_voids { " --voids cut" } else { "" })
 }

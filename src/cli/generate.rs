@@ -9,7 +9,7 @@ use image::codecs::jpeg::JpegEncoder;
 use super::{bad_usage, print};
 use crate::formats::{HeightFormat, write_heightmap};
 use crate::generate::{self, MAX_SIDE};
-use crate::output::{Output, quoted};
+use crate::output::Output;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -39,21 +39,22 @@ pub(super) fn run(args: &Args) -> Result<()> {
     // Folded, so that every bit of a long seed counts.
     let seed = (0..4)
         .fold(0_u32, |seed, part| seed.wrapping_mul(0x9E37_79B1).wrapping_add((args.seed >> (96 - 32 * part)) as u32));
-    let heights = args
-        .output
-        .as_deref()
-        .map(|path| anyhow::Ok((path, HeightFormat::of(path).map_err(bad_usage)?, args.open(path)?)));
+    let heights = args.output.as_deref().map(|path| {
+        anyhow::Ok((path, HeightFormat::of(path).map_err(bad_usage)?, args.open(path)?.without_old_sidecars()))
+    });
     let heights = heights.transpose()?;
     // First, so that a refusal comes before anything is written.
     let maps = args.materials.as_ref().map_or(Ok(Vec::new()), |folder| material_maps(args, folder, seed))?;
+    let mut command = None;
     if let Some((path, format, output)) = heights {
         let terrain = generate::terrain(args.samples, seed)?;
         output.write(|to| write_heightmap(to, &terrain, format))?.commit()?;
-        print(&format!("oreum {} {}", quoted(&path.to_string_lossy()), format.flags(&terrain)))?;
+        command = Some(format.command(path, &terrain));
     }
-    maps.iter().try_for_each(|(output, map)| {
-        output.write(|to| Ok(map.write_with_encoder(JpegEncoder::new_with_quality(to, 85))?))?.commit()
-    })
+    for (output, map) in &maps {
+        output.write(|to| Ok(map.write_with_encoder(JpegEncoder::new_with_quality(to, 85))?))?.commit()?;
+    }
+    command.map_or(Ok(()), |command| print(&command))
 }
 
 fn material_maps(args: &Args, folder: &Path, seed: u32) -> Result<Vec<(Output, DynamicImage)>> {

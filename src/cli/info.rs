@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::scene_args::with_input;
 use super::{print, print_json};
 use crate::formats::{Elevations, remark_on_voids};
-use crate::scene::{Heights, SavedTerrain, SceneOptions, TerrainOptions};
+use crate::scene::{Heights, SceneOptions, TerrainOptions};
 use crate::stream;
 use crate::terrain::large::Sheet;
 use crate::terrain::{Region, Span};
@@ -59,24 +59,17 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let options =
         with_input(SceneOptions { terrain: args.terrain.clone(), ..Default::default() }, args.input.as_deref())?;
     let mut notes = Vec::new();
-    let info = match &options.terrain {
+    let TerrainOptions { heights, read, saved, .. } = &options.terrain;
+    let elevations = match heights {
         // Voids need no filling and no tile is built, so that trying out flags on a large file stays quick.
-        TerrainOptions {
-            heights: Some(Heights::File(path)),
-            read,
-            saved: SavedTerrain { void_mask: None, .. },
-            ..
-        } => {
-            let Elevations { heights, cell, .. } = stream::survey(path, read, &mut notes)?;
-            let mut info = Info::new(&heights, cell, &args.at, notes)?;
-            info.notes.extend(remark_on_voids(info.voids, read.voids));
-            info
-        }
-        terrain => {
-            let Elevations { heights, cell, .. } = Elevations::of(&terrain.load(&mut notes)?);
-            Info::new(&heights, cell, &args.at, notes)?
-        }
+        Some(Heights::File(path)) => stream::survey(path, read, &mut notes)?.with_saved(saved)?,
+        _ => Elevations::of(&options.terrain.load(&mut notes)?),
     };
+    let cell = elevations.cell;
+    let mut info = Info::new(&elevations.into_data()?, cell, &args.at, notes)?;
+    if matches!(heights, Some(Heights::File(_))) {
+        info.notes.extend(remark_on_voids(info.voids, read.voids));
+    }
     if args.json { print_json(&info) } else { print(&info.describe()?) }
 }
 

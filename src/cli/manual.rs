@@ -75,7 +75,7 @@ pub(super) fn man(args: &ManArgs) -> Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     program.get_subcommands().chain([&program]).try_for_each(|command| {
         let (output, text) = (Output::new(&folder.join(Man::new(command.clone()).get_filename()))?, page(command)?);
-        output.write(|to| Ok(to.write_all(text.as_bytes())?))?.commit()
+        output.write_bytes(text.as_bytes())?.commit()
     })
 }
 

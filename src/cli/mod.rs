@@ -23,11 +23,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::output::note;
+use crate::output::{clean_up_on_interrupt, note};
 use crate::render::paths::PathInfo;
 use crate::stream::Damaged;
 
@@ -56,7 +56,7 @@ enum Command {
     /// Say what lies under pixels of a picture
     Pick(Box<pick::Args>),
     /// Say how a heightmap is read: its size, cells and heights in metres
-    Info(info::Args),
+    Info(Box<info::Args>),
     /// List or clear the tiles that are kept of large terrains
     Cache(cache::Args),
     /// List the Vulkan devices, and why any is unusable
@@ -74,6 +74,10 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
     manual::answer_a_shell(paths);
     let parsed = command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
     let cli = parsed.unwrap_or_else(|error| misplaced_command().unwrap_or(error).exit());
+    // The window and the benchmark have signal handlers of their own.
+    if !matches!(cli.command, None | Some(Command::Bench(_))) {
+        clean_up_on_interrupt();
+    }
     let result = match cli.command {
         None if cli.view.names_no_file()
             && let Some(error) = misplaced_command() =>
@@ -149,7 +153,7 @@ fn misplaced_command() -> Option<clap::Error> {
 fn print(text: &str) -> Result<()> {
     match writeln!(io::stdout(), "{}", text.trim_end()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => Ok(result?),
+        result => result.context("cannot write to standard output"),
     }
 }
 

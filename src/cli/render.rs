@@ -10,7 +10,7 @@ use super::vulkan::VulkanArgs;
 use super::{bad_usage, print};
 use crate::formats::extension;
 use crate::gpu::DeviceOptions;
-use crate::output::{Output, commit_all, note};
+use crate::output::{Output, all_of, commit_all, note};
 use crate::render::paths::PathInfo;
 use crate::render::{Renderer, usual_quality};
 
@@ -52,9 +52,8 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         return Err(bad_usage(format!("the picture is a PNG; give {} the extension .png", output.display())));
     }
     let options = args.scene.options(paths)?;
-    let inputs = options.files().chain(args.scene.input.clone());
     let [picture_file, depth_file, stats_file] =
-        Output::all([&args.output, &args.depth, &args.stats].map(Option::as_deref), inputs)?;
+        args.scene.outputs(&options).open_all([&args.output, &args.depth, &args.stats])?;
     if args.trace.is_some() && [&picture_file, &depth_file, &stats_file].into_iter().flatten().any(Output::is_stdout) {
         return Err(bad_usage("--trace goes to standard output, so no other output can"));
     }
@@ -82,15 +81,14 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         let depth = if depth_file.is_some() { renderer.read_depth(&mut path, &scene.view)? } else { Vec::new() };
         Ok((picture, trace, depth, stats))
     })?;
-    if let Some(repeats) = args.trace {
-        print(&if repeats == Repeats::Folded { trace.folded() } else { trace }.to_string())?;
-    }
 
-    commit_all([
+    let written = [
         picture_file.as_ref().map(|file| file.write_png(&picture)),
         depth_file
             .as_ref()
             .map(|file| file.write(|to| depth.iter().try_for_each(|z| Ok(to.write_all(&z.to_le_bytes())?)))),
         stats_file.as_ref().map(|file| file.write(|to| Ok(writeln!(to, "{stats:#}")?))),
-    ])
+    ];
+    let print_trace = |repeats| print(&if repeats == Repeats::Folded { trace.folded() } else { trace }.to_string());
+    all_of([commit_all(written.into_iter().flatten()), args.trace.map_or(Ok(()), print_trace)])
 }

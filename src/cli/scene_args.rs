@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::bad_usage;
 use crate::edit::Document;
-use crate::output::note;
+use crate::output::{Outputs, note, resolve};
 use crate::render::paths::{self, PathInfo};
-use crate::scene::{Scene, SceneOptions, is_scene_file};
+use crate::scene::{Scene, SceneOptions, holds_scene};
 
 #[derive(clap::Args)]
 pub(super) struct SceneArgs {
@@ -25,6 +25,9 @@ impl SceneArgs {
     }
 
     pub fn hold_whole(&mut self) {
+        if self.flags.stream.memory_budget.is_some() {
+            note("--memory-budget is ignored, because a terrain that is exported is held whole");
+        }
         self.flags.stream.is_whole = true;
     }
 
@@ -40,6 +43,12 @@ impl SceneArgs {
         Ok(options)
     }
 
+    /// For a command's outputs, which must leave all that `options` read as it is.
+    pub fn outputs(&self, options: &SceneOptions) -> Outputs<impl Fn(&Path) -> bool + use<>> {
+        let (input, options) = (self.input.as_deref().and_then(|input| resolve(input).ok()), options.clone());
+        Outputs::new(move |path: &Path| input.as_deref() == Some(path) || options.would_read(path))
+    }
+
     /// Opens the scene for editing or saving, and prints its notes.
     pub fn open(&self, paths: &[PathInfo]) -> Result<Document> {
         self.options(paths)?;
@@ -52,7 +61,7 @@ impl SceneArgs {
 
 pub(super) fn with_input(flags: SceneOptions, input: Option<&Path>) -> Result<SceneOptions> {
     match input {
-        Some(input) if flags.terrain.grid.is_some() && !is_scene_file(input) => {
+        Some(input) if flags.terrain.grid.is_some() && !holds_scene(input) => {
             Err(bad_usage("--grid is instead of a heightmap; give one or the other"))
         }
         Some(input) => flags.with_input(input),

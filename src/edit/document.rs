@@ -1,6 +1,7 @@
 //! A scene that is open for editing.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use glam::DVec2;
@@ -8,11 +9,14 @@ use glam::DVec2;
 use super::brush::{Brush, Tool};
 use super::history::History;
 use super::origin::{Origin, stamped_options};
-use super::save::{self, Sources};
+use super::recovery::{Recoverable, RecoveryCopy};
+use super::save::{self, OwnFile, Save};
+use super::sources::Sources;
 use super::stroke::Stroke;
 use crate::formats;
-use crate::scene::{Camera, Paint, Scene, SceneOptions};
-use crate::stream::StreamOptions;
+use crate::output::{Output, resolve};
+use crate::scene::{Camera, Paint, Scene, SceneOptions, is_scene_file};
+use crate::stream::{StreamOptions, budget_to_hold};
 use crate::terrain::Region;
 
 /// What edits have changed, for a [renderer to follow](crate::render::Renderer::follow).
@@ -37,7 +41,7 @@ impl Change {
 pub struct Document {
     /// Change its heights and paint only by strokes, and keep its layers.
     pub scene: Scene,
-    sources: Sources,
+    sources: Arc<Sources>,
     origin: Origin,
     /// It was given no camera.
     is_framed: bool,
@@ -45,40 +49,79 @@ pub struct Document {
     history: History,
     stroke: Option<Stroke>,
     change: Change,
-    saved_state: u64,
+    /// The samples whose heights or paint have changed since [`Self::take_edited`] was last called.
+    edited: Option<Region>,
+    /// The history's state that its file holds. `None` for recovered work, which no undoing takes back.
+    saved_state: Option<u64>,
+    /// It was opened from a scene that Oreum saved.
+    was_saved: bool,
     /// The save that it may replace, as long as that still has these bytes.
-    own_file: Option<(PathBuf, Vec<u8>)>,
+    own_file: Option<OwnFile>,
 }
 
 impl Document {
     /// Opens a heightmap, a scene file or the built-in scene, under `flags`. What had to be assumed is added to `notes`.
+    ///
+    /// A saved scene opens even if its materials or texture cannot be read, so that its heights and paint are not lost.
     pub fn open(input: Option<&Path>, flags: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
+        Self::read(input, flags, true, notes)
+    }
+
+    fn read(
+        input: Option<&Path>,
+        flags: &SceneOptions,
+        allows_stand_ins: bool,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        // First, so that a save by another program while this one loads counts as a change.
+        let own_file = input.filter(|input| is_scene_file(input) && input.is_file()).and_then(OwnFile::read);
         let (options, stamp) = stamped_options(input, flags);
-        let options = options?;
+        let mut options = options?;
+        let are_its_own = flags.ground.texture.is_none() && flags.ground.layers.is_empty();
+        options.ground.allows_stand_ins = allows_stand_ins && options.was_saved && are_its_own;
         let material_stamp = formats::stamp(options.ground.material_files());
         let scene = Scene::load(&options, notes)?;
         // Flags that change a save's heights or layers make another scene of it.
         let is_changed = flags.terrain.grid.is_some() || flags.terrain.rescales() || flags.ground.replaces_layers();
         let is_own = options.is_saved && !is_changed;
         Ok(Self {
-            own_file: input.filter(|_| is_own).and_then(with_bytes),
+            own_file: own_file.filter(|_| is_own),
             origin: Origin::new(input, flags.clone(), stamp, &scene),
             is_framed: options.camera.eye.or(options.camera.target).is_none(),
-            sources: Sources::new(options.ground, material_stamp)?,
+            sources: Sources::new(options.ground, material_stamp, &scene)?.into(),
             stream_options: flags.stream,
             history: History::new(),
             stroke: None,
             change: Change::default(),
-            saved_state: 0,
+            edited: None,
+            saved_state: Some(0),
+            was_saved: options.was_saved,
             scene,
         })
     }
 
     /// Reads its files again. The camera, light and drawing stay as they are now, but for what the files have changed.
     pub fn reopen(&self, notes: &mut Vec<String>) -> Result<Self> {
-        let mut new = Self::open(self.file(), &self.origin.flags, notes)?;
+        // A material that is half written must not replace one that is whole.
+        let has_stand_ins = self.scene.layer_origins.iter().any(|origin| origin.is_stand_in);
+        let mut new = Self::read(self.file(), &self.origin.flags, has_stand_ins, notes)?;
         self.origin.carry_over(&self.scene, &mut new.scene, new.is_framed);
         Ok(new)
+    }
+
+    /// This document with the unsaved work that a recovery copy of it holds. That work is still unsaved.
+    ///
+    /// Saving replaces this document's file only if that is as it was when the work was done.
+    pub fn recover(&self, copy: &RecoveryCopy, notes: &mut Vec<String>) -> Result<Self> {
+        let mut flags = SceneOptions::default();
+        (flags.stream.is_whole, flags.camera.size) = (true, Some(self.scene.view.size));
+        Ok(Self {
+            origin: self.origin.clone(),
+            stream_options: self.stream_options,
+            saved_state: None,
+            own_file: self.own_file.clone().filter(|own| Some(crc32fast::hash(&own.bytes)) == copy.checksum),
+            ..Self::open(Some(copy.path()), &flags, notes)?
+        })
     }
 
     /// `None` while its files are as they were read or saved. After that, a text that changes whenever they do.
@@ -104,8 +147,11 @@ impl Document {
     /// Says why it cannot be edited or saved, if it cannot.
     pub fn check_editable(&self) -> Result<()> {
         let Some(stream) = &self.scene.stream else { return Ok(()) };
-        let cure =
-            if stream.is_cached() { "crop it to about 5400x5400 samples" } else { "open it with no --memory-budget" };
+        let cure = match (stream.is_cached(), self.was_saved) {
+            (false, _) => "open it with no --memory-budget".into(),
+            (true, true) => format!("open it with --memory-budget {}", budget_to_hold(self.scene.terrain.size())),
+            (true, false) => "crop it to about 5400x5400 samples".into(),
+        };
         bail!("this terrain is streamed, so it cannot be edited or saved; for that, {cure}")
     }
 
@@ -133,6 +179,7 @@ impl Document {
             && let Some(region) = stroke.extend(&mut self.scene, until, aim)
         {
             self.change.add(region, stroke.paints());
+            self.edited = region.added_to(self.edited);
         }
     }
 
@@ -178,22 +225,22 @@ impl Document {
 
     /// Whether it has strokes, or a tiling, that no file holds.
     pub fn is_unsaved(&self) -> bool {
-        self.stroke.is_some()
-            || self.history.state() != self.saved_state
-            || (self.scene.ground.tiling() != self.origin.tiling && self.scene.stream.is_none())
+        let is_retiled = !self.scene.ground.tilings().eq(self.origin.tiling.iter().copied());
+        self.has_unsaved_strokes() || (is_retiled && self.scene.stream.is_none())
     }
 
     /// Where it is saved unless the user says: its own save, or else a free name beside what was imported.
     pub fn usual_file(&self) -> PathBuf {
-        self.replaceable().map(Path::to_owned).unwrap_or_else(|| save::free_name(self.file(), "edited"))
+        self.replaceable().map_or_else(|| save::free_name(self.file()), |own| own.path.clone())
     }
 
     /// Saves it as a scene file, with a folder of maps beside it. It replaces nothing but its own last save.
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        let is_own = self.replaceable().is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok());
-        ensure!(is_own || path.symlink_metadata().is_err(), "{} exists; choose another name", path.display());
-        self.save_copy(path)?;
-        (self.saved_state, self.own_file) = (self.history.state(), with_bytes(path));
+        let output = Output::new(path)?;
+        let own = self.replaceable().filter(|own| resolve(&own.path).is_ok_and(|own| own == output.target())).cloned();
+        ensure!(own.is_some() || path.symlink_metadata().is_err(), "{} exists; choose another name", path.display());
+        let written = self.write(&output.unless_it_exists(own.is_some())?, own.as_ref())?;
+        (self.saved_state, self.own_file) = (Some(self.history.state()), Some(written));
         // A save names its materials, so one that has changed on disk has still to be read.
         let flags = SceneOptions::default();
         let stamp =
@@ -204,17 +251,16 @@ impl Document {
 
     /// The same, over whatever is there, and without making that its own file.
     pub fn save_copy(&mut self, path: &Path) -> Result<()> {
-        self.check_editable()?;
-        self.end_stroke();
-        save::write(&self.scene, &self.sources, path)
+        self.export(&Output::new(path)?)
     }
 
-    /// Saves a copy under a free name: beside its file or, failing that, in the temporary folder.
+    /// Saves a recovery copy under a free name, and returns that. [`Autosave`](super::Autosave) keeps one up to date.
     pub fn save_recovery(&mut self) -> Result<PathBuf> {
-        let beside = save::free_name(self.file(), "recovered");
-        let elsewhere = std::env::temp_dir().join(self.file().and_then(Path::file_name).unwrap_or("oreum".as_ref()));
-        let mut save = |path: PathBuf| self.save_copy(&path).map(|()| path);
-        save(beside).or_else(|_| save(save::free_name(Some(&elsewhere), "recovered")))
+        self.check_editable()?;
+        self.end_stroke();
+        let mut copy = None;
+        self.recoverable().write(&self.scene, &mut copy)?;
+        Ok(copy.map(|copy| copy.path().to_owned()).unwrap_or_default())
     }
 
     /// A command that opens its file with the camera, light and drawing as they are now.
@@ -224,24 +270,44 @@ impl Document {
 
     /// Whether that command would show other ground: strokes are unsaved, or its layers would fit another water level.
     pub fn is_ahead_of_its_file(&self) -> bool {
-        let has_strokes = self.stroke.is_some() || self.history.state() != self.saved_state;
-        has_strokes || (self.own_file.is_none() && self.scene.view.water != self.origin.view.water)
+        self.has_unsaved_strokes() || (self.own_file.is_none() && self.scene.view.water != self.origin.view.water)
     }
 
-    /// Another window, or an editor, may have written it since.
-    fn replaceable(&self) -> Option<&Path> {
-        let is_as_it_was = |(path, bytes): &&(PathBuf, Vec<u8>)| with_bytes(path).is_none_or(|(_, now)| now == *bytes);
-        self.own_file.as_ref().filter(is_as_it_was).map(|(path, _)| path.as_path())
+    /// [`Self::save_copy`], to a place that has been checked.
+    pub(crate) fn export(&mut self, output: &Output) -> Result<()> {
+        self.write(output, None).map(drop)
+    }
+
+    pub(super) fn take_edited(&mut self) -> Option<Region> {
+        self.edited.take()
+    }
+
+    pub(super) fn recoverable(&self) -> Recoverable {
+        let checksum = self.own_file.as_ref().map(|own| crc32fast::hash(&own.bytes));
+        Recoverable { sources: self.sources.clone(), file: self.origin.input.clone(), checksum }
+    }
+
+    fn write(&mut self, output: &Output, replaces: Option<&OwnFile>) -> Result<OwnFile> {
+        self.check_editable()?;
+        self.end_stroke();
+        Save { scene: &self.scene, sources: &self.sources, replaces, recovery_of: None }.write(output)
+    }
+
+    fn has_unsaved_strokes(&self) -> bool {
+        self.stroke.is_some() || Some(self.history.state()) != self.saved_state
+    }
+
+    fn replaceable(&self) -> Option<&OwnFile> {
+        self.own_file.as_ref().filter(|own| own.is_replaceable())
     }
 
     fn go(&mut self, is_back: bool) -> bool {
         self.end_stroke();
         let has_gone = self.history.go(is_back, &mut self.scene, &mut self.change);
         self.change.is_final |= has_gone;
+        for region in [self.change.heights, self.change.paint].into_iter().flatten().filter(|_| has_gone) {
+            self.edited = region.added_to(self.edited);
+        }
         has_gone
     }
-}
-
-fn with_bytes(path: &Path) -> Option<(PathBuf, Vec<u8>)> {
-    Some((path.to_owned(), std::fs::read(path).ok()?))
 }

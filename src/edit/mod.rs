@@ -20,14 +20,21 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod autosave;
 mod brush;
 mod command_line;
 mod document;
 mod history;
+mod map_store;
 mod origin;
+mod recovery;
 mod save;
+mod scene_copier;
+mod sources;
 mod stroke;
 
+pub use autosave::{AUTOSAVE_DELAY, Autosave};
 pub use brush::{Brush, Tool};
 pub use document::{Change, Document};
 pub use history::UNDO_BYTES;
+pub use recovery::RecoveryCopy;

@@ -8,6 +8,7 @@ use crate::formats::stamp;
 use crate::scene::{Camera, DrawingOptions, Light, Scene, SceneOptions, View};
 
 /// How a document's file is opened, and what that gave.
+#[derive(Clone)]
 pub(super) struct Origin {
     pub input: Option<PathBuf>,
     pub flags: SceneOptions,

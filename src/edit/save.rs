@@ -1,119 +1,101 @@
-//! Saving a scene so that a failure, or a kill, at any moment leaves the last save whole.
+//! Saving a scene so that a failure, a kill or another save, at any moment, leaves one whole save.
 //!
-//! Maps go into a folder beside the scene file, under names made from their contents, so none ever replaces a map that
-//! differs. The scene file is replaced last, in one rename. Only then are the maps that nothing names any more deleted.
+//! The maps go first, into a folder beside the scene file, and none replaces another. The scene file is replaced last,
+//! in one rename. Only then are the maps that nothing names any more removed.
 
-use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hasher};
-use std::io::Cursor;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use glam::UVec2;
-use image::{DynamicImage, GrayImage, ImageFormat, Luma};
+use image::{GrayImage, Luma};
 
-use crate::formats::{exact_tiff, extension, stamp};
-use crate::output::{Output, TEMPORARY_PREFIX};
-use crate::scene::{GroundOptions, SavedMaps, Scene, is_scene_file, scene_text};
+use super::map_store::{MapStore, Unused};
+use super::sources::{Sources, png};
+use crate::formats::exact_tiff;
+use crate::output::{Output, first_free};
+use crate::scene::file::saved_maps::MapKind;
+use crate::scene::file::write::{SavedFiles, scene_text};
+use crate::scene::{RecoveryOf, Scene, is_scene_file};
 
-const KINDS: [&str; 4] = ["heights", "voids", "paint", "splat"];
-
-/// What a scene's layers were made from.
-pub(super) struct Sources {
-    ground: GroundOptions,
-    /// The splat and alpha maps, as they were read. Their files may be gone by the time of a save.
-    maps: Vec<(PathBuf, Vec<u8>)>,
-    material_stamp: String,
+/// A scene file, and the text that a document last read from it or wrote to it.
+#[derive(Clone)]
+pub(super) struct OwnFile {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
 }
 
-impl Sources {
-    /// The stamp is from before the materials were read.
-    pub fn new(ground: GroundOptions, material_stamp: String) -> Result<Self> {
-        let paths = ground.splats.iter().chain(ground.layers.iter().flat_map(|layer| &layer.alpha));
-        let read = |path: &PathBuf| {
-            Ok((path.clone(), fs::read(path).with_context(|| format!("cannot read {}", path.display()))?))
+impl OwnFile {
+    pub fn read(path: &Path) -> Option<Self> {
+        Some(Self { path: path.to_owned(), bytes: fs::read(path).ok()? })
+    }
+
+    /// False if another window, or an editor, has written it since. A file that is gone has nothing to lose.
+    pub fn is_replaceable(&self) -> bool {
+        fs::read(&self.path).map_or_else(|error| error.kind() == ErrorKind::NotFound, |now| now == self.bytes)
+    }
+}
+
+/// One save.
+pub(super) struct Save<'a> {
+    pub scene: &'a Scene,
+    pub sources: &'a Sources,
+    /// The file at the output's place, if the save must fail where that has changed.
+    pub replaces: Option<&'a OwnFile>,
+    /// What the scene is a recovery copy of, if it is one.
+    pub recovery_of: Option<&'a RecoveryOf>,
+}
+
+impl Save<'_> {
+    pub fn write(&self, output: &Output) -> Result<OwnFile> {
+        let (path, target) = (output.path(), output.target());
+        ensure!(is_scene_file(path), "a scene's name ends in .toml, and {} does not", path.display());
+        let write = || {
+            // Before the lock is taken, since this is most of the work.
+            let heights = exact_tiff(&self.scene.terrain)?;
+            let mut store = MapStore::open(target)?;
+            let outcome = self.write_with(&heights, &mut store, output);
+            store.close(if self.recovery_of.is_some() { Unused::Delete } else { Unused::MoveToOld });
+            outcome
         };
-
-        Ok(Self { maps: paths.map(read).collect::<Result<_>>()?, material_stamp, ground })
+        Ok(OwnFile { path: path.to_owned(), bytes: write().context("the scene is not saved")?.into() })
     }
 
-    pub fn have_materials_changed(&self) -> bool {
-        stamp(self.ground.material_files()) != self.material_stamp
+    fn write_with(&self, heights: &[u8], store: &mut MapStore, output: &Output) -> Result<String> {
+        let (Scene { terrain, paint, ground, .. }, target) = (self.scene, output.target());
+        let UVec2 { x: width, y: height } = terrain.size();
+        let mask =
+            || GrayImage::from_fn(width, height, |x, y| Luma([255 * u8::from(terrain.is_void(UVec2::new(x, y)))]));
+        let mut files = SavedFiles {
+            heights: store.put(MapKind::Heights, "tif", heights)?,
+            voids: terrain.has_voids().then(|| store.put(MapKind::Voids, "png", &png(&mask())?)).transpose()?,
+            layers: Vec::new(),
+        };
+        for index in 0..ground.layers.len() {
+            let shares = paint.as_ref().and_then(|paint| paint.of_layer(index));
+            let paint = shares.map(|shares| store.put(MapKind::Paint, "png", &png(&shares)?)).transpose()?;
+            files.layers.push((self.sources.saved_layer(self.scene, index, target, store)?, paint));
+        }
+        let text = scene_text(self.scene, &files, self.recovery_of, target)?;
+        let written = output.write_bytes(text.as_bytes())?;
+        // Under the lock, so that of two windows that save over one file, the second sees what the first has done.
+        let is_replaceable = self.replaces.is_none_or(OwnFile::is_replaceable);
+        ensure!(is_replaceable, "{} has changed on disk; choose another name", output.path().display());
+        if self.recovery_of.is_some() { written.commit_or_discard() } else { written.commit() }?;
+        Ok(text)
     }
 }
 
-/// `NAME-suffix.toml` beside `file`, or in the current folder if nothing can be written there, with a number if need be.
-pub(super) fn free_name(file: Option<&Path>, suffix: &str) -> PathBuf {
+/// `NAME-edited.toml` beside `file`, or in the current folder if nothing can be written there, with a number if need be.
+pub(super) fn free_name(file: Option<&Path>) -> PathBuf {
+    let name = scene_name(file, "edited");
+    let beside = file.map(|file| first_free(&file.with_file_name(&name)));
+    beside.filter(|path| Output::new(path).is_ok()).unwrap_or_else(|| first_free(name.as_ref()))
+}
+
+/// `NAME-suffix.toml`, after the file that was opened.
+pub(super) fn scene_name(file: Option<&Path>, suffix: &str) -> String {
     let stem = file.and_then(Path::file_stem).map_or("oreum".into(), |stem| stem.to_string_lossy());
-    let free_beside = |file: &Path| {
-        let number = |count: u32| if count == 1 { String::new() } else { format!("-{count}") };
-        let mut names = (1..).map(|count| file.with_file_name(format!("{stem}-{suffix}{}.toml", number(count))));
-        names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
-    };
-    file.map(free_beside).filter(|path| Output::new(path).is_ok()).unwrap_or_else(|| free_beside(Path::new("")))
-}
-
-pub(super) fn write(scene: &Scene, sources: &Sources, path: &Path) -> Result<()> {
-    ensure!(is_scene_file(path), "a scene's name ends in .toml, and {} does not", path.display());
-    let (output, folder) = (Output::new(path)?, path.with_extension("maps"));
-    let write = || {
-        fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        let maps = write_maps(scene, sources, &folder)?;
-        let text = scene_text(scene, &sources.ground, &maps, &folder.with_file_name(""))?;
-        // The maps' names must reach the disk before a scene that needs them. Not every system can open a folder.
-        let _ = File::open(&folder).and_then(|folder| folder.sync_all());
-        output.write(|to| Ok(to.write_all(text.as_bytes())?))?.commit()
-    };
-    let outcome = write().context("the scene is not saved");
-    // What is left over does no harm, so a failure to tidy is none to save.
-    let _ = tidy(&folder);
-    outcome
-}
-
-fn write_maps(scene: &Scene, sources: &Sources, folder: &Path) -> Result<SavedMaps> {
-    let [heights, voids, paint, splat] = KINDS;
-    let put = |kind: &str, extension: &str, bytes: &[u8]| {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(bytes);
-        let path = folder.join(format!("{kind}-{:016x}.{extension}", hasher.finish()));
-        Output::new(&path)?.write(|to| Ok(to.write_all(bytes)?))?.commit().map(|()| path)
-    };
-    let put_png = |kind: &str, picture: DynamicImage| {
-        let mut bytes = Cursor::new(Vec::new());
-        picture.write_to(&mut bytes, ImageFormat::Png)?;
-        put(kind, "png", bytes.get_ref())
-    };
-    let (terrain, size) = (&scene.terrain, scene.terrain.size());
-    let mask = || GrayImage::from_fn(size.x, size.y, |x, y| Luma([255 * u8::from(terrain.is_void(UVec2::new(x, y)))]));
-    let painted = scene.paint.iter().filter(|paint| !paint.is_clear()).flat_map(|paint| &paint.images);
-    let copy = |(path, bytes): &(PathBuf, Vec<u8>)| Ok((path.clone(), put(splat, &extension(path), bytes)?));
-    Ok(SavedMaps {
-        heights: put(heights, "tif", &exact_tiff(terrain)?)?,
-        voids: terrain.has_voids().then(|| put_png(voids, mask().into())).transpose()?,
-        paint: painted.map(|image| put_png(paint, image.clone().into())).collect::<Result<_>>()?,
-        copies: sources.maps.iter().map(copy).collect::<Result<_>>()?,
-    })
-}
-
-/// Deletes the maps that no scene beside the folder names. One of those may be the user's copy of an earlier save,
-/// such as `a.toml.bak`.
-fn tidy(folder: &Path) -> Result<()> {
-    let mut scenes = String::new();
-    for entry in folder.join("..").read_dir()? {
-        let path = entry?.path();
-        let is_scene = path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains(".toml"));
-        if is_scene && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
-            scenes += &String::from_utf8_lossy(&fs::read(&path)?);
-        }
-    }
-    for entry in folder.read_dir()? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        let is_hash = |text: &str| text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_map = matches!(name.split(['-', '.']).collect::<Vec<_>>()[..], [kind, hash, _] if KINDS.contains(&kind) && is_hash(hash));
-        if name.starts_with(TEMPORARY_PREFIX) || (is_map && !scenes.contains(&name)) {
-            fs::remove_file(folder.join(name))?;
-        }
-    }
-    // Only if it is empty, as after a first save that failed.
-    Ok(fs::remove_dir(folder)?)
+    format!("{stem}-{suffix}.toml")
 }

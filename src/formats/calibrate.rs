@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use glam::DVec2;
 
 use super::elevations::Elevations;
-use super::options::ReadOptions;
+use super::options::{Nodata, ReadOptions};
 use super::placement::Placement;
 use super::raster::{Raster, Stored, span_of};
 use crate::terrain::{Georeference, Span, check_metres};
@@ -21,7 +21,11 @@ const SENTINELS: [(&[f32], f32); 4] = [
 const HUGE: f32 = 1e30;
 
 pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Elevations> {
-    let span = mark_undeclared_voids(&mut raster, notes)?;
+    if let Some(Nodata::Value(nodata)) = options.nodata {
+        raster.values.update(|value| if value == nodata as f32 { f32::NAN } else { value })?;
+    }
+    let guesses = options.nodata.is_none() && !raster.is_from_oreum;
+    let span = mark_undeclared_voids(&mut raster, guesses, notes)?;
     ensure!(span != Span::EMPTY, "every sample is a void (no data), so there is no terrain in it");
     let mut remarks = Vec::new();
     raster.turn_north_up(notes)?;
@@ -35,7 +39,7 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
     });
 
     let (scale, offset) = match (options.height_range, options.height_scale) {
-        (Some(range), _) => ((range.y - range.x) / raster.stored.full_scale(), range.x),
+        (Some(range), _) => scale_for_range(&raster, span, range, notes)?,
         (None, Some(scale)) => (scale, 0.0),
         (None, None) => own_scale(&raster, span, cell, notes),
     };
@@ -51,7 +55,36 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
 
     let georeference = (raster.placement.zip(raster.system))
         .map(|(Placement { corner, across, down, .. }, system)| Georeference { corner, across, down, system });
-    Ok(Elevations { heights: raster.values, cell, step, georeference })
+    Ok(Elevations { heights: raster.values, cell, step, georeference, filled_voids: None, curvature_scale: None })
+}
+
+/// For floats, the range stands for 0 and 1. Floats far beyond those are most likely metres already, and would grow
+/// by the whole range for each metre.
+fn scale_for_range(raster: &Raster, span: Span, range: DVec2, notes: &mut Vec<String>) -> Result<(f64, f64)> {
+    let Span { low, high } = span;
+    if raster.stored == Stored::Float && (low < -1.0 || high > 2.0) {
+        let scale = if low < high { (range.y - range.x) / (f64::from(high) - f64::from(low)) } else { 0.0 };
+        let advice = format!(
+            "to stretch them to {} to {} m, give --height-scale {scale} --height-offset {} instead",
+            range.x,
+            range.y,
+            range.x - f64::from(low) * scale
+        );
+        ensure!(
+            !raster.is_from_oreum,
+            "--height-range is for heights with no unit, and these are metres already, from {low} to {high}; \
+             leave it out or, {advice}"
+        );
+        notes.push(format!(
+            "--height-range says what 0 and 1 stand for, and the stored values run from {low} to {high}; {advice}"
+        ));
+    }
+    Ok(((range.y - range.x) / raster.stored.full_scale(), range.x))
+}
+
+/// Whether a height, in a file that does not declare its voids, might be taken for one.
+pub(super) fn looks_like_a_void(height: f32) -> bool {
+    height < 0.0 && SENTINELS.iter().any(|(sentinels, _)| sentinels.contains(&height))
 }
 
 /// What the values are multiples of. Eight bits are often saved as sixteen, and a survey's whole metres as floats.
@@ -92,8 +125,8 @@ fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut
     (scale, -f64::from(low) * scale)
 }
 
-/// Returns the span of what is left.
-fn mark_undeclared_voids(raster: &mut Raster, notes: &mut Vec<String>) -> Result<Span> {
+/// Returns the span of what is left. Values that no terrain can have go in any case, and markers only if it `guesses`.
+fn mark_undeclared_voids(raster: &mut Raster, guesses: bool, notes: &mut Vec<String>) -> Result<Span> {
     let values = &mut raster.values;
     let mut span @ Span { low, high } = span_of(values)?;
     if low < -HUGE || high > HUGE {
@@ -105,7 +138,8 @@ fn mark_undeclared_voids(raster: &mut Raster, notes: &mut Vec<String>) -> Result
         (low..=high).contains(sentinel)
             && (*sentinel < 0.0 || raster.placement.is_some() && raster.to_metres == Some((1.0, 0.0)))
     };
-    for (sentinels, gap) in SENTINELS.into_iter().filter(|(sentinels, _)| sentinels.iter().any(may_be_void)) {
+    for (sentinels, gap) in SENTINELS.into_iter().filter(|(sentinels, _)| guesses && sentinels.iter().any(may_be_void))
+    {
         let finds = values.scan(|run| run.iter().copied().find(|value| sentinels.contains(value)))?;
         let Some(found) = finds.into_iter().flatten().next() else { continue };
         let is_impossible =

@@ -12,8 +12,9 @@ use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
 use super::raster::{Raster, Stored};
 use super::source::{Source, damaged};
+use crate::memory::allocate;
 use crate::terrain::check_size;
-use crate::terrain::large::{Sheet, allocate};
+use crate::terrain::large::Sheet;
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let layer = Layer::find(source, |width, height| check_size(width.into(), height.into()))?;
@@ -27,6 +28,10 @@ pub(super) fn read_picture(source: &mut Source, check: impl Fn(u32, u32) -> Resu
     let layer = Layer::find(source, check)?;
     let pixels = layer.decode(source, Ok)?.into_flattened();
     Ok(Rgba32FImage::from_raw(layer.size.x, layer.size.y, pixels).context("it is too large")?.into())
+}
+
+pub(super) fn picture_size(source: &mut Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<UVec2> {
+    Ok(Layer::find(source, check)?.size)
 }
 
 struct Layer {

@@ -17,6 +17,7 @@ mod png;
 mod raster;
 mod raw;
 mod room;
+mod saved;
 mod source;
 mod stamp;
 mod tiff;
@@ -27,19 +28,19 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use glam::{DVec2, UVec2};
 
-pub use self::tiff::{exact_tiff, sidecar_paths};
+pub use self::tiff::{exact_tiff, keeps_its_place, sidecar_paths};
 use crate::terrain::Heightmap;
 use crate::terrain::large::Sheet;
 pub use elevations::{Elevations, remark_on_voids};
 pub use glb::write_glb;
-pub use mosaic::tiles_in;
-pub use options::{ByteOrder, Encoding, RawType, ReadOptions, Voids};
-pub use picture::{is_picture, read_picture, read_sample_map};
-pub(crate) use raster::allocate_values;
+pub use mosaic::{is_tile_name, tiles_in};
+pub use options::{ByteOrder, Encoding, Nodata, RawType, ReadOptions, Voids};
+pub use picture::{MAX_TEXTURE_PIXELS, is_picture, picture_size, read_picture, read_sample_map};
 use raster::{Raster, Stored};
 pub use room::{Room, TooLarge};
+pub use saved::SavedTerrain;
 use source::Source;
-pub(crate) use source::cannot_read;
+pub(crate) use source::{cannot_read, read_if_text};
 pub use source::{read_text, read_text_up_to};
 pub(crate) use stamp::stamp;
 pub use write::{HeightFormat, write_heightmap};
@@ -56,6 +57,12 @@ pub fn read_elevations(path: &Path, options: &ReadOptions, room: Room, notes: &m
     let read = if path.is_dir() { mosaic::read } else { read_raster };
     let raster = read(path, options, room, notes);
     raster.and_then(|raster| calibrate::to_metres(raster, options, notes)).with_context(|| cannot_read(path))
+}
+
+/// A TIFF's samples across and down, from its header alone.
+pub(crate) fn tiff_size(path: &Path) -> Result<UVec2> {
+    let check = |cols: u32, rows: u32| Ok(UVec2::new(cols, rows));
+    Source::open(path).and_then(|source| tiff::picture_size(&source, check)).with_context(|| cannot_read(path))
 }
 
 fn read_raster(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Raster> {
@@ -97,6 +104,11 @@ pub fn from_metres(
 ) -> Result<Heightmap> {
     let raster = Raster { cell: Some(cell), ..Raster::new(Sheet::of(size, heights), Stored::Float).in_metres() };
     fill(calibrate::to_metres(raster, options, notes)?, options, notes)
+}
+
+/// Whether a path has the extension of a format that [`read_heightmap`] knows.
+pub fn is_heightmap_name(path: &Path) -> bool {
+    is_picture(path) || matches!(&*extension(path), "asc" | "hgt" | "zip" | "raw" | "r8" | "r16" | "r32")
 }
 
 /// A path's extension in lower case, or nothing.

@@ -21,16 +21,16 @@ const MOST_EMPTY: u64 = 16;
 
 /// The tiles in a folder, by name.
 pub fn tiles_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_tile = |path: &PathBuf| {
-        let is_zipped = extension(path) == "zip" && extension(&path.with_extension("")) == "hgt";
-        !name(path).starts_with('.')
-            && !path.is_dir()
-            && (is_zipped || matches!(&*extension(path), "hgt" | "tif" | "tiff"))
-    };
     let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(is_tile);
+    paths.retain(|path| is_tile_name(path) && !path.is_dir());
     paths.sort();
     Ok(paths)
+}
+
+/// Whether a file of this name counts as a tile, in a folder of tiles.
+pub fn is_tile_name(path: &Path) -> bool {
+    let is_zipped = extension(path) == "zip" && extension(&path.with_extension("")) == "hgt";
+    !name(path).starts_with('.') && (is_zipped || matches!(&*extension(path), "hgt" | "tif" | "tiff"))
 }
 
 fn name(path: &Path) -> String {
@@ -75,10 +75,11 @@ pub(super) fn read(folder: &Path, options: &ReadOptions, room: Room, notes: &mut
     notes.push(format!("it is joined from {} tile{}", tiles.len(), if tiles.len() == 1 { "" } else { "s" }));
 
     let is_one_type = tiles.iter().all(|tile| tile.header.stored == tiles[0].header.stored);
+    let is_from_oreum = tiles.iter().all(|tile| tile.header.is_from_oreum);
     let model = tiles.swap_remove(0).header;
     let corner = grid.corner + grid.across * first.x as f64 + grid.down * first.y as f64;
     let stored = if is_one_type { model.stored } else { Stored::Float };
-    Ok(Raster { size, values, stored, placement: Some(Placement { corner, ..grid }), ..model })
+    Ok(Raster { size, values, stored, is_from_oreum, placement: Some(Placement { corner, ..grid }), ..model })
 }
 
 fn read_tile(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Raster> {

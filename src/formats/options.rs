@@ -45,6 +45,10 @@ pub struct ReadOptions {
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub encoding: Option<Encoding>,
 
+    /// The stored value that means no data, or none [default: markers such as -9999, if far from all other heights]
+    #[arg(long, value_name = "VALUE|none", value_parser = values::nodata, allow_hyphen_values = true)]
+    pub nodata: Option<Nodata>,
+
     /// What is drawn where the file has no data [default: fill]
     #[arg(long, value_name = "MODE", ignore_case = true)]
     pub voids: Option<Voids>,
@@ -65,6 +69,7 @@ impl ReadOptions {
             raw_type: self.raw_type.or(others.raw_type),
             byte_order: self.byte_order.or(others.byte_order),
             encoding: self.encoding.or(others.encoding),
+            nodata: self.nodata.or(others.nodata),
             voids: self.voids.or(others.voids),
         }
     }
@@ -103,6 +108,15 @@ pub enum Encoding {
     TerrainRgb,
     /// Mapzen's tiles: 256ths of a metre from -32768
     Terrarium,
+}
+
+/// Which stored value marks a void, in place of a guess. NaN and a value that the file declares always do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Nodata {
+    /// No other value does: -9999 is a height.
+    None,
+    /// This value does.
+    Value(f64),
 }
 
 /// What is drawn where a file has no data.

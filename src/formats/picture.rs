@@ -14,11 +14,14 @@ use super::raster::{Raster, Stored, allocate_values};
 use super::room::Room;
 use super::source::{Source, cannot_read, damaged};
 use super::{exr, png, tiff};
+use crate::memory;
 use crate::terrain::check_size;
-use crate::terrain::large::{Sheet, allocate};
+use crate::terrain::large::Sheet;
 
 /// No GPU takes a larger texture.
 const MAX_TEXTURE_SIDE: u32 = 32768;
+/// The most pixels in a texture, a material's map or a splat map: 16384². On the GPU, that is 1.3 GiB.
+pub const MAX_TEXTURE_PIXELS: u64 = 1 << 28;
 
 /// Whether [`read_picture`] knows a path's extension.
 pub fn is_picture(path: &Path) -> bool {
@@ -28,15 +31,29 @@ pub fn is_picture(path: &Path) -> bool {
 
 /// Decodes an image as it is stored: no gamma, colour profile or premultiplication is applied.
 pub fn read_picture(path: &Path) -> Result<DynamicImage> {
-    let check = |width: u32, height: u32| {
-        ensure!(width.min(height) > 0, "it has no pixels");
-        ensure!(
-            width.max(height) <= MAX_TEXTURE_SIDE,
-            "it is {width}x{height}, and the limit is {MAX_TEXTURE_SIDE} a side"
-        );
-        Ok(UVec2::new(width, height))
+    read_checked(path, check_texture_size)
+}
+
+/// An image's width and height, from its header alone. It fails for a size that [`read_picture`] refuses.
+pub fn picture_size(path: &Path) -> Result<UVec2> {
+    let read = || {
+        let mut source = Source::open(path)?;
+        match format_of(&mut source)? {
+            ImageFormat::OpenExr => exr::picture_size(&mut source, check_texture_size),
+            ImageFormat::Tiff => tiff::picture_size(&source, check_texture_size),
+            format => read_header(&mut source, format).and_then(|(size, _)| check_texture_size(size.x, size.y)),
+        }
     };
-    read_checked(path, check)
+    read().with_context(|| cannot_read(path))
+}
+
+fn check_texture_size(width: u32, height: u32) -> Result<UVec2> {
+    ensure!(width.min(height) > 0, "it has no pixels");
+    ensure!(
+        width.max(height) <= MAX_TEXTURE_SIDE && u64::from(width) * u64::from(height) <= MAX_TEXTURE_PIXELS,
+        "it is {width}x{height}, and the limit is {MAX_TEXTURE_SIDE} a side and 16384x16384 pixels in all; scale it down"
+    );
+    Ok(UVec2::new(width, height))
 }
 
 /// Reads a picture that has a pixel for each of so many samples.
@@ -49,11 +66,18 @@ pub fn read_sample_map(path: &Path, samples: UVec2) -> Result<DynamicImage> {
 }
 
 fn read_checked(path: &Path, check: impl Fn(u32, u32) -> Result<UVec2> + Copy) -> Result<DynamicImage> {
+    // Twice what the decoder gives for each pixel, since the caller converts that.
+    let with_memory = |pixel_bytes: u64| {
+        move |width, height| {
+            let size = check(width, height)?;
+            memory::check_available(pixel_bytes * size.as_u64vec2().element_product()).map(|()| size)
+        }
+    };
     let read = || {
         let mut source = Source::open(path)?;
         match format_of(&mut source)? {
-            ImageFormat::OpenExr => exr::read_picture(&mut source, check),
-            ImageFormat::Tiff => tiff::read_picture(&mut source, check),
+            ImageFormat::OpenExr => exr::read_picture(&mut source, with_memory(32)),
+            ImageFormat::Tiff => tiff::read_picture(&mut source, with_memory(16)),
             format => decode(&mut source, format, check),
         }
     };
@@ -111,15 +135,12 @@ fn format_of(source: &mut Source) -> Result<ImageFormat> {
 }
 
 fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<DynamicImage> {
-    ensure!(format.reading_enabled(), "it is really a {format:?} image; save it as a PNG");
+    let (UVec2 { x: width, y: height }, bytes) = read_header(source, format)?;
+    let size = check(width, height)?;
     if format == ImageFormat::Jpeg {
+        source.rewind()?;
         check_jpeg_ends(source)?;
     }
-    source.rewind()?;
-    let header = ImageReader::with_format(&mut source.reader, format).into_decoder().map_err(damaged)?;
-    let ((width, height), bytes) = (header.dimensions(), header.total_bytes());
-    drop(header);
-    let size = check(width, height)?;
     let most_per_byte = match format {
         ImageFormat::Pnm => 8,
         // Runs of up to 255 in two bytes.
@@ -132,7 +153,7 @@ fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> 
     source.check_holds(width, height, most_per_byte)?;
     source.room.admit(size)?;
     // The library's own allocations cannot fail softly, so try for as much first.
-    drop(allocate::<u8>(bytes.saturating_mul(2))?);
+    memory::check_available(bytes.saturating_mul(2))?;
 
     source.rewind()?;
     let mut reader = ImageReader::with_format(&mut source.reader, format);
@@ -140,6 +161,14 @@ fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> 
     limits.max_alloc = limits.max_alloc.map(|spare| spare + 2 * bytes);
     reader.limits(limits);
     reader.decode().map_err(damaged)
+}
+
+/// The picture's size, and its bytes once it is decoded.
+fn read_header(source: &mut Source, format: ImageFormat) -> Result<(UVec2, u64)> {
+    ensure!(format.reading_enabled(), "it is really a {format:?} image; save it as a PNG");
+    source.rewind()?;
+    let header = ImageReader::with_format(&mut source.reader, format).into_decoder().map_err(damaged)?;
+    Ok((header.dimensions().into(), header.total_bytes()))
 }
 
 /// The library paints the missing part of a cut-off JPEG grey, and reports nothing.

@@ -4,7 +4,8 @@ use anyhow::Result;
 use glam::{DVec2, UVec2};
 
 use super::placement::Placement;
-use crate::terrain::large::{Sheet, allocate};
+use crate::memory::allocate;
+use crate::terrain::large::Sheet;
 use crate::terrain::{GeoKeys, Span, Window};
 
 /// The stored values, row by row, with what the file says about them.
@@ -21,6 +22,8 @@ pub(super) struct Raster {
     pub system: Option<GeoKeys>,
     /// Its cell in metres, if that is known in some other way.
     pub cell: Option<DVec2>,
+    /// Whether Oreum wrote the file. Then its values are metres and its only voids are NaN, so nothing is guessed.
+    pub is_from_oreum: bool,
 }
 
 /// A sample type, with its greatest value.
@@ -51,7 +54,8 @@ impl Stored {
 
 impl Raster {
     pub fn new(values: Sheet, stored: Stored) -> Self {
-        Self { size: values.size(), values, stored, to_metres: None, placement: None, system: None, cell: None }
+        let (to_metres, placement, system, cell) = Default::default();
+        Self { size: values.size(), values, stored, to_metres, placement, system, cell, is_from_oreum: false }
     }
 
     pub fn in_metres(self) -> Self {
@@ -83,6 +87,6 @@ pub(super) fn span_of(values: &Sheet) -> Result<Span> {
 }
 
 /// Room for a raster's values.
-pub(crate) fn allocate_values(size: UVec2) -> Result<Vec<f32>> {
+pub(super) fn allocate_values(size: UVec2) -> Result<Vec<f32>> {
     allocate(size.as_u64vec2().element_product())
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use glam::UVec2;
 
+use crate::memory;
 use crate::terrain::large::Sheet;
 use crate::terrain::{TilePyramid, check_size};
 
@@ -12,6 +13,8 @@ use crate::terrain::{TilePyramid, check_size};
 pub(super) const MAX_STREAMED_SAMPLES: u64 = 4_400_000_000;
 /// A map with more tiles than this is streamed. 5377² has 612.
 const MAX_RESIDENT_TILES: u32 = 640;
+/// Bytes for each sample of a map that is held whole: its height, and the copies that filters work on.
+const HELD_BYTES: u64 = 12;
 /// Shaders count samples in floats.
 const MAX_SIDE: u64 = (1 << 20) + 1;
 
@@ -53,11 +56,14 @@ impl Room<'_> {
     /// Call it once the header has proved sound, and before anything is decoded.
     pub(super) fn admit(self, size: UVec2) -> Result<()> {
         ensure!(self != Self::IfSmall || TilePyramid::new(size - 1).slots() <= MAX_RESIDENT_TILES, TooLarge(size));
+        if self == Self::Memory {
+            memory::check_available(HELD_BYTES * size.as_u64vec2().element_product())?;
+        }
         Ok(())
     }
 
     /// The same, with zeros for the values.
-    pub(super) fn sheet(self, size: UVec2) -> Result<Sheet> {
+    pub(crate) fn sheet(self, size: UVec2) -> Result<Sheet> {
         self.admit(size)?;
         match self {
             Self::Memory | Self::IfSmall | Self::Tile => Sheet::new(size, None),

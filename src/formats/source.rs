@@ -53,7 +53,7 @@ impl<'a> Source<'a> {
 
     /// The file as UTF-8, whatever byte-order mark it starts with.
     pub fn text(&mut self) -> impl Read {
-        DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(&mut self.reader)
+        as_utf8(&mut self.reader)
     }
 
     /// Refuses a header that promises more than any file of this length could hold, before anything is allocated.
@@ -95,6 +95,27 @@ pub fn read_text_up_to(path: &Path, most: u64) -> Result<String> {
         std::io::read_to_string(source.text()).context("it is not text in UTF-8; save it as that")
     };
     read().with_context(|| cannot_read(path))
+}
+
+/// A file's text if it could be a scene, whatever its name: it is small enough, and starts as text does. A byte that
+/// is not UTF-8 does not rule it out.
+pub(crate) fn read_if_text(path: &Path) -> std::io::Result<Option<String>> {
+    const HEAD_BYTES: u64 = 512;
+    let metadata = path.metadata()?;
+    if !metadata.is_file() || metadata.len() > MAX_TEXT_BYTES {
+        return Ok(None);
+    }
+    let (mut text, mut bytes) = (as_utf8(File::open(path)?), Vec::new());
+    text.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    if bytes.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
+        return Ok(None);
+    }
+    text.read_to_end(&mut bytes)?;
+    Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+fn as_utf8(reader: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(reader)
 }
 
 pub(crate) fn cannot_read(path: &Path) -> String {

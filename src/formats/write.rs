@@ -8,8 +8,10 @@ use glam::UVec2;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 
+use super::calibrate::looks_like_a_void;
 use super::extension;
 use super::tiff::geotiff;
+use crate::output::quoted;
 use crate::terrain::{Heightmap, Span};
 
 /// A format that heights can be written in.
@@ -37,7 +39,7 @@ impl HeightFormat {
         })
     }
 
-    /// The flags that give back what the format cannot hold.
+    /// The flags that give back what the format cannot hold. They leave a reader nothing to guess.
     pub fn flags(self, map: &Heightmap) -> String {
         let (Span { low, high }, cell) = (map.span(), map.cell());
         let cell = if cell.x == cell.y {
@@ -46,13 +48,24 @@ impl HeightFormat {
             format!("--cell-size {},{}", cell.x, cell.y)
         };
         let UVec2 { x, y } = map.size();
-        let raw = if x == y { String::new() } else { format!(" --raw-size {x}x{y}") };
+        let raw = |kind: &str| format!("--raw-size {x}x{y} --raw-type {kind} --byte-order little");
         match self {
             Self::Png => format!("{cell} --height-range {low},{high}"),
-            Self::R16 => format!("{cell} --height-range {low},{high}{raw}"),
-            Self::R32 => format!("{cell} --height-scale 1{raw}"),
+            Self::R16 => format!("{cell} --height-range {low},{high} {}", raw("u16")),
+            Self::R32 => {
+                let has_marker = map.heights().iter().copied().any(looks_like_a_void);
+                format!("{cell} --height-scale 1 {}{}", raw("f32"), if has_marker { " --nodata none" } else { "" })
+            }
             Self::GeoTiff => String::new(),
         }
+    }
+
+    /// The command that opens `map` again, once it is written to `path` in this format.
+    pub fn command(self, path: &Path, map: &Heightmap) -> String {
+        let name = path.to_string_lossy();
+        // A name that starts with a hyphen would be taken for a flag.
+        let folder = if name.starts_with('-') { "./" } else { "" };
+        format!("oreum {folder}{} {}", quoted(&name), self.flags(map)).trim_end().to_owned()
     }
 }
 
@@ -60,7 +73,7 @@ impl HeightFormat {
 pub fn write_heightmap(to: &mut dyn Write, map: &Heightmap, format: HeightFormat) -> Result<()> {
     ensure!(!map.is_streamed(), "a streamed terrain cannot be written; open it whole");
     let Span { low, high } = map.span();
-    let scale = 65535.0 / f64::from(high - low).max(f64::MIN_POSITIVE);
+    let scale = 65535.0 / (f64::from(high) - f64::from(low)).max(f64::MIN_POSITIVE);
     let mut shorts = map.heights().iter().map(|&height| ((f64::from(height) - f64::from(low)) * scale).round() as u16);
     match format {
         HeightFormat::Png => {

@@ -41,10 +41,10 @@ pub(super) struct FrameUniforms {
 }
 
 impl FrameUniforms {
-    pub fn new(terrain: &Heightmap, view: &View, sky: &Sky, window: Option<&PageWindow>) -> Self {
+    pub fn new(terrain: &Heightmap, view: &View, near: f64, sky: &Sky, window: Option<&PageWindow>) -> Self {
         let frustum = view.camera.frustum(view.size);
         let aspect = frustum.tangents.x / frustum.tangents.y;
-        let projection = perspective_infinite_reverse(view.camera.fov.to_radians(), aspect, near_plane(terrain));
+        let projection = perspective_infinite_reverse(view.camera.fov.to_radians(), aspect, near);
 
         let (Span { low, high }, side) = (terrain.span(), terrain.extent().max_element() as f32);
         let origin_sample = (frustum.eye.xz() / terrain.cell()).round().clamp(DVec2::ZERO, terrain.last().as_dvec2());
@@ -85,9 +85,4 @@ impl FrameUniforms {
             pages: window.copied().unwrap_or_else(PageWindow::zeroed),
         }
     }
-}
-
-/// In metres. Reversed float depth keeps its precision however near this is, so it is nearer than anyone looks.
-pub(super) fn near_plane(terrain: &Heightmap) -> f64 {
-    (terrain.cell().min_element() / 256.0).min(0.05)
 }

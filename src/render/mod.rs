@@ -30,6 +30,7 @@ mod ground;
 mod layout_tests;
 mod light_tiles;
 mod maps;
+mod near_plane;
 mod overlay;
 mod paint_tiles;
 pub mod paths;

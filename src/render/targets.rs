@@ -1,13 +1,19 @@
 //! The offscreen colour and depth images that every frame is drawn to.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glam::UVec2;
 use image::RgbImage;
 
 use crate::gpu::{Image, ImageDesc, Staging, Use, vk};
+use crate::memory;
 
 /// Shaders write linear light, and the hardware encodes it. Blue is first, as in most swapchains.
 pub(super) const COLOR_FORMAT: vk::Format = vk::Format::B8G8R8A8_SRGB;
+
+/// The process's memory for each pixel that is read back: colour and depth, each mapped and then copied.
+const READBACK_BYTES: u64 = 16;
+/// The same for each sample on a software device, which may crash where it runs out of memory, instead of failing.
+const SAMPLE_BYTES: u64 = 12;
 
 /// Frames in flight share one pair: the queue runs them in order, and the barriers between them keep it so.
 pub(super) struct Targets {
@@ -21,6 +27,13 @@ pub(super) struct Targets {
 impl Targets {
     pub fn new(staging: &mut Staging, size: UVec2, samples: u32) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
+        // A size past the device's limit gets that message instead.
+        if size.max_element() <= staging.device().limits().max_image_side {
+            let is_software = staging.device().adapter().kind == vk::PhysicalDeviceType::CPU;
+            let pixel_bytes = READBACK_BYTES + if is_software { SAMPLE_BYTES * u64::from(samples) } else { 0 };
+            memory::check_available(pixel_bytes * size.as_u64vec2().element_product())
+                .with_context(|| format!("cannot draw a picture of {}x{}", size.x, size.y))?;
+        }
         let color = ImageDesc {
             usage: Usage::COLOR_ATTACHMENT | Usage::SAMPLED,
             resting: Use::FragmentRead,

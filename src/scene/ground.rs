@@ -23,8 +23,13 @@ pub struct Ground {
 impl Ground {
     /// The metres before each layer repeats. A draped image has none.
     pub fn tiling(&self) -> Vec<f64> {
+        self.tilings().collect()
+    }
+
+    /// [`Self::tiling`], without an allocation.
+    pub(crate) fn tilings(&self) -> impl Iterator<Item = f64> {
         let metres = |layer: &Layer| if let Mapping::Tiled(metres) = layer.mapping { Some(metres) } else { None };
-        self.layers.iter().filter_map(metres).collect()
+        self.layers.iter().filter_map(metres)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use glam::{DVec2, UVec2};
 
 use super::built_in;
-use crate::formats::{self, ReadOptions, Room};
+use crate::formats::{self, ReadOptions, Room, SavedTerrain};
 use crate::terrain::{Heightmap, check_size};
 use crate::values;
 
@@ -39,17 +39,6 @@ pub struct TerrainOptions {
     pub saved: SavedTerrain,
 }
 
-/// What a saved scene knows of its heights, and their file does not say.
-#[derive(Clone, Debug, Default)]
-pub struct SavedTerrain {
-    /// A picture that is white where the source had no data.
-    pub void_mask: Option<PathBuf>,
-    /// See [`Heightmap::step`].
-    pub height_step: Option<f64>,
-    /// See [`Heightmap::curvature_scale`].
-    pub curvature_scale: Option<f64>,
-}
-
 impl TerrainOptions {
     pub(super) fn or(self, others: Self) -> Self {
         let has_source = self.grid.is_some() || self.heights.is_some();
@@ -69,16 +58,7 @@ impl TerrainOptions {
 
     /// Reads or makes the heights. What had to be assumed is added to `notes`.
     pub fn load(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
-        let mut map = self.read_source(notes)?;
-        if let Some(path) = &self.saved.void_mask {
-            let mask = formats::read_sample_map(path, map.size())?.into_luma8();
-            map = map.with_voids(|at| mask[at.into()][0] > 127);
-            ensure!(map.void_count() < mask.len(), "{} makes every sample a void", path.display());
-        }
-        if let Some(step) = self.saved.height_step {
-            map = map.with_step(step as f32);
-        }
-        Ok(self.saved.curvature_scale.into_iter().fold(map, |map, scale| map.with_curvature_scale(scale as f32)))
+        self.saved.apply_to(self.read_source(notes)?)
     }
 
     fn read_source(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
@@ -89,7 +69,7 @@ impl TerrainOptions {
                 from_metres(*size, DVec2::ONE, heights.clone()).context("the scene's heights cannot be used")
             }
             (None, Some(cells)) => check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1)
-                .and_then(|size| from_metres(size, DVec2::ONE, formats::allocate_values(size)?))
+                .and_then(|size| from_metres(size, DVec2::ONE, Room::Memory.sheet(size)?.into_values()?))
                 .context("the grid cannot be made"),
             (None, None) => {
                 let made = built_in::terrain()?;

@@ -10,10 +10,13 @@ use super::built_in;
 use super::material::Material;
 use super::material_files::{self, Kind};
 use super::rules::{Band, Rule};
+use super::splat::SplatWeights;
 
 /// One layer. `--layer` gives only its `material`; a scene file can give the rest.
 #[derive(Clone, Debug, Default)]
 pub struct LayerOptions {
+    /// Its name in messages, and the hint to where it belongs, in place of the material's.
+    pub name: Option<String>,
     /// A folder of maps, or one albedo image.
     pub material: Option<PathBuf>,
     /// The name of a built-in material.
@@ -40,8 +43,19 @@ pub struct LayerOptions {
     pub alpha: Option<PathBuf>,
     /// Or a rule that does.
     pub rule: Option<RuleOptions>,
-    /// Failing both, and splat maps: the rule that was fitted to the terrain before it was edited.
+    /// Or a channel of a splat map that does.
+    pub splat: Option<SplatWeights>,
+    /// Failing all three, and the ground's splat maps: the rule that was fitted to the terrain before it was edited.
     pub fitted: Option<Rule>,
+}
+
+/// What a layer of a loaded scene was made from. A draped texture is an albedo.
+#[derive(Clone, Debug)]
+pub struct LayerOrigin {
+    /// With the channel of the splat maps that fell to it.
+    pub options: LayerOptions,
+    /// Its material could not be read, and plain grey stands in for it.
+    pub is_stand_in: bool,
 }
 
 /// A [`Rule`], in metres and degrees. An end that is left out is open.
@@ -82,18 +96,29 @@ impl LayerOptions {
         self.alpha.is_some() || self.rule.is_some()
     }
 
-    pub(super) fn material_files(&self) -> impl Iterator<Item = PathBuf> {
+    /// Its alpha map or its splat map.
+    pub(crate) fn weight_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.alpha.iter().chain(self.splat.iter().map(|weights| &weights.map.file))
+    }
+
+    /// The folder and the maps that it names for its material.
+    pub(crate) fn material_paths(&self) -> impl Iterator<Item = &Path> {
+        self.material.as_deref().into_iter().chain(self.maps().map(|(_, path)| path))
+    }
+
+    /// The files that its material is read from.
+    pub(crate) fn material_files(&self) -> impl Iterator<Item = PathBuf> {
         let in_material =
             self.material.iter().flat_map(|path| material_files::find_maps(path, &mut Vec::new()).unwrap_or_default());
         self.maps().map(|(kind, path)| (kind, path.to_owned())).chain(in_material).map(|(_, path)| path)
     }
 
     pub(super) fn read_material(&self, notes: &mut Vec<String>) -> Result<Material> {
-        let name = self.material.as_deref().or(self.albedo.as_deref()).map(material_files::name_of).unwrap_or_default();
         let mut material = match &self.built_in {
             Some(name) => built_in::find(name)?.material()?,
-            None => Material::from_albedo(&name, RgbImage::from_pixel(1, 1, Rgb([255; 3]))),
+            None => self.plain_material(255),
         };
+        material.name = self.material_name();
         let found = self
             .material
             .as_deref()
@@ -102,9 +127,22 @@ impl LayerOptions {
             .unwrap_or_default();
         for (kind, path) in found.iter().map(|(kind, path)| (*kind, path.as_path())).chain(self.maps()) {
             material_files::read_map(&mut material, kind, path, notes)?;
+            // At once, so that only one map at a time has its full size.
+            material.limit_size(notes);
         }
-        material.limit_size(notes);
+        notes.dedup();
         Ok(material)
+    }
+
+    /// One shade of grey, under its material's name.
+    pub(super) fn plain_material(&self, grey: u8) -> Material {
+        Material::from_albedo(&self.material_name(), RgbImage::from_pixel(1, 1, Rgb([grey; 3])))
+    }
+
+    fn material_name(&self) -> String {
+        let built_in = self.built_in.as_ref().and_then(|name| Some(built_in::find(name).ok()?.name.to_owned()));
+        let of_file = || self.material.as_deref().or(self.albedo.as_deref()).map(material_files::name_of);
+        self.name.clone().or(built_in).or_else(of_file).unwrap_or_default()
     }
 
     fn maps(&self) -> impl Iterator<Item = (Kind, &Path)> {

@@ -128,6 +128,12 @@ fn is_directx(normal: &RgbImage) -> bool {
     4 * agreement > total
 }
 
+/// Whether a file of this name, in a material's folder, could be taken as one of its maps.
+pub(super) fn is_map_name(path: &Path) -> bool {
+    let kind = kind_of(&path.file_stem().unwrap_or_default().to_string_lossy());
+    is_picture(path) && kind.is_some_and(|kind| kind != Kind::Other)
+}
+
 fn list_maps(folder: &Path) -> Result<Vec<(Kind, PathBuf)>> {
     let paths = folder
         .read_dir()

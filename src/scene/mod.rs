@@ -2,8 +2,9 @@
 
 mod built_in;
 mod camera;
+mod channel;
 mod drawing;
-mod file;
+pub(crate) mod file;
 mod ground;
 mod ground_options;
 mod heights;
@@ -16,11 +17,13 @@ pub(crate) mod noise_map;
 mod options;
 mod paint;
 mod pick;
+mod picture_limits;
 mod quality;
 mod rules;
 pub(crate) mod settings;
 mod sky;
 mod splat;
+mod splat_order;
 mod srgb;
 mod view;
 mod weights;
@@ -29,25 +32,27 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+pub use crate::formats::SavedTerrain;
 use crate::formats::Voids;
 use crate::stream::{self, Opened, Reading, Stream};
 use crate::terrain::Heightmap;
 pub use camera::{Camera, CameraOptions};
+pub use channel::{Channel, MapChannel};
 pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
-pub(crate) use file::write::{SavedMaps, scene_text};
+pub use file::RecoveryOf;
 pub use ground::{Cover, Ground, Layer, MAX_LAYERS, Mapping, drape};
-pub use ground_options::GroundOptions;
-pub use heights::{Heights, SavedTerrain, TerrainOptions};
-pub use layer::{LayerOptions, RuleOptions};
+pub use ground_options::{GroundOptions, MissingFile};
+pub use heights::{Heights, TerrainOptions};
+pub use layer::{LayerOptions, LayerOrigin, RuleOptions};
 pub use light::{Light, LightOptions};
 pub use material::Material;
-pub use options::{SceneOptions, is_scene_file};
+pub use options::{SceneOptions, holds_scene, is_scene_file};
 pub use paint::{Paint, Shares};
 pub use pick::Pick;
 pub use quality::{Effect, Effects, Quality};
 pub use rules::{Band, Rule};
 pub use sky::Sky;
-pub use splat::Splat;
+pub use splat::{Splat, SplatWeights};
 pub use view::View;
 pub use weights::Weights;
 
@@ -62,6 +67,8 @@ pub struct Scene {
     pub voids: Voids,
     /// What covers them.
     pub ground: Ground,
+    /// What each of its layers was made from.
+    pub layer_origins: Vec<LayerOrigin>,
     /// What has been painted over that.
     pub paint: Option<Paint>,
     /// How their triangles reach the GPU.
@@ -84,12 +91,20 @@ impl Scene {
         if options.terrain.is_built_in() {
             built_in::compose(&mut options);
         }
+        options.ground.check_files()?;
+        options.stream.is_whole |= options.is_saved_and_within_budget();
         let opened = match &options.terrain.heights {
-            Some(Heights::File(path)) if !options.streaming().is_whole => {
+            Some(Heights::File(path)) if !options.stream.is_whole => {
                 let (mut flags, smooths) = (settings::terrain(&options.terrain).to_flags(), options.smooths());
                 flags.extend((!smooths).then(|| "--disable smooth-terraces".into()));
                 stream::open(
-                    Reading { path, read: &options.terrain.read, smooths, flags: &flags },
+                    Reading {
+                        path,
+                        read: &options.terrain.read,
+                        saved: &options.terrain.saved,
+                        smooths,
+                        flags: &flags,
+                    },
                     options.stream,
                     notes,
                 )?
@@ -97,17 +112,19 @@ impl Scene {
             _ => Opened::Held(options.terrain.load(notes)?.into()),
         };
         match opened {
-            Opened::Held(terrain) => Self::new(*terrain, &options, notes),
+            Opened::Held(terrain) => Self::from_memory(*terrain, &options, notes),
             Opened::Streamed(stream) => Self::around(stream.heightmap(), Some(stream), &options, notes),
         }
     }
 
     /// A scene around heights that are already in memory.
     pub fn new(terrain: Heightmap, options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
-        if options.stream.memory_budget.is_some() && options.streaming().is_whole {
-            notes.push("--memory-budget is ignored, because a terrain that is edited or exported is held whole".into());
-        }
-        match stream::from_memory(terrain, options.streaming(), options.smooths())? {
+        options.ground.check_files()?;
+        Self::from_memory(terrain, options, notes)
+    }
+
+    fn from_memory(terrain: Heightmap, options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
+        match stream::from_memory(terrain, options.stream, options.smooths())? {
             Opened::Held(terrain) => Self::around(*terrain, None, options, notes),
             Opened::Streamed(stream) => Self::around(stream.heightmap(), Some(stream), options, notes),
         }
@@ -138,14 +155,14 @@ impl Scene {
                 terrain.span().low
             ));
         }
-        let ground = options.ground.resolve(&terrain, view.water, notes)?;
-        let paint = (!options.ground.paint.is_empty())
-            .then(|| Paint::read(&options.ground.paint, terrain.size(), ground.layers.len()));
+        let (ground, layer_origins) = options.ground.resolve(&terrain, view.water, notes)?;
+        let paint = Paint::read(&options.ground.paint, terrain.size(), ground.layers.len())?;
         stream.iter().try_for_each(Stream::check)?;
         Ok(Self {
             stream,
             ground,
-            paint: paint.transpose()?,
+            layer_origins,
+            paint,
             terrain: Arc::new(terrain),
             voids: options.terrain.read.voids.unwrap_or(Voids::Fill),
             path: options.drawing.path_choice(),

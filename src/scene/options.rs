@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::material_files::is_map_name;
 use super::{
-    CameraOptions, DrawingOptions, Effect, GroundOptions, Heights, LightOptions, Quality, SavedTerrain, TerrainOptions,
+    CameraOptions, DrawingOptions, Effect, GroundOptions, Heights, LightOptions, Quality, RecoveryOf, TerrainOptions,
     file,
 };
-use crate::formats::{extension, tiles_in};
-use crate::stream::StreamOptions;
+use crate::formats::{extension, is_heightmap_name, is_tile_name, read_if_text, sidecar_paths, tiff_size, tiles_in};
+use crate::output::resolve;
+use crate::stream::{StreamOptions, budget_to_hold};
 
 /// All that flags or a scene file can say. Whatever is left out has a default.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -35,12 +37,18 @@ pub struct SceneOptions {
     /// They come from a file that Oreum saved, and so may replace.
     #[arg(skip)]
     pub is_saved: bool,
+    /// They come from a file that Oreum saved, even if the user has since protected it from being replaced.
+    #[arg(skip)]
+    pub was_saved: bool,
+    /// They come from a recovery copy.
+    #[arg(skip)]
+    pub recovery_of: Option<RecoveryOf>,
 }
 
 impl SceneOptions {
     /// These options over a scene file's, or applied to a heightmap.
     pub fn with_input(mut self, input: &Path) -> Result<Self> {
-        if !is_scene_file(input) {
+        if !holds_scene(input) {
             self.terrain.heights = Some(Heights::File(input.to_owned()));
             return Ok(self);
         }
@@ -53,6 +61,8 @@ impl SceneOptions {
         }
         Ok(Self {
             is_saved: scene.is_saved,
+            was_saved: scene.was_saved,
+            recovery_of: scene.recovery_of,
             stream: self.stream,
             terrain: self.terrain.or(scene.terrain),
             ground: self.ground.or(scene.ground),
@@ -69,12 +79,24 @@ impl SceneOptions {
         self.ground.files().chain(heightmap).chain(tiles).chain(self.terrain.saved.void_mask.clone())
     }
 
-    /// Paint, and what was fitted before edits, exist only for a terrain in memory.
-    pub(super) fn streaming(&self) -> StreamOptions {
-        let SavedTerrain { void_mask, height_step, curvature_scale } = &self.terrain.saved;
-        let is_edited =
-            void_mask.is_some() || height_step.or(*curvature_scale).is_some() || !self.ground.paint.is_empty();
-        StreamOptions { is_whole: self.stream.is_whole || is_edited, ..self.stream }
+    /// Whether they read the file at this absolute path, or would read one that was put there: a sidecar, a tile in a
+    /// folder of tiles, or a map in a material's folder.
+    pub fn would_read(&self, path: &Path) -> bool {
+        let is_it = |file: PathBuf| resolve(&file).is_ok_and(|file| file == path);
+        let is_in = |folder: &Path| folder.canonicalize().is_ok_and(|folder| Some(&*folder) == path.parent());
+        let is_tile =
+            matches!(&self.terrain.heights, Some(Heights::File(folder)) if is_in(folder) && is_tile_name(path));
+        let mut materials = self.ground.layers.iter().flat_map(|layer| &layer.material);
+        let is_material = is_map_name(path) && materials.any(|folder| is_in(folder) || is_in(&folder.join("textures")));
+        is_tile || is_material || self.files().any(|file| sidecar_paths(&file).any(is_it) || is_it(file))
+    }
+
+    /// A saved scene may have been made for editing, so however large it is, a budget that can hold it whole does so.
+    pub(super) fn is_saved_and_within_budget(&self) -> bool {
+        let (Some(Heights::File(path)), Some(budget)) = (&self.terrain.heights, self.stream.memory_budget) else {
+            return false;
+        };
+        self.was_saved && tiff_size(path).is_ok_and(|size| budget_to_hold(size) <= budget.get().into())
     }
 
     pub(super) fn smooths(&self) -> bool {
@@ -82,7 +104,13 @@ impl SceneOptions {
     }
 }
 
-/// Whether a path names a scene, not a heightmap.
+/// Whether an input is a scene. So is a copy of a save under a name that no heightmap has, such as `hill.bak`.
+pub fn holds_scene(path: &Path) -> bool {
+    let is_a_save = || read_if_text(path).is_ok_and(|text| text.is_some_and(|text| text.contains(file::SAVED_KEY)));
+    is_scene_file(path) || (!is_heightmap_name(path) && is_a_save())
+}
+
+/// Whether a path has a scene's extension.
 pub fn is_scene_file(path: &Path) -> bool {
     extension(path) == "toml"
 }

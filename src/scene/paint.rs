@@ -1,13 +1,13 @@
 //! Paint: weights laid by hand over whatever rules and splat maps say.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 use glam::UVec2;
-use image::{Rgba, RgbaImage};
+use image::{GrayImage, Rgba, RgbaImage};
 
+use super::channel::{MapChannel, Picture};
 use super::ground::MAX_LAYERS;
 use crate::formats::read_sample_map;
+use crate::memory;
 
 /// Each layer's share of one sample, in 255ths. What they leave of 255 shows the ground beneath.
 pub type Shares = [u8; MAX_LAYERS];
@@ -42,24 +42,36 @@ impl Paint {
         self.images.iter().all(|image| image.iter().all(|&share| share == 0))
     }
 
-    pub(super) fn read(paths: &[PathBuf], size: UVec2, layers: usize) -> Result<Self> {
-        let read = |(path, first): (&PathBuf, usize)| {
-            let (picture, name) = (read_sample_map(path, size)?, path.display());
-            let (has_alpha, mut image) = (picture.color().has_alpha(), picture.into_rgba8());
-            if !has_alpha {
-                image.pixels_mut().for_each(|pixel| pixel[3] = 0);
+    /// One layer's shares, unless it has no paint.
+    pub fn of_layer(&self, layer: usize) -> Option<GrayImage> {
+        let image = self.images.get(layer / 4)?;
+        let shares = || image.as_chunks::<4>().0.iter().map(|pixel| pixel[layer % 4]);
+        let is_painted = shares().any(|share| share > 0);
+        is_painted.then(|| GrayImage::from_raw(image.width(), image.height(), shares().collect()))?
+    }
+
+    /// `maps` has each layer's paint, if it has any. With none at all, there is no [`Paint`].
+    pub(super) fn read(maps: &[Option<MapChannel>], size: UVec2, layers: usize) -> Result<Option<Self>> {
+        let mut paint = None;
+        // One picture at a time, since each is as large as the terrain.
+        let painted: Vec<_> = maps.iter().enumerate().filter_map(|(layer, map)| Some((layer, map.as_ref()?))).collect();
+        for in_one_file in painted.chunk_by(|(_, a), (_, b)| a.file == b.file) {
+            let file = &in_one_file[0].1.file;
+            let picture = Picture::new(read_sample_map(file, size)?);
+            if paint.is_none() {
+                memory::check_available(4 * size.as_u64vec2().element_product() * layers.div_ceil(4) as u64)?;
             }
-            let fits =
-                image.pixels().all(|pixel| pixel.0.iter().skip(layers.saturating_sub(first)).all(|&share| share == 0));
-            ensure!(
-                fits,
-                "the paint map {name} has paint for layers after number {layers}; give as many as were painted"
-            );
-            Ok(image)
-        };
-        let mut images: Vec<_> = paths.iter().zip((0..).step_by(4)).map(read).collect::<Result<_>>()?;
-        // Layers may have been added since, or ones with no paint taken away.
-        images.resize_with(layers.div_ceil(4), || RgbaImage::new(size.x, size.y));
-        Ok(Self { images })
+            let Self { images } = paint.get_or_insert_with(|| Self::clear(size, layers));
+            for &(layer, map) in in_one_file {
+                ensure!(
+                    layer < layers || picture.is_zero_in(map.channel),
+                    "the paint map {} has paint for layers after number {layers}; give as many as were painted",
+                    file.display()
+                );
+                let pixels = images.get_mut(layer / 4).into_iter().flat_map(|image| image.as_chunks_mut::<4>().0);
+                pixels.zip(picture.values(map.channel)).for_each(|(pixel, share)| pixel[layer % 4] = share);
+            }
+        }
+        Ok(paint)
     }
 }

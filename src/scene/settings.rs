@@ -5,6 +5,7 @@ use glam::{DVec2, UVec2, Vec3};
 use toml::Value;
 
 use super::{DrawingOptions, Scene, Shading, TerrainOptions, View};
+use crate::formats::Nodata;
 
 #[derive(Default)]
 pub(crate) struct Settings(Vec<(&'static str, Value)>);
@@ -27,6 +28,11 @@ impl Settings {
     pub fn to_table(&self, heading: &str) -> String {
         let lines: String = self.0.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
         if lines.is_empty() { lines } else { format!("\n{heading}\n{lines}") }
+    }
+
+    /// As an inline table.
+    pub fn into_value(self) -> Value {
+        Value::Table(self.0.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
     }
 
     pub fn to_flags(&self) -> Vec<String> {
@@ -63,6 +69,13 @@ fn size(size: UVec2) -> String {
     format!("{}x{}", size.x, size.y)
 }
 
+fn nodata(nodata: Nodata) -> Value {
+    match nodata {
+        Nodata::None => "none".into(),
+        Nodata::Value(value) => value.into(),
+    }
+}
+
 pub(crate) fn terrain(TerrainOptions { read, grid, .. }: &TerrainOptions) -> Settings {
     let pair = |pair: DVec2| pair.to_array().to_vec();
     (Settings::default().some("grid", grid.map(size)))
@@ -75,6 +88,7 @@ pub(crate) fn terrain(TerrainOptions { read, grid, .. }: &TerrainOptions) -> Set
         .some("raw-type", read.raw_type.map(name))
         .some("byte-order", read.byte_order.map(name))
         .some("encoding", read.encoding.map(name))
+        .some("nodata", read.nodata.map(nodata))
         .some("voids", read.voids.map(name))
 }
 

@@ -1,12 +1,13 @@
 //! Splat maps: images that say how much of each layer lies where.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use glam::{DVec2, UVec2};
-use image::{DynamicImage, GrayImage, Luma, RgbaImage, imageops};
+use image::{GrayImage, Luma, RgbaImage, imageops};
 use rayon::prelude::*;
 
+use super::channel::{Channel, MapChannel, Picture};
 use super::ground::{Cover, drape};
 use crate::formats::read_picture;
 
@@ -17,57 +18,23 @@ pub struct Splat {
     pub images: Vec<RgbaImage>,
 }
 
-/// One file: a grey one is a single alpha, and a colour one is three or four weights.
-struct Map {
-    channels: Vec<GrayImage>,
-    is_grey: bool,
-    may_be_colour: bool,
-}
-
-/// Reads the maps for `layers` layers: how each covers the ground, and its weights. A bare base has none.
-pub(super) fn read_weights(paths: &[PathBuf], layers: usize) -> Result<Vec<(Cover, Option<GrayImage>)>> {
-    let mut maps = paths.par_iter().map(|path| read_picture(path).map(Map::new)).collect::<Result<Vec<_>>>()?;
-    // Layers that nobody has painted give a colour map that is all black, and so looks grey.
-    let count_of =
-        |maps: &[Map]| usize::from(maps[0].is_grey) + maps.iter().map(|map| map.channels.len()).sum::<usize>();
-    for index in (0..maps.len()).rev() {
-        if count_of(&maps) < layers && maps[index].may_be_colour {
-            let black = maps[index].channels[0].clone();
-            maps[index] = Map { channels: vec![black; 3], is_grey: false, may_be_colour: true };
-        }
-    }
-    let base = usize::from(maps.first().is_none_or(|map| map.is_grey));
-    let mut count = count_of(&maps);
-    for map in maps.iter_mut().rev().filter(|map| !map.is_grey) {
-        while count > layers && map.channels.pop_if(|spare| spare.iter().all(|&weight| weight == 0)).is_some() {
-            count -= 1;
-        }
-    }
-    ensure!(
-        count == layers,
-        "the splat maps have weights for {count} layers, and there are {layers}; give one layer for each"
-    );
-
-    let (mut weights, mut follows_colour) = (vec![(Cover::Base, None); base], false);
-    for map in maps {
-        for channel in map.channels {
-            let cover = if follows_colour && !map.is_grey { Cover::Beside } else { Cover::Over };
-            weights.push((if weights.is_empty() { Cover::Base } else { cover }, Some(channel)));
-            follows_colour = !map.is_grey;
-        }
-    }
-    Ok(weights)
+/// Where one layer's weights are read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SplatWeights {
+    /// A channel of a splat map.
+    pub map: MapChannel,
+    /// Layers that follow each other with the same number lie [beside](Cover::Beside) each other.
+    pub group: u32,
 }
 
 pub(super) fn read_alpha(path: &Path) -> Result<GrayImage> {
-    let picture = read_picture(path)?;
-    let is_grey = picture.to_rgb8().pixels().all(|pixel| pixel[0] == pixel[1] && pixel[1] == pixel[2]);
+    let picture = Picture::new(read_picture(path)?);
     ensure!(
-        is_grey,
+        picture.pixels().all(|[red, green, blue, _]| red == green && green == blue),
         "{} is in colour, and an alpha map is grey; for a weight in each channel, give it as a splat map",
         path.display()
     );
-    Ok(Map::new(picture.into_luma_alpha8().into()).channels.remove(0))
+    Ok(picture.to_grey_image(Channel::Grey))
 }
 
 impl Splat {
@@ -97,25 +64,6 @@ impl Splat {
     /// The width and height of its images.
     pub fn size(&self) -> UVec2 {
         self.images[0].dimensions().into()
-    }
-}
-
-impl Map {
-    fn new(picture: DynamicImage) -> Self {
-        let has_colour = picture.color().has_color();
-        let pixels = picture.into_rgba8();
-        let channel = |of: &dyn Fn([u8; 4]) -> u8| {
-            GrayImage::from_fn(pixels.width(), pixels.height(), |x, y| Luma([of(pixels[(x, y)].0)]))
-        };
-        let is_opaque = pixels.pixels().all(|pixel| pixel[3] == 255);
-        if !has_colour || (is_opaque && pixels.pixels().all(|pixel| pixel[0] == pixel[1] && pixel[1] == pixel[2])) {
-            // A mask painted in white on a clear background has its shape in the alpha.
-            let alpha = channel(&|[grey, _, _, alpha]| (u16::from(grey) * u16::from(alpha) / 255) as u8);
-            let may_be_colour = has_colour && alpha.iter().all(|&weight| weight == 0);
-            return Self { channels: vec![alpha], is_grey: true, may_be_colour };
-        }
-        let channels = (0..if is_opaque { 3 } else { 4 }).map(|index| channel(&|pixel| pixel[index])).collect();
-        Self { channels, is_grey: false, may_be_colour: false }
     }
 }
 

@@ -55,11 +55,17 @@ pub(super) fn build(
     file: &File,
     head: impl FnOnce(Digest) -> Head,
 ) -> Result<()> {
-    let Elevations { heights, cell, step, georeference } = source;
+    let Elevations { heights, cell, step, georeference, filled_voids, curvature_scale } = source;
     let progress = Progress::start("surveying the terrain".into(), None);
-    let voids = voids::fill(&heights)?;
+    let voids = match (voids::fill(&heights)?, filled_voids) {
+        (Some(open), Some(filled)) => Some(Sheet::from_blocks(heights.size(), Some(folder), |region| {
+            Ok(open.read(region)?.zip(&filled.read(region)?, u8::max))
+        })?),
+        (open, filled) => open.or(filled),
+    };
     let mut digest = Digest::of(&heights, voids.as_ref(), cell)?;
-    let lit = LitSheets::new(&heights, cell, if smooths { step } else { 0.0 }, digest.span(), folder)?;
+    let mut lit = LitSheets::new(&heights, cell, if smooths { step } else { 0.0 }, digest.span(), folder)?;
+    lit.curvature_scale = curvature_scale.unwrap_or(lit.curvature_scale);
     (digest.step, digest.georeference) = (step, georeference);
     (digest.curvature_scale, digest.is_smoothed) = (lit.curvature_scale, lit.smooths());
     drop(progress);

@@ -24,7 +24,7 @@ use anyhow::Result;
 
 use crate::terrain::{Heightmap, PatchSize};
 pub use cache::{Cache, CacheEntry};
-pub use open::{Opened, Reading, from_memory, open, survey};
+pub use open::{Opened, Reading, budget_to_hold, from_memory, open, survey};
 use pages::PageCache;
 use pyramid::Pyramid;
 pub use records::Damaged;

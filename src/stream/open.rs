@@ -12,11 +12,11 @@ use super::home::Home;
 use super::pyramid::{Head, Pyramid, TILES};
 use super::tile::TILE_BYTES;
 use super::{Stream, StreamOptions};
-use crate::formats::{self, Elevations, ReadOptions, Room, TooLarge, stamp, tiles_in};
+use crate::formats::{self, Elevations, ReadOptions, Room, SavedTerrain, TooLarge, stamp, tiles_in};
 use crate::terrain::{Heightmap, TilePyramid};
 
 /// Raise it whenever the same source would give other tiles.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// A terrain, ready to be drawn.
 pub enum Opened {
@@ -33,25 +33,32 @@ pub struct Reading<'a> {
     pub path: &'a Path,
     /// What its numbers mean.
     pub read: &'a ReadOptions,
+    /// What its scene knows of it.
+    pub saved: &'a SavedTerrain,
     /// Whether terraces are taken out of the light.
     pub smooths: bool,
-    /// Those two as flags, to tell entries apart in a list.
+    /// `read` and `smooths` as flags, to tell entries apart in a list.
     pub flags: &'a [String],
 }
 
 /// Reads a small file, and streams a large one from the cache.
 pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -> Result<Opened> {
-    let Reading { path, read, smooths, flags } = reading;
+    let Reading { path, read, saved, smooths, flags } = reading;
     // The folder is resolved and the name is not: formats, places and sidecars go by a link's own name.
     let source = match path.parent().zip(path.file_name()).filter(|_| !path.is_dir()) {
         Some((folder, name)) => Path::new(".").join(folder).canonicalize().map(|folder| folder.join(name)),
         None => path.canonicalize(),
     };
     let source = source.unwrap_or(path.to_owned());
-    let key = format!("{source:?} {:?} {smooths}", ReadOptions { voids: None, ..read.clone() });
+    let fixed =
+        SavedTerrain { void_mask: saved.void_mask.as_ref().and_then(|mask| mask.canonicalize().ok()), ..*saved };
+    let key = format!("{source:?} {:?} {fixed:?} {smooths}", ReadOptions { voids: None, ..read.clone() });
     let label = flags.iter().fold(source.display().to_string(), |label, flag| format!("{label} {flag}"));
     let files = || if path.is_dir() { tiles_in(path) } else { Ok(vec![path.to_owned()]) };
-    let identify = || Ok(format!("{VERSION} {} {key}\n{}", env!("CARGO_PKG_VERSION"), stamp(files()?)));
+    let identify = || {
+        let stamps = stamp(files()?.into_iter().chain(saved.void_mask.clone()));
+        Ok(format!("{VERSION} {} {key}\n{stamps}", env!("CARGO_PKG_VERSION")))
+    };
     let identity: Result<String> = identify();
     let is_current = |head: &Head| identity.as_ref().is_ok_and(|identity| *identity == head.identity);
 
@@ -62,7 +69,10 @@ pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -
             None => {
                 let mut remarks = Vec::new();
                 let TooLarge(size) = match formats::read_heightmap(path, read, Room::IfSmall, &mut remarks) {
-                    Ok(map) => return Ok(Opened::Held(map.into())).inspect(|_| notes.append(&mut remarks)),
+                    Ok(map) => {
+                        notes.append(&mut remarks);
+                        return Ok(Opened::Held(saved.apply_to(map)?.into()));
+                    }
                     Err(error) => error.downcast()?,
                 };
                 let (home, cache) = cached?;
@@ -71,6 +81,7 @@ pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -
                     let (identity, mut remarks) = (identify()?, Vec::new());
                     make_room(&cache, &home, size, notes)?;
                     let elevations = formats::read_elevations(path, read, Room::Disk(home.folder()), &mut remarks)?;
+                    let elevations = elevations.with_saved(saved)?;
                     ensure!(identify()? == identity, "{} changed while it was read; open it again", path.display());
                     builder::build(elevations, smooths, home.folder(), file, |digest| Head {
                         identity,
@@ -86,10 +97,15 @@ pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -
     Ok(Opened::Streamed(Stream::new(Pyramid::new(home, records, head), options.memory_budget)))
 }
 
+/// The least `--memory-budget` that holds every tile of a map with so many samples.
+pub fn budget_to_hold(size: UVec2) -> u64 {
+    (u64::from(TilePyramid::new(size.max(UVec2::splat(2)) - 1).slots()) * TILE_BYTES).div_ceil(1 << 20)
+}
+
 /// Streams a map from temporary files if its tiles are over the budget. It never touches the cache.
 pub fn from_memory(map: Heightmap, options: StreamOptions, smooths: bool) -> Result<Opened> {
-    let bytes = u64::from(TilePyramid::new(map.last()).slots()) * TILE_BYTES;
-    if options.is_whole || options.memory_budget.is_none_or(|budget| bytes <= u64::from(budget.get()) << 20) {
+    if options.is_whole || options.memory_budget.is_none_or(|budget| budget_to_hold(map.size()) <= budget.get().into())
+    {
         return Ok(Opened::Held(map.into()));
     }
     let home = Home::Temporary(std::env::temp_dir());

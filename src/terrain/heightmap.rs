@@ -28,7 +28,7 @@ pub struct Heightmap {
     cell: DVec2,
     heights: Vec<f32>,
     /// 1 for each void. Empty if there are none.
-    is_void: Vec<u8>,
+    is_void: Arc<Vec<u8>>,
     /// If it has these, it has neither of those.
     pages: Option<Arc<dyn Pages>>,
     span: Span,
@@ -55,6 +55,7 @@ impl Heightmap {
         // Rounding can take a filled height a hair beyond the data.
         let span = if is_void.is_empty() { span } else { Span::of(&heights) };
         let (pages, georeference, curvature_scale, spans) = Default::default();
+        let is_void = is_void.into();
         Ok(Self { size, cell, heights, is_void, pages, span, step: 0.0, georeference, curvature_scale, spans })
     }
 
@@ -96,7 +97,7 @@ impl Heightmap {
     /// Marks more samples as voids, and keeps their heights as the fill.
     pub fn with_voids(self, is_void: impl Fn(UVec2) -> bool) -> Self {
         let is_void: Vec<_> = grid::points(self.size).map(|at| u8::from(self.is_void(at) || is_void(at))).collect();
-        Self { is_void: if is_void.contains(&1) { is_void } else { Vec::new() }, ..self }
+        Self { is_void: if is_void.contains(&1) { is_void.into() } else { Arc::default() }, ..self }
     }
 
     /// Replaces the heights of a region with `height(sample, old height)`. Voids stay voids, with a new fill.
@@ -125,6 +126,24 @@ impl Heightmap {
     /// What makes its sharpest ridges' curvature about 1. It is fitted once, so that no edit moves far-off layers.
     pub fn curvature_scale(&self) -> f32 {
         *self.curvature_scale.get_or_init(|| landform::curvature_scale(self.crop(self.region()), self.cell))
+    }
+
+    /// [`Self::curvature_scale`], if it has been given or fitted yet.
+    pub fn fixed_curvature_scale(&self) -> Option<f32> {
+        self.curvature_scale.get().copied()
+    }
+
+    /// A clone that takes `heights`, which must equal its own, and so copies nothing large.
+    pub(crate) fn clone_around(&self, heights: Vec<f32>) -> Self {
+        Self {
+            heights,
+            is_void: self.is_void.clone(),
+            pages: self.pages.clone(),
+            georeference: self.georeference.clone(),
+            curvature_scale: self.curvature_scale.clone(),
+            spans: OnceLock::new(),
+            ..*self
+        }
     }
 
     /// Where it lies on a map, if its file said so.

@@ -35,6 +35,10 @@ pub(super) enum Action {
     Save(Option<PathBuf>),
     AskWhereToSave,
     AskWhatToOpen,
+    /// Closes the error that is showing or, with none, asks to quit.
+    Escape,
+    /// The answer about the recovery copy that is offered.
+    Recovery(RecoveryChoice),
     /// After asking what to do with unsaved strokes.
     Leave(Exit),
     /// The answer: whether to save them first.
@@ -47,6 +51,15 @@ pub(super) enum Action {
     Panel,
     Screenshot,
     Fullscreen,
+}
+
+/// What to do with unsaved work that an earlier window has left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum RecoveryChoice {
+    Recover,
+    Delete,
+    /// Leave it on disk, to be offered again.
+    Later,
 }
 
 /// A way to stop working on a scene.

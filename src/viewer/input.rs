@@ -34,7 +34,7 @@ pub const KEYS: [(&str, &str); 24] = [
     ("F", "freeze culling"),
     ("F1", "hide or show the panel"),
     ("F11, F12", "full screen, screenshot"),
-    ("Esc", "quit"),
+    ("Esc", "close an error, or quit"),
 ];
 
 /// Touchpads scroll in pixels, and this many count as one notch of a wheel.
@@ -158,7 +158,7 @@ impl Input {
             (_, KeyCode::BracketLeft) => Action::ScaleBrush(0.8),
             (_, KeyCode::BracketRight) => Action::ScaleBrush(1.25),
             _ if event.repeat => return None,
-            (Key::Named(NamedKey::Escape), _) => Action::Leave(Exit::Quit),
+            (Key::Named(NamedKey::Escape), _) => Action::Escape,
             (_, KeyCode::Tab) => Action::Wireframe,
             (_, KeyCode::KeyF) => Action::Freeze,
             (_, KeyCode::KeyG) => Action::Walk,

@@ -54,7 +54,7 @@ pub struct WindowOptions {
 
 /// Shows a scene until the window closes. With [`WindowOptions::frames`], it returns a line on how long they took.
 ///
-/// If it ends with unsaved strokes that the user has not given up, as when the device is lost, it writes a recovery copy.
+/// It keeps a recovery copy of unsaved strokes, which stays on disk unless the user saves them or gives them up.
 ///
 /// `open` gives the scene. It runs on another thread, while this one loads the drivers. `steer` runs before each redraw.
 pub fn run(
@@ -73,7 +73,7 @@ pub fn run(
     let _ = ctrlc::set_handler(move || {
         // A closing terminal may signal twice at once, and only a later signal means that the user has given up.
         if first_signal.get_or_insert_with(Instant::now).elapsed() > PATIENCE || proxy.send_event(()).is_err() {
-            std::process::exit(1);
+            crate::output::exit_at_once(1);
         }
     });
     let mut app =

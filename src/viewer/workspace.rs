@@ -9,7 +9,7 @@ use glam::{DVec2, Vec3};
 
 use super::brushing::Brushing;
 use super::pilot::{Pilot, ground_at};
-use crate::edit::Document;
+use crate::edit::{AUTOSAVE_DELAY, Autosave, Document, RecoveryCopy};
 use crate::gpu::Device;
 use crate::output::note;
 use crate::render::paths::PathInfo;
@@ -25,6 +25,7 @@ pub(super) struct Workspace {
     pub document: Document,
     /// The user has chosen to lose its unsaved strokes.
     pub is_given_up: bool,
+    pub autosave: Autosave,
     pub pilot: Pilot,
     pub brushing: Brushing,
     /// Each layer's mean colour.
@@ -56,6 +57,7 @@ impl Workspace {
             brushing: Brushing::new(&scene.terrain),
             swatches: scene.ground.layers.iter().map(|layer| layer.material.mean_albedo()).collect(),
             is_given_up: false,
+            autosave: Autosave::new(AUTOSAVE_DELAY, None),
             times: VecDeque::new(),
             last_frame: None,
             shown: None,
@@ -78,6 +80,13 @@ impl Workspace {
         flags.camera.size = Some(scene.view.size);
         let document = Document::open(Some(file), &flags, notes)?;
         self.showing(document, paths).with_context(|| format!("cannot show {}", file.display()))
+    }
+
+    /// The same document with the work in a recovery copy, which from then on it keeps up to date.
+    pub fn recover(&self, copy: RecoveryCopy, paths: &[PathInfo], notes: &mut Vec<String>) -> Result<Self> {
+        let mut other = self.showing(self.document.recover(&copy, notes)?, paths)?;
+        other.autosave = Autosave::new(AUTOSAVE_DELAY, Some(copy));
+        Ok(other)
     }
 
     /// Reads the document's files again, and keeps the user's place. If that fails, nothing changes.
@@ -108,7 +117,8 @@ impl Workspace {
     /// Another document, drawn once to see that it can be drawn.
     fn showing(&self, document: Document, paths: &[PathInfo]) -> Result<Self> {
         let mut other = Self::new(self.renderer.device(), document, paths)?;
-        other.draw(true)?;
+        // Recovered work that cannot be drawn is in its copy already.
+        other.draw(true).inspect_err(|_| other.is_given_up = true)?;
         other.shown = None;
         Ok(other)
     }
@@ -221,11 +231,14 @@ fn new_renderer(device: &Arc<Device>, scene: &Scene, paths: &[PathInfo]) -> Resu
 /// Whatever ends the window: a lost device, a signal to stop, or a panic.
 impl Drop for Workspace {
     fn drop(&mut self) {
-        if self.document.is_unsaved() && !self.is_given_up {
-            match self.document.save_recovery() {
-                Ok(path) => note(format!("the unsaved work is in {}", path.display())),
-                Err(error) => note(format!("the unsaved work is lost: {error:#}")),
-            }
+        let is_needed = self.document.is_unsaved() && !self.is_given_up;
+        let outcome =
+            if is_needed { self.autosave.finish(&mut self.document) } else { self.autosave.discard().map(|()| None) };
+        match outcome {
+            Ok(Some(path)) => note(format!("the unsaved work is in {}", path.display())),
+            Ok(None) => {}
+            Err(error) if is_needed => note(format!("the unsaved work cannot be written: {error:#}")),
+            Err(error) => note(format!("{error:#}")),
         }
     }
 }

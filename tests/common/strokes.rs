@@ -93,8 +93,16 @@ pub fn write_mixed_scene(folder: &Folder, size: UVec2) {
     folder.write("mixed.toml", scene);
 }
 
+/// A stroke with each tool.
+pub fn scribble(document: &mut Document, seed: u64) {
+    let mut random = Rng::with_seed(seed);
+    (0..7).for_each(|turn| Stroke::random(&mut random, document, turn).apply(document));
+}
+
 /// Every bit that a stroke can change.
-pub fn contents(document: &Document) -> (Vec<u32>, Option<oreum::scene::Paint>) {
+pub type Contents = (Vec<u32>, Option<oreum::scene::Paint>);
+
+pub fn contents(document: &Document) -> Contents {
     let heights = document.scene.terrain.heights().iter().map(|height| height.to_bits()).collect();
     (heights, document.scene.paint.clone().filter(|paint| !paint.is_clear()))
 }

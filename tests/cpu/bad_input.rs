@@ -87,6 +87,30 @@ fn an_output_that_cannot_be_written_or_would_lose_an_input_is_refused() {
 }
 
 #[test]
+fn an_output_that_would_change_how_an_input_reads_or_mix_with_another_is_refused() {
+    let folder = Folder::new();
+    GrayImage::new(4, 4).save(folder.place("moss/color.png")).unwrap();
+    folder.write("g.asc", "ncols 2\nnrows 2\ncellsize 5\n1 2\n3 4");
+    folder.write("g.prj", "Units METERS");
+    folder.place("tiles/a.tif");
+    folder.run("export g.asc -o tiles/a.tif").succeeds();
+    for arguments in [
+        "render g.asc -o x.png --stats g.prj",
+        "render tiles/a.tif -o x.png --stats tiles/a.tif.aux.xml",
+        "render tiles -o x.png --depth tiles/a.tfw",
+        "bench g.asc --json g.PRJ",
+        "export tiles --exaggeration 2 -o tiles/merged.tif",
+        "export g.asc --layer moss -o moss/height.png",
+    ] {
+        folder.run(arguments).fails(1, &["also an input"]);
+    }
+    folder.run("render g.asc -o - --depth -").fails(1, &["standard output"]);
+    folder.run("bench g.asc --json - --csv /dev/stdout").fails(1, &["standard output"]);
+    folder.run("export tiles -o tiles/merged.r32").succeeds();
+    assert!(folder.names() == ["g.asc", "g.prj", "moss", "tiles"] && folder.read("g.prj") == b"Units METERS");
+}
+
+#[test]
 fn a_missing_driver_or_display_names_the_cure() {
     let folder = Folder::new();
     for arguments in ["render --grid 2x2 -o out.png", "devices", "paths"] {

@@ -11,9 +11,16 @@ mod export;
 mod formats;
 mod generate;
 mod ground;
+mod keeping;
 mod level_of_detail;
+#[cfg(target_os = "linux")]
+mod limits;
 mod picking;
+mod recovery;
 mod reopening;
+mod round_trip;
+#[cfg(target_os = "linux")]
+mod save_model;
 mod saving;
 mod scenes;
 mod statistics;

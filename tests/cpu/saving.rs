@@ -1,20 +1,14 @@
 //! Saved scenes: exact, whole after any failure, and readable for good.
 
-use fastrand::Rng;
 use oreum::edit::{Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
 use oreum::scene::{Scene, SceneOptions, Weights};
 use oreum::terrain::grid;
 
 use crate::common::program::Folder;
-use crate::common::strokes::{self, Stroke, contents};
+use crate::common::strokes::{self, Stroke, contents, scribble};
 
 const SIZE: UVec2 = UVec2::new(130, 90);
-
-fn scribble(document: &mut Document, seed: u64) {
-    let mut random = Rng::with_seed(seed);
-    (0..7).for_each(|turn| Stroke::random(&mut random, document, turn).apply(document));
-}
 
 /// All but the heights and the paint.
 fn facts(Scene { terrain, voids, ground, path, view, .. }: &Scene) -> String {
@@ -32,8 +26,10 @@ fn facts(Scene { terrain, voids, ground, path, view, .. }: &Scene) -> String {
     )
 }
 
-fn maps_in(folder: &Folder, name: &str) -> usize {
-    folder.path(name).read_dir().unwrap().count()
+/// The files in a folder whose names start so.
+fn maps_in(folder: &Folder, name: &str, start: &str) -> usize {
+    let entries = folder.path(name).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    entries.filter(|path| path.is_file() && path.file_name().unwrap().to_string_lossy().starts_with(start)).count()
 }
 
 #[test]
@@ -113,8 +109,8 @@ fn old_maps_go_unless_a_copy_of_the_scene_names_them_and_sources_need_not_stay()
         contents(&document)
     };
     save(1);
-    let (count, backed_up) = (maps_in(&folder, "a.maps"), save(2));
-    assert_eq!(maps_in(&folder, "a.maps"), count);
+    let backed_up = save(2);
+    assert_eq!(["a.maps", "a.maps/old"].map(|name| maps_in(&folder, name, "heights-")), [2, 1]);
     folder.write("a.toml.bak", folder.read("a.toml"));
     save(3);
     folder.write("backup.toml", folder.read("a.toml.bak"));
@@ -137,7 +133,7 @@ fn a_save_that_runs_out_of_room_or_is_killed_leaves_the_last_one_whole() {
         let mut document = strokes::open(&folder, "survey.asc");
         scribble(&mut document, 1);
         document.save_copy(&folder.path("a.toml")).unwrap();
-        let (last, count) = (contents(&document), maps_in(&folder, "a.maps"));
+        let (last, count) = (contents(&document), maps_in(&folder, "a.maps", ""));
         for (blocks, is_killed) in limits.into_iter().flat_map(|blocks| [(blocks, true), (blocks, false)]) {
             let trap = if is_killed { "ulimit -c 0" } else { "trap '' XFSZ" };
             let script = format!("{trap}; ulimit -f {blocks}; exec \"$0\" export survey.asc -o a.toml --force");
@@ -148,7 +144,11 @@ fn a_save_that_runs_out_of_room_or_is_killed_leaves_the_last_one_whole() {
                 assert_eq!(run.status, None, "{}", run.stderr);
             } else {
                 run.fails(1, &["not saved", "cannot write"]);
-                assert_eq!(maps_in(&folder, "a.maps"), count, "a failure, or the kill before it, left files behind");
+                assert_eq!(
+                    maps_in(&folder, "a.maps", ""),
+                    count,
+                    "a failure, or the kill before it, left files behind"
+                );
             }
             assert!(contents(&strokes::open(&folder, "a.toml")) == last, "at {blocks} blocks");
         }

@@ -153,7 +153,7 @@ fn a_mistake_gives_its_line_and_the_cure() {
         folder.write("a.toml", format!("version = 1\n{text}"));
         folder.run("render a.toml -o out.png").fails(1, &[&["a.toml"], phrases].concat());
     }
-    for (text, phrase) in [("version = 2\nnew = 1", "newer Oreum"), ("[camera]", "version = 1")] {
+    for (text, phrase) in [("version = 3\nnew = 1", "newer Oreum"), ("[camera]", "version = 2")] {
         folder.write("a.toml", text);
         folder.run("info a.toml").fails(1, &["line 1", phrase]);
     }

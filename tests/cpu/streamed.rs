@@ -87,3 +87,24 @@ fn editing_and_saving_say_why_not_and_export_holds_the_map_whole() {
     folder.run("export a.r32 -o b.r32 --memory-budget 1").succeeds();
     assert!(folder.read("a.r32") == folder.read("b.r32"));
 }
+
+#[test]
+fn a_large_save_is_streamed_from_the_cache_unless_a_budget_holds_it_whole() {
+    let folder = Folder::new();
+    let hills = terrains::hills(terrains::LONG, DVec2::ONE, 1);
+    let heights =
+        hills.heights().iter().enumerate().map(|(index, &height)| if index == 45_000 { f32::NAN } else { height });
+    folder.write("a.r32", heights.flat_map(f32::to_le_bytes).collect::<Vec<_>>());
+    folder.run("export a.r32 --raw-size 90000x9 -o a.toml").succeeds();
+    let pick = |flags: &str| {
+        let view = "--eye 45000,900,0 --target 45000,0,0 --size 3x3 --fov 0.1 --pixel 1,1 2,2 --json";
+        folder.run(&format!("pick a.toml {view} {flags}")).json()
+    };
+    let held = pick("--memory-budget 1000");
+    assert!(held[0]["void"] == true && !folder.path("cache").exists());
+    let streamed = pick("");
+    assert!(folder.path("cache").exists());
+    for (held, streamed) in [0, 1].map(|pixel| (&held[pixel], &streamed[pixel])) {
+        assert_eq!((&held["position"], &held["void"]), (&streamed["position"], &streamed["void"]));
+    }
+}

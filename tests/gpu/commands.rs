@@ -2,7 +2,7 @@
 
 use image::{ImageBuffer, Luma};
 
-use crate::common::program::Folder;
+use crate::common::program::{Folder, Run};
 
 #[test]
 fn render_writes_a_picture_its_depth_and_its_stats() {
@@ -76,4 +76,34 @@ fn values_that_the_device_lacks_are_named() {
     folder
         .run("render --grid 2x2 -o out.png --size 8x8 --validate --anisotropy 64")
         .fails(1, &["anisotropy of 64", "limit"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_finished_run_outlasts_an_output_that_cannot_be_written() {
+    let folder = Folder::new();
+    let bench = "bench --grid 4x4 --size 16x16 --paths instanced --rounds 1 --frames 1 --validate";
+    let into_a_full_disk = |arguments: &str| {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        Run::of(folder.command(arguments).env("TMPDIR", folder.path("")).stdout(full))
+    };
+    into_a_full_disk(&format!("{bench} --json r.json")).fails(1, &["standard output", "the result is in r.json"]);
+    into_a_full_disk(&format!("{bench} --json - --csv r.csv")).fails(1, &["kept in", "oreum-kept.json"]);
+    into_a_full_disk("render --grid 2x2 --size 8x8 -o out.png --trace --validate").fails(1, &["standard output"]);
+    folder.run("compare r.json oreum-kept.json").succeeds();
+    assert_eq!(folder.names(), ["oreum-kept.json", "out.png", "r.csv", "r.json"]);
+}
+
+/// `tests/saved` holds what released versions wrote.
+#[test]
+fn a_save_of_version_1_draws_the_same_picture_after_it_is_saved_as_version_2() {
+    let folder = Folder::new();
+    for name in ["scene-v1", "fitted-v1"] {
+        let old = format!("{}/tests/saved/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+        Run::of(folder.command("export -o new.toml --force").arg(&old)).succeeds();
+        assert!(folder.read("new.toml").starts_with(b"version = 2"));
+        Run::of(folder.command("render -o old.png --validate").arg(&old)).succeeds();
+        folder.run("render new.toml -o new.png --validate").succeeds();
+        assert!(folder.read("old.png") == folder.read("new.png"), "{name}");
+    }
 }

@@ -1,11 +1,11 @@
 //! Picks against the picture: its depth, and its weights.
 
 use fastrand::Rng;
-use oreum::glam::{DVec3, UVec2, Vec3};
+use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
 use oreum::render::Renderer;
 use oreum::render::paths::BUILT_IN;
-use oreum::scene::{Camera, Shading};
-use oreum::terrain::grid;
+use oreum::scene::{Camera, Scene, Shading};
+use oreum::terrain::{Heightmap, grid};
 
 use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke};
@@ -101,5 +101,32 @@ fn frozen_culling_shows_from_afar_only_what_the_first_camera_saw() {
             assert!(frozen.stats.triangles == seen.stats.triangles && frozen.depth_at(pixel.x, pixel.y).is_finite());
             assert!(frozen.coverage() < 0.5 * whole, "{}", path.name);
         }
+    });
+}
+
+#[test]
+fn ground_and_water_are_drawn_however_close_to_the_eye_they_are() {
+    let cell = DVec2::splat(30.0);
+    let slope = Heightmap::from_fn(UVec2::splat(9), cell, |at| 0.5 * 30.0 * at.x as f32).unwrap();
+    let mut scene = Scene::new(slope, &Default::default(), &mut Vec::new()).unwrap();
+    scene.view.size = UVec2::new(48, 32);
+    let ground = DVec3::new(100.0, 50.0, 110.0);
+    on_device(|device| {
+        let mut renderer = Renderer::new(device, &scene).unwrap();
+        for (gap, direction) in
+            [0.2, 0.04, 0.01, 0.001].into_iter().flat_map(|gap| [(gap, DVec3::NEG_Y), (gap, DVec3::X)])
+        {
+            let eye = ground + DVec3::Y * gap;
+            scene.view.camera = Camera { eye, target: eye + direction, fov: 45.0 };
+            let picture = Picture::with(&mut renderer, &scene);
+            for at in grid::points(scene.view.size) {
+                let (picked, drawn) = (scene.pick(at).unwrap().along as f32, picture.depth_at(at.x, at.y));
+                assert!((drawn / picked - 1.0).abs() < 0.05, "{gap} m over the ground, {at}: {drawn}, not {picked}");
+            }
+        }
+        scene.view.water = Some(80.0);
+        let eye = ground.with_y(f64::from(scene.view.water_level(&scene.terrain).unwrap()) + 0.01);
+        scene.view.camera = Camera { eye, target: ground, fov: 45.0 };
+        assert!((Picture::with(&mut renderer, &scene).depth_at(24, 16) - 0.01).abs() < 1e-3);
     });
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use fastrand::Rng;
+use oreum::edit::{Brush, Tool};
 use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2};
 use oreum::render::Renderer;
@@ -14,6 +15,7 @@ use oreum::stream::{Request, Tile, TileSource};
 use oreum::terrain::{Heightmap, PatchSize, TileId};
 
 use crate::common::program::Folder;
+use crate::common::strokes::{self, Stroke};
 use crate::common::terrains;
 use crate::harness::{Picture, on_both_devices, on_device};
 use crate::stage;
@@ -383,4 +385,31 @@ fn damage_anywhere_in_the_cache_is_mended_and_never_shows() {
         assert!(render() == (true, sound.clone()), "{name}");
     }
     assert!(render() == (false, sound));
+}
+
+#[test]
+fn a_saved_scene_streams_with_its_strokes_paint_and_voids() {
+    let folder = Folder::new();
+    strokes::write_survey(&folder, UVec2::new(1000, 771));
+    let mut document = strokes::open(&folder, "survey.asc");
+    for (tool, sample) in
+        [(Tool::Raise, [400.0, 308.0]), (Tool::Paint(5), [450.0, 260.0]), (Tool::Paint(1), [512.0, 300.0])]
+    {
+        let brush = Brush { tool, radius: 400.0, strength: 0.3, falloff: 1.0 };
+        Stroke::still(brush, DVec2::from(sample) * 7.5, 0.4).apply(&mut document);
+    }
+    document.scene.view.camera = looking(&document.scene.terrain, [450, 480], 900.0, [450, 290]);
+    document.save_copy(&folder.path("a.toml")).unwrap();
+    let mut flags = SceneOptions::default();
+    flags.stream.memory_budget = 10.try_into().ok();
+    let mut streamed = Scene::load(&flags.with_input(&folder.path("a.toml")).unwrap(), &mut Vec::new()).unwrap();
+    assert!(streamed.stream.is_some() && streamed.terrain.void_count() == document.scene.terrain.void_count());
+    on_device(|device| {
+        for shading in [Shading::Full, Shading::Weights] {
+            [&mut streamed, &mut document.scene].into_iter().for_each(|scene| scene.view.drawing.shading = shading);
+            assert_same(&Picture::of(device, &streamed), &Picture::of(device, &document.scene));
+        }
+        streamed.paint = None;
+        assert!(differing(&Picture::of(device, &streamed), &Picture::of(device, &document.scene), 20) > 500);
+    });
 }

@@ -56,6 +56,25 @@ impl Layout {
 
     /// How much samples that are `step` apart differ, against how much any two do: near 0 for terrain, 1 for noise.
     pub fn roughness(&self, bytes: &[u8], step: usize) -> f64 {
+        variance_ratio(&self.pairs(bytes, step))
+    }
+
+    /// The same for the samples' ranks. A few spikes outweigh all the ground in a variance, but not in a ranking.
+    fn rank_roughness(&self, bytes: &[u8], step: usize) -> f64 {
+        let mut pairs = self.pairs(bytes, step);
+        let mut values: Vec<_> = pairs.as_flattened_mut().iter_mut().collect();
+        values.sort_unstable_by(|a, b| a.total_cmp(b));
+        let mut lower = 0.0;
+        for equals in values.chunk_by_mut(|a, b| a == b) {
+            let count = equals.len() as f64;
+            equals.iter_mut().for_each(|value| **value = lower + count / 2.0);
+            lower += count;
+        }
+        variance_ratio(&pairs)
+    }
+
+    /// Samples from all over the file, each with the one that is `step` further on.
+    fn pairs(&self, bytes: &[u8], step: usize) -> Vec<[f64; 2]> {
         let value = |index| {
             Some(f64::from(self.value(bytes, index)))
                 .filter(|value| value.abs() < 1e30 && !self.may_be_void(bytes, index))
@@ -67,18 +86,10 @@ impl Layout {
                 && band(*index) == band(index + step)
                 && (step > 1 || !(index + 1).is_multiple_of(self.size.x as usize))
         };
-        let pairs: Vec<_> = self
-            .probes(bytes)
+        self.probes(bytes)
             .filter(has_neighbour)
-            .filter_map(|index| value(index).zip(value(index + step)))
-            .collect();
-        let mean = pairs.iter().map(|(first, second)| first + second).sum::<f64>() / (2 * pairs.len()) as f64;
-        let spread: f64 = pairs.iter().map(|(first, second)| (first - mean).powi(2) + (second - mean).powi(2)).sum();
-        if spread > 0.0 {
-            pairs.iter().map(|(first, second)| (first - second).powi(2)).sum::<f64>() / spread
-        } else {
-            0.0
-        }
+            .filter_map(|index| Some([value(index)?, value(index + step)?]))
+            .collect()
     }
 
     /// A few voids would outweigh all the terrain, so their bytes are passed over in either order.
@@ -98,7 +109,8 @@ impl Layout {
                 && row.is_plausible(bytes)
                 && (f64::MIN_POSITIVE..NOISE / 5.0).contains(&row.roughness(bytes, 1))
         };
-        let is_noise = self.count(bytes) >= 64 && self.roughness(bytes, 1) > NOISE;
+        let is_noise =
+            self.count(bytes) >= 64 && self.roughness(bytes, 1) > NOISE && self.rank_roughness(bytes, 1) > NOISE;
         [RawType::F32, RawType::U16, RawType::U8].iter().filter(|_| is_noise).copied().find(is_terrain_as)
     }
 
@@ -137,7 +149,8 @@ impl Layout {
     /// Little-endian, unless the other order is plainly better.
     pub fn in_likelier_order(self, bytes: &[u8]) -> Self {
         let big = Self { order: ByteOrder::Big, ..self };
-        let roughness = |layout: Self| layout.roughness(bytes, 1) + layout.roughness(bytes, self.size.x as usize);
+        let roughness =
+            |layout: Self| layout.rank_roughness(bytes, 1) + layout.rank_roughness(bytes, self.size.x as usize);
         let is_big = match self.kind {
             RawType::U8 => false,
             RawType::F32 => big.implausible_share(bytes) < self.implausible_share(bytes) / 4.0,
@@ -151,8 +164,9 @@ impl Layout {
 
     /// A wide map that happens to have a square number of samples: its true rows are several of these.
     pub fn is_too_narrow(&self, bytes: &[u8]) -> bool {
-        let down = |rows: usize| self.roughness(bytes, rows * self.size.x as usize);
-        self.size.x >= 32 && (2..=4).any(|rows| down(rows) < down(1) / 10.0 && down(rows) > 0.0)
+        let down = |rows: usize| self.rank_roughness(bytes, rows * self.size.x as usize);
+        let next_row = down(1);
+        self.size.x >= 32 && (2..=4).map(down).any(|further| further < next_row / 10.0 && further > 0.0)
     }
 
     pub fn describe(&self) -> String {
@@ -160,4 +174,11 @@ impl Layout {
         let order = if *kind == RawType::U8 { String::new() } else { format!(", {order:?}-endian") };
         format!("{x}x{y} samples of {kind:?}{order}").to_lowercase()
     }
+}
+
+/// The variance within the pairs, over that of all their values: Geary's C.
+fn variance_ratio(pairs: &[[f64; 2]]) -> f64 {
+    let mean = pairs.as_flattened().iter().sum::<f64>() / (2 * pairs.len()) as f64;
+    let spread: f64 = pairs.as_flattened().iter().map(|value| (value - mean).powi(2)).sum();
+    if spread > 0.0 { pairs.iter().map(|[first, second]| (first - second).powi(2)).sum::<f64>() / spread } else { 0.0 }
 }

@@ -47,7 +47,7 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
     }
     notes.extend(layout.doubts(&bytes, options));
     ensure!(
-        layout.is_plausible(&bytes),
+        layout.is_plausible(&bytes) || (options.raw_type.is_some() && options.byte_order.is_some()),
         "its bytes are not heights as 32-bit floats; check --raw-type and --byte-order"
     );
     if options.raw_size.is_none() || kinds.len() > 1 || (options.byte_order.is_none() && layout.kind != RawType::U8) {

@@ -11,9 +11,15 @@ use super::sidecars::Sidecars;
 use crate::formats::crs::{self, Crs, EARTH_RADIUS, Mercator};
 use crate::formats::placement::Placement;
 use crate::formats::raster::{Raster, Stored};
+use crate::terrain::GeoKeys;
 
 pub(super) const GDAL_METADATA: Tag = Tag::Unknown(42112);
+/// GDAL's metadata in every TIFF that Oreum writes: its unit is the metre. GDAL and other programs lay the same
+/// statement out differently, so these very bytes also tell that the file is as Oreum wrote it.
+pub(super) const OREUM_METADATA: &str =
+    r#"<GDALMetadata><Item name="UNITTYPE" sample="0" role="unittype">m</Item></GDALMetadata>"#;
 
+#[derive(Default)]
 pub(super) struct Tags {
     pub nodata: Option<f64>,
     pixel_scale: Vec<f64>,
@@ -35,6 +41,7 @@ impl Tags {
         };
         let (nodata, citations, metadata) =
             (text(Tag::GdalNodata)?, text(Tag::GeoAsciiParamsTag)?, text(GDAL_METADATA)?);
+        let sidecars = if metadata == OREUM_METADATA { sidecars.without_shared() } else { sidecars };
         let mut doubles = |tag| tiff.find_tag(tag)?.map_or(Ok(Vec::new()), Value::into_f64_vec);
         Ok(Self {
             nodata: sidecars.element("NoDataValue").unwrap_or(nodata).trim().replace(',', ".").parse().ok(),
@@ -49,6 +56,12 @@ impl Tags {
         })
     }
 
+    /// The coordinate system that a reader finds in these keys.
+    pub fn crs_in(system: &GeoKeys) -> Option<Crs> {
+        let (keys, doubles, citations) = (keys::directory(system), system.doubles.clone(), system.text.clone());
+        Self { keys, doubles, citations, ..Self::default() }.own_crs()
+    }
+
     #[inline]
     pub fn is_nodata(&self, sample: f64, stored: Stored) -> bool {
         // The tag is decimal text, which a float may not hold exactly.
@@ -59,12 +72,12 @@ impl Tags {
     /// Adds the raster's place and units.
     pub fn describe(&self, mut raster: Raster, notes: &mut Vec<String>) -> Raster {
         let projection = &self.sidecars.element("SRS").unwrap_or(self.sidecars.projection.clone());
-        let cited = keys::wkt_in(&self.citations).and_then(Crs::from_prj);
-        let crs = self.crs().or(cited).or(Crs::from_prj(projection));
+        let crs = self.own_crs().or(Crs::from_prj(projection));
+        raster.is_from_oreum = self.metadata == OREUM_METADATA;
         raster.placement = self.placement(crs).map(|tied| self.at_outer_corner(tied)).or(self.sidecars.placement(crs));
 
         let unit = self.height_unit(notes).or(crs::height_unit_in_prj(projection));
-        raster.system = Some(if self.crs().or(cited).is_none() && crs.is_some() {
+        raster.system = Some(if self.own_crs().is_none() && crs.is_some() {
             keys::from_prj(projection)
         } else {
             keys::from_tags(&self.keys, &self.doubles, &self.citations, unit.is_none_or(|unit| unit == 1.0))
@@ -99,7 +112,12 @@ impl Tags {
         Placement { corner: tied.corner - (tied.across + tied.down) * inset, ..tied }
     }
 
-    fn crs(&self) -> Option<Crs> {
+    /// From its keys or else its citations, and not from a sidecar.
+    fn own_crs(&self) -> Option<Crs> {
+        self.keyed_crs().or_else(|| keys::wkt_in(&self.citations).and_then(Crs::from_prj))
+    }
+
+    fn keyed_crs(&self) -> Option<Crs> {
         let code = self.short(PROJECTED_CRS);
         let citations = self.citations.to_lowercase().replace(['_', '-'], " ");
         let is_web = ["pseudo mercator", "web mercator", "google maps"].iter().any(|name| citations.contains(name));

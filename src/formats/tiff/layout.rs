@@ -12,7 +12,7 @@ use super::{Tiff, explain};
 use crate::formats::png::DEFLATE_RATIO;
 use crate::formats::raster::Stored;
 use crate::formats::source::{damaged, unsupported};
-use crate::terrain::large::allocate;
+use crate::memory::allocate;
 
 pub(super) struct Layout {
     pub size: UVec2,

@@ -25,8 +25,8 @@ use crate::terrain::large::{BLOCK, Sheet, in_parallel};
 use crate::terrain::{Region, Window};
 use layout::Layout;
 pub use sidecars::sidecar_paths;
-pub use write::exact_tiff;
 pub(super) use write::geotiff;
+pub use write::{exact_tiff, keeps_its_place};
 
 type Tiff = Decoder<Reader>;
 
@@ -76,6 +76,10 @@ pub(super) fn read_picture(source: &mut Source, check: impl Fn(u32, u32) -> Resu
         ImageBuffer::from_raw(x, y, pixels.into_values()?.into_flattened()).context("it is too large")?,
     );
     Ok(if count == 2 && layout.alpha.is_some() { picture.into_luma_alpha16().into() } else { picture })
+}
+
+pub(super) fn picture_size(source: &Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<UVec2> {
+    Ok(open(source, check)?.1.size)
 }
 
 fn open(source: &Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<(Tiff, Layout)> {

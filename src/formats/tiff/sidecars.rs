@@ -10,6 +10,7 @@ use crate::formats::placement::Placement;
 use crate::formats::source::{Source, beside};
 
 /// Their texts. Each may be empty.
+#[derive(Default)]
 pub(super) struct Sidecars {
     world: String,
     pub projection: String,
@@ -34,6 +35,11 @@ impl Sidecars {
             projection: source.sidecar(&projection)?,
             auxiliary: source.sidecar(&auxiliary)?,
         })
+    }
+
+    /// Only the `.aux.xml`. The others have no `.tif` in their names, and may belong to another file beside it.
+    pub fn without_shared(self) -> Self {
+        Self { auxiliary: self.auxiliary, ..Self::default() }
     }
 
     /// The first such element in the `.aux.xml`, which for a band's property is the first band's.

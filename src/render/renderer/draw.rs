@@ -10,7 +10,8 @@ use super::{PreparedPath, Renderer};
 use crate::gpu::Use;
 use crate::render::frame::Frame;
 use crate::render::frame_stats::FrameStats;
-use crate::render::frame_uniforms::{FrameUniforms, near_plane};
+use crate::render::frame_uniforms::FrameUniforms;
+use crate::render::near_plane::near_plane;
 use crate::render::paths::{Drawn, Square};
 use crate::render::streaming::{self, Arrays, Streaming};
 use crate::render::surface_cache::PageWindow;
@@ -25,7 +26,8 @@ impl Renderer {
     pub fn draw(&mut self, path: &mut PreparedPath, view: &View) -> Result<FrameStats> {
         ensure!(Arc::ptr_eq(&path.owner, &self.identity), "the path was prepared by another renderer");
         self.upload(path, view)?;
-        let window = self.cache.prepare(&mut self.staging, &self.terrain, view)?;
+        self.near = near_plane(&self.terrain, view);
+        let window = self.cache.prepare(&mut self.staging, &self.terrain, view, self.near)?;
         self.staging.flush()?;
 
         self.recorders.begin()?;
@@ -92,8 +94,9 @@ impl Renderer {
         };
 
         let cuts_voids = self.maps.tiles.cuts_voids;
-        let by_horizon =
-            view.drawing.applies(Effect::HorizonCulling) && !cuts_voids && is_in_the_open(&self.terrain, &frustum);
+        let by_horizon = view.drawing.applies(Effect::HorizonCulling)
+            && !cuts_voids
+            && is_in_the_open(&self.terrain, &frustum, self.near);
         let culling = Culling { by_frustum: !path.path.culls_patches(), by_horizon };
         self.selection.choose_culled(quadtree, &frustum, asked, culling);
 
@@ -118,7 +121,7 @@ impl Renderer {
         let quadtree = streamed.or(path.quadtree.map(|index| &self.quadtrees[index]));
         let selection = quadtree.map(|_| &self.selection);
         let patches = selection.map_or(&[][..], Selection::patches);
-        let uniforms = FrameUniforms::new(terrain, view, &self.maps.dome.sky, window);
+        let uniforms = FrameUniforms::new(terrain, view, self.near, &self.maps.dome.sky, window);
         let mut frame = Frame {
             variant: self.maps.variant(terrain, view, path.patch_size, window.is_some()),
             shared: self.maps.descriptors(recorder, view, uniforms)?,
@@ -150,8 +153,8 @@ impl Renderer {
 }
 
 /// Whether the eye is over the map, and so far above its ground that the near plane cuts no hole in it.
-fn is_in_the_open(terrain: &Heightmap, frustum: &Frustum) -> bool {
-    let reach = near_plane(terrain) * frustum.tangents.extend(1.0).length();
+fn is_in_the_open(terrain: &Heightmap, frustum: &Frustum, near: f64) -> bool {
+    let reach = near * frustum.tangents.extend(1.0).length();
     let corners = grid::CORNERS.map(|corner| frustum.eye + reach * (2.0 * corner.as_dvec2() - 1.0).extend(-1.0).xzy());
     corners.into_iter().all(|corner| terrain.ground_under(corner).is_some_and(|ground| corner.y > ground))
 }

@@ -9,7 +9,6 @@ use image::RgbImage;
 
 use super::edit_log::EditLog;
 use super::frame_stats::FrameStats;
-use super::frame_uniforms::near_plane;
 use super::maps::Maps;
 use super::paths::{self, DrawPath, PathInfo, Setup, SurfaceKind};
 use super::pipelines::Pipelines;
@@ -43,6 +42,8 @@ pub struct Renderer {
     cache: SurfaceCache,
     scenery: Scenery,
     targets: Option<Targets>,
+    /// The last frame's near plane, in metres.
+    near: f64,
     is_timed: bool,
     identity: Arc<()>,
 }
@@ -96,6 +97,7 @@ impl Renderer {
             cache: SurfaceCache::default(),
             scenery: Scenery::new(device),
             targets: None,
+            near: 0.0,
             is_timed: false,
             identity: Arc::default(),
             staging,
@@ -251,7 +253,7 @@ impl Renderer {
         if view.drawing.msaa > 1 {
             self.draw(path, &View { drawing: Drawing { msaa: 1, ..view.drawing }, ..*view })?;
         }
-        self.targets.as_ref().context(NOTHING_DRAWN)?.read_depth(&mut self.staging, near_plane(&self.terrain) as f32)
+        self.targets.as_ref().context(NOTHING_DRAWN)?.read_depth(&mut self.staging, self.near as f32)
     }
 
     pub(super) fn targets(&self) -> Result<&Targets> {

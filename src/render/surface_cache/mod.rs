@@ -42,11 +42,17 @@ pub(super) struct SurfaceCache {
 
 impl SurfaceCache {
     /// Makes the room that a view needs, before its frame is begun. `None` if that frame is to do without the cache.
-    pub fn prepare(&mut self, staging: &mut Staging, terrain: &Heightmap, view: &View) -> Result<Option<PageWindow>> {
+    pub fn prepare(
+        &mut self,
+        staging: &mut Staging,
+        terrain: &Heightmap,
+        view: &View,
+        near: f64,
+    ) -> Result<Option<PageWindow>> {
         if !view.drawing.applies(Effect::SurfaceCache) {
             return Ok(None);
         }
-        let Some(window) = PageWindow::of(terrain, &view.camera.frustum(view.size)) else { return Ok(None) };
+        let Some(window) = PageWindow::of(terrain, &view.camera.frustum(view.size), near) else { return Ok(None) };
         let shape = PoolShape::new(staging.device(), view.size, view.drawing.applies(Effect::Specular));
         self.pool.take_if(|pool| pool.shape != shape);
         if self.pool.is_none() {

@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use crate::render::frame_uniforms::near_plane;
 use crate::terrain::{Frustum, Heightmap, grid, least_footprint};
 
 /// Cells along a page's side.
@@ -37,7 +36,7 @@ pub(in crate::render) struct PageWindow {
 
 impl PageWindow {
     /// `None` if the eye is too far from the map, or the view too narrow.
-    pub(super) fn of(terrain: &Heightmap, frustum: &Frustum) -> Option<Self> {
+    pub(super) fn of(terrain: &Heightmap, frustum: &Frustum, near: f64) -> Option<Self> {
         // Texels stand on samples, and are as nearly square as that allows.
         let (cell, widest) = (terrain.cell(), terrain.cell().max_element());
         let stretch = (widest / cell).map(|ratio| ratio.log2().round().exp2());
@@ -61,7 +60,7 @@ impl PageWindow {
             && furthest < depth * f64::from(1 << (PAGE_LEVELS - 1 - sample_level));
         fits.then_some(Self {
             first_ray: frustum.ray(DVec2::ZERO).direction.as_vec3(),
-            near_plane: near_plane(terrain) as f32,
+            near_plane: near as f32,
             ray_step_x: (frustum.right / frustum.focal).as_vec3(),
             ray_step_y: (-frustum.up / frustum.focal).as_vec3(),
             least_width: (least_footprint(frustum, cell) * widest) as f32,

@@ -1,34 +1,46 @@
 //! Scene files: TOML that holds what the flags hold, and the layers. `docs/scenes.md` describes every key.
 
+mod layers;
+pub(crate) mod saved_maps;
 mod table;
-pub(super) mod write;
+pub(crate) mod write;
 
+use std::cell::RefCell;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use toml::de::DeTable;
 
-use super::ground_options::GroundOptions;
-use super::layer::{LayerOptions, RuleOptions};
 use super::{
-    Band, CameraOptions, DrawingOptions, Heights, LightOptions, Rule, SavedTerrain, SceneOptions, TerrainOptions,
-    built_in,
+    CameraOptions, DrawingOptions, GroundOptions, Heights, LightOptions, SavedTerrain, SceneOptions, TerrainOptions,
 };
 use crate::formats::{ReadOptions, read_text};
 use crate::terrain::check_size;
 use crate::values;
 use table::{Document, Table, Value, flag_text, items};
 
-const VERSION: &str = "1";
-const SAVED_KEY: &str = "saved-by-oreum";
+/// The version that is written. Version 2 lets each layer name its own paint and splat channel.
+const VERSION: u32 = 2;
+pub(super) const SAVED_KEY: &str = "saved-by-oreum";
+
+/// Whose unsaved work a recovery copy holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RecoveryOf {
+    /// The file that was open, from the copy's folder. It is empty for the built-in scene and for a grid.
+    pub path: String,
+    /// The CRC-32 of that file, if it was a save that the work could have replaced.
+    pub checksum: Option<u32>,
+}
 
 pub(super) fn read(path: &Path) -> Result<SceneOptions> {
     let text = read_text(path)?;
     // TOML takes most backslashes in "C:\maps\hill.png" for mistakes. Here they can only be part of a path.
     let with_slashes = text.replace('\\', "/");
     let text = if DeTable::parse(&text).is_ok() { &text } else { &with_slashes };
-    let document = Document { path, text };
+    let (target, missing) =
+        (if path.is_symlink() { path.canonicalize()? } else { path.to_owned() }, RefCell::default());
+    let document = Document { path, target: &target, text, missing: &missing };
     let entries = DeTable::parse(text).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
         // Web pages put these in what is copied from them, and no editor shows them.
@@ -40,19 +52,25 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
     let mut root = Table::root(document, entries.get_ref());
     let version = root.parse("version", |version| {
         ensure!(
-            version.trim_end_matches(".0") == VERSION,
-            "this Oreum reads version {VERSION}, not {version}; a later version needs a newer Oreum"
+            version.trim_end_matches(".0").parse().is_ok_and(|version: u32| (1..=VERSION).contains(&version)),
+            "this Oreum reads versions 1 to {VERSION}, not {version}; a later version needs a newer Oreum"
         );
         Ok(())
     })?;
+    let terrain = root.table("terrain", terrain)?;
+    // Every save has this key, and it stays when the user protects the file.
+    let was_saved = terrain.saved.height_step.is_some();
+    let ground = layers::ground(&mut root, was_saved)?;
     let options = SceneOptions {
-        terrain: root.table("terrain", terrain)?,
-        ground: ground(&mut root)?,
+        terrain,
+        ground: GroundOptions { missing: missing.take(), ..ground },
         camera: root.table("camera", camera)?,
         light: root.table("light", light)?,
         drawing: root.table("drawing", drawing)?,
         stream: Default::default(),
         is_saved: root.switch(SAVED_KEY)?.unwrap_or(false),
+        was_saved,
+        recovery_of: root.table("recovery", recovery_of)?,
     };
     root.finish()?;
     version.ok_or_else(|| root.error(&format!("a scene starts with the line: version = {VERSION}")))?;
@@ -89,6 +107,7 @@ fn terrain(table: &mut Table) -> Result<TerrainOptions> {
         raw_type: table.choice("raw-type")?,
         byte_order: table.choice("byte-order")?,
         encoding: table.choice("encoding")?,
+        nodata: table.parse("nodata", values::nodata)?,
         voids: table.choice("voids")?,
     };
     let listed = table.value("heights").map(|rows| listed_heights(table.document, rows)).transpose()?;
@@ -129,81 +148,9 @@ fn listed_heights(document: Document, rows: Value) -> Result<Heights> {
     Ok(Heights::Listed(check_size(width as u64, items(rows).len() as u64).with_context(|| place(rows))?, heights))
 }
 
-fn ground(root: &mut Table) -> Result<GroundOptions> {
-    let mut is_first = true;
-    let layers = root.tables("layer", |table| layer(table, std::mem::take(&mut is_first)))?;
-    root.table("surface", |table| {
-        table.at_most_one(&["texture", "splat"])?;
-        let (document, texture) = (table.document, table.file("texture")?);
-        if texture.is_some() && !layers.is_empty() {
-            return Err(table.error("a texture covers the whole map, so it cannot go with layers; keep one"));
-        }
-        let mut files = |key| table.read(key, |paths| items(paths).iter().map(|path| document.file(path)).collect());
-        let (splats, paint) = (files("splat")?.unwrap_or_default(), files("paint")?.unwrap_or_default());
-        let tiling = table.parse("tiling", |text| text.split(',').map(values::tiling).collect())?;
-        Ok(GroundOptions { texture, layers, splats, paint, tiling: tiling.unwrap_or_default() })
-    })
-}
-
-fn layer(table: &mut Table, is_first: bool) -> Result<LayerOptions> {
-    table.at_most_one(&["material", "built-in"])?;
-    table.at_most_one(&["normal", "normal-directx"])?;
-    table.at_most_one(&["alpha", "rule"])?;
-    let layer = LayerOptions {
-        material: table.file("material")?,
-        built_in: table.parse("built-in", |name| built_in::find(name).map(|_| name.to_owned()))?,
-        albedo: table.file("albedo")?,
-        normal: table.file("normal")?,
-        normal_directx: table.file("normal-directx")?,
-        roughness: table.file("roughness")?,
-        specular: table.file("specular")?,
-        height: table.file("height")?,
-        variation: table.parse("variation", |text| values::within(text, 0.0..=4.0))?,
-        tiling: table.parse("tiling", values::tiling)?,
-        tint: table.parse("tint", values::color)?,
-        alpha: table.file("alpha")?,
-        rule: table.table("rule", |table| Ok(Some(rule(table)?).filter(|_| table.exists())))?,
-        fitted: table.table("fitted", |table| Ok(Some(fitted(table)?).filter(|_| table.exists())))?,
-    };
-    if is_first && layer.places_itself() {
-        bail!(table.error("the first layer is the base, which lies everywhere, so it takes no alpha or rule"));
-    }
-    Ok(layer)
-}
-
-fn rule(table: &mut Table) -> Result<RuleOptions> {
-    let angle = |text: &str| values::within(text, 0.0..=90.0);
-    let curvature = |text: &str| values::within(text, -1.0..=1.0);
-    let rule = RuleOptions {
-        min_height: table.parse("min-height", values::number)?,
-        max_height: table.parse("max-height", values::number)?,
-        height_fade: table.parse("height-fade", values::not_negative)?,
-        min_slope: table.parse("min-slope", angle)?,
-        max_slope: table.parse("max-slope", angle)?,
-        slope_fade: table.parse("slope-fade", angle)?,
-        min_curvature: table.parse("min-curvature", curvature)?,
-        max_curvature: table.parse("max-curvature", curvature)?,
-        noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?,
-    };
-    let is_backward = |min: Option<f64>, max: Option<f64>| min.zip(max).is_some_and(|(min, max)| min > max);
-    if is_backward(rule.min_height, rule.max_height)
-        || is_backward(rule.min_slope, rule.max_slope)
-        || is_backward(rule.min_curvature, rule.max_curvature)
-    {
-        bail!(table.error("this rule's minimum is above its maximum, so it holds nowhere"));
-    }
-    Ok(rule)
-}
-
-fn fitted(table: &mut Table) -> Result<Rule> {
-    let mut band = |key| anyhow::Ok(table.parse(key, values::band)?.unwrap_or(Band::ALL));
-    Ok(Rule {
-        height: band("height")?,
-        slope: band("slope")?,
-        curvature: band("curvature")?,
-        noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?.unwrap_or(0.0) as f32,
-        lean: table.parse("lean", values::point)?.unwrap_or_default().as_vec3(),
-    })
+fn recovery_of(table: &mut Table) -> Result<Option<RecoveryOf>> {
+    let checksum = table.parse("checksum", |text| text.parse().context("expected a whole number"))?;
+    Ok(table.read("of", flag_text)?.map(|path| RecoveryOf { path, checksum }))
 }
 
 fn camera(table: &mut Table) -> Result<CameraOptions> {

@@ -1,5 +1,6 @@
 //! Reads a TOML table key by key, through the parsers that the flags use, and names the line of any mistake.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -7,13 +8,20 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::saved_maps;
+use crate::scene::MissingFile;
+
 pub(super) type Value<'a> = &'a Spanned<DeValue<'a>>;
 
 /// A scene file's text and place.
 #[derive(Clone, Copy)]
 pub(super) struct Document<'a> {
     pub path: &'a Path,
+    /// Where `path` leads if it is a symbolic link, and otherwise the same.
+    pub target: &'a Path,
     pub text: &'a str,
+    /// The pictures that it names and that do not exist.
+    pub missing: &'a RefCell<Vec<MissingFile>>,
 }
 
 impl Document<'_> {
@@ -26,15 +34,40 @@ impl Document<'_> {
         self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }
 
-    /// A file that the scene names, relative to the scene, with either kind of slash.
+    /// A file that the scene names, and cannot do without.
     pub fn file(&self, value: Value) -> Result<PathBuf> {
-        let name = value.get_ref().as_str().context("expected a path in quotes")?;
-        // In "maps\terrain.png", TOML sees a tab.
-        let name = if name.contains(char::is_control) { self.text[value.span()].trim_matches('"') } else { name };
-        let path = self.path.with_file_name("").join(name.replace('\\', "/"));
-        ensure!(!name.is_empty() && path.exists(), "there is no {}; paths are relative to the scene", path.display());
+        let path = self.locate(value)?;
+        ensure!(path.exists(), no_such_file(&path));
         Ok(path)
     }
+
+    /// A picture or a material's folder. One that does not exist is only noted, since the heights do not need it.
+    pub fn picture(&self, value: Value) -> Result<PathBuf> {
+        let path = self.locate(value)?;
+        if !path.exists() {
+            let message = format!("{}: {}", self.place(value.span()), no_such_file(&path));
+            self.missing.borrow_mut().push(MissingFile { path: path.clone(), message });
+        }
+        Ok(path)
+    }
+
+    /// A path is relative to the scene, with either kind of slash. For a scene that is opened through a link, it is
+    /// relative to the real file or, if nothing is there, to the link.
+    fn locate(&self, value: Value) -> Result<PathBuf> {
+        let name = value.get_ref().as_str().filter(|name| !name.is_empty()).context("expected a path in quotes")?;
+        // In "maps\terrain.png", TOML sees a tab.
+        let name = if name.contains(char::is_control) { self.text[value.span()].trim_matches('"') } else { name };
+        let paths = [self.target, self.path].map(|scene| scene.with_file_name("").join(name.replace('\\', "/")));
+        let find = |path: &PathBuf| match saved_maps::hash_in(path) {
+            Some(_) => saved_maps::find(path, self.target),
+            None => path.exists().then(|| path.clone()),
+        };
+        Ok(paths.iter().find_map(find).unwrap_or(paths[0].clone()))
+    }
+}
+
+fn no_such_file(path: &Path) -> String {
+    format!("there is no {}; paths are relative to the scene", path.display())
 }
 
 /// A table that remembers which keys were asked for, so that any other can be reported.
@@ -85,6 +118,11 @@ impl<'a> Table<'a> {
     pub fn file(&mut self, key: &'static str) -> Result<Option<PathBuf>> {
         let document = self.document;
         self.read(key, |value| document.file(value))
+    }
+
+    pub fn picture(&mut self, key: &'static str) -> Result<Option<PathBuf>> {
+        let document = self.document;
+        self.read(key, |value| document.picture(value))
     }
 
     /// Reads a table inside this one. A missing one reads as empty.

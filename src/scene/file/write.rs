@@ -1,63 +1,77 @@
 //! The text of a saved scene. It leaves nothing for the next load to fit to heights that have been edited.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::{SAVED_KEY, VERSION};
+use super::{RecoveryOf, SAVED_KEY, VERSION};
 use crate::formats::Voids;
+use crate::output::in_real_folder;
 use crate::scene::settings::{self, Settings, name, short, triple};
-use crate::scene::{Band, Cover, GroundOptions, Layer, LayerOptions, Mapping, Rule, RuleOptions, Scene};
+use crate::scene::{Band, Cover, Layer, LayerOptions, Mapping, Rule, RuleOptions, Scene};
 
-/// The files that a save has written.
-pub(crate) struct SavedMaps {
+/// The files that a saved scene names.
+pub(crate) struct SavedFiles {
     pub heights: PathBuf,
     pub voids: Option<PathBuf>,
-    pub paint: Vec<PathBuf>,
-    /// Of the splat and alpha maps, by their first paths.
-    pub copies: HashMap<PathBuf, PathBuf>,
+    /// Each layer with the files that it is to be read from, and its paint.
+    pub layers: Vec<(LayerOptions, Option<PathBuf>)>,
 }
 
-/// `ground` is what the scene's layers were made from, and `folder` is where the text will lie.
-pub(crate) fn scene_text(scene: &Scene, ground: &GroundOptions, maps: &SavedMaps, folder: &Path) -> Result<String> {
-    let folder = Path::new(".").join(folder).canonicalize()?;
+/// `target` is the real, absolute path that the text will have.
+pub(crate) fn scene_text(
+    scene: &Scene,
+    files: &SavedFiles,
+    recovery_of: Option<&RecoveryOf>,
+    target: &Path,
+) -> Result<String> {
     let relative = |path: &PathBuf| {
-        let path = std::path::absolute(maps.copies.get(path).unwrap_or(path))?;
-        // Not through a link in its last part, since a material's name says where it belongs.
-        let real =
-            path.parent().and_then(|parent| Some(parent.canonicalize().ok()?.join(path.file_name()?))).unwrap_or(path);
-        let relative = Path::new(".").join(pathdiff::diff_paths(&real, &folder).unwrap_or(real));
-        let text =
-            relative.to_str().with_context(|| format!("the path {} is not UTF-8; rename it", relative.display()))?;
-        ensure!(cfg!(windows) || !text.contains('\\'), "the path {text} has a backslash; rename it");
-        Ok(text.replace('\\', "/").trim_start_matches("./").to_owned())
+        path_text(path, target).with_context(|| format!("a scene cannot hold the path {}; rename it", path.display()))
     };
-    let all = |paths: &[PathBuf]| paths.iter().map(relative).collect::<Result<Vec<_>>>();
-
-    let terrain = (Settings::default().with("file", relative(&maps.heights)?))
+    let recovery = (Settings::default().some("of", recovery_of.map(|of| &*of.path)))
+        .some("checksum", recovery_of.and_then(|of| of.checksum));
+    let terrain = (Settings::default().with("file", relative(&files.heights)?))
         .list("cell-size", scene.terrain.cell().to_array())
         .with("height-scale", 1)
-        .some("void-mask", maps.voids.as_ref().map(relative).transpose()?)
+        .some("void-mask", files.voids.as_ref().map(relative).transpose()?)
         .some("voids", (scene.voids != Voids::Fill).then(|| name(scene.voids)))
         .with("height-step", short(scene.terrain.step()))
         .with("curvature-scale", short(scene.terrain.curvature_scale()));
-    let surface = (Settings::default().some("texture", ground.texture.as_ref().map(relative).transpose()?))
-        .list("splat", all(&ground.splats)?)
-        .list("paint", all(&maps.paint)?);
 
     let mut text = format!("version = {VERSION}\n# Saving replaces this file, comments and all.\n{SAVED_KEY} = true\n");
-    text += &(terrain.to_table("[terrain]") + &surface.to_table("[surface]"));
-    for (layer, source) in scene.ground.layers.iter().zip(ground.layers_or_built_in()) {
-        text += &layer_text(layer, &source, relative)?;
+    text += &(recovery.to_table("[recovery]") + &terrain.to_table("[terrain]"));
+    for (layer, (source, paint)) in scene.ground.layers.iter().zip(&files.layers) {
+        text += &layer_text(layer, source, paint, relative)?;
     }
     text += &settings::camera(&scene.view).to_table("[camera]");
     text += &settings::light(&scene.view).to_table("[light]");
     Ok(text + &settings::drawing(scene, &scene.view).to_table("[drawing]"))
 }
 
-fn layer_text(layer: &Layer, source: &LayerOptions, relative: impl Fn(&PathBuf) -> Result<String>) -> Result<String> {
-    let Mapping::Tiled(tiling) = layer.mapping else { return Ok(String::new()) };
+/// How the scene at `target` names a file. It cannot if the path is not UTF-8, or would be read back as another.
+pub(crate) fn path_text(path: &Path, target: &Path) -> Option<String> {
+    let (folder, path) = (target.parent()?, std::path::absolute(path).ok()?);
+    // A link within the scene's folder stays in the path. So does a link in the last part of any other path, since a
+    // material's name says where it belongs.
+    let is_within = path.strip_prefix(folder).is_ok_and(|rest| !rest.iter().any(|part| part == ".."));
+    let real = if is_within { path } else { in_real_folder(&path).unwrap_or(path) };
+    let relative = Path::new(".").join(pathdiff::diff_paths(&real, folder).unwrap_or(real));
+    let text = relative.to_str().filter(|text| !text.contains(char::is_control))?;
+    let text = if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() };
+    (!text.contains('\\')).then(|| text.strip_prefix("./").filter(|rest| !rest.is_empty()).unwrap_or(&text).to_owned())
+}
+
+fn layer_text(
+    layer: &Layer,
+    source: &LayerOptions,
+    paint: &Option<PathBuf>,
+    relative: impl Fn(&PathBuf) -> Result<String>,
+) -> Result<String> {
+    let Mapping::Tiled(tiling) = layer.mapping else {
+        return Ok(Settings::default()
+            .some("texture", source.albedo.as_ref().map(relative).transpose()?)
+            .to_table("[surface]"));
+    };
     let files = [
         ("material", &source.material),
         ("albedo", &source.albedo),
@@ -67,10 +81,16 @@ fn layer_text(layer: &Layer, source: &LayerOptions, relative: impl Fn(&PathBuf) 
         ("specular", &source.specular),
         ("height", &source.height),
         ("alpha", &source.alpha),
+        ("paint", paint),
     ];
-    let mut own = Settings::default().some("built-in", source.built_in.clone());
+    let mut own = Settings::default().some("name", source.name.clone()).some("built-in", source.built_in.clone());
     for (key, path) in files {
         own = own.some(key, path.as_ref().map(&relative).transpose()?);
+    }
+    if let Some(weights) = &source.splat {
+        let keys = Settings::default().with("file", relative(&weights.map.file)?);
+        own = own
+            .with("splat", keys.with("channel", name(weights.map.channel)).with("group", weights.group).into_value());
     }
     own = own
         .with("tiling", tiling)

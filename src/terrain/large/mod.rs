@@ -12,5 +12,4 @@ pub use lit::LitSheets;
 pub use nodes::measure_nodes;
 pub use pages::{Digest, Page, Pages};
 pub use sheet::Sheet;
-pub(crate) use sheet::allocate;
 pub use workers::{BLOCK, in_blocks, in_parallel};

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use anyhow::Result;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use glam::UVec2;
 use parking_lot::{Mutex, RwLock};
 use positioned_io::{RandomAccessFile, ReadAt, WriteAt};
 use rayon::prelude::*;
 
 use super::workers::{BLOCK, in_blocks, in_parallel};
+use crate::memory::allocate;
 use crate::terrain::{Region, Window};
 
 /// The values that a scan takes at a time.
@@ -175,13 +176,4 @@ impl<T: Pod + Send + Sync> Sheet<T> {
             },
         )
     }
-}
-
-/// Zeros, or an error where a plain allocation would end the process. No page is touched until it is written.
-pub(crate) fn allocate<T: Zeroable>(count: u64) -> Result<Vec<T>> {
-    let zeros = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
-    let mebibytes = count.saturating_mul(size_of::<T>() as u64) >> 20;
-    zeros.with_context(|| {
-        format!("it needs {mebibytes} MiB of memory, and there is not so much; crop it or scale it down")
-    })
 }

@@ -53,6 +53,11 @@ impl Panel {
         self.notice = Some((text, None));
     }
 
+    /// Closes the error that is showing, and returns whether there was one.
+    pub fn close_error(&mut self) -> bool {
+        self.notice.take_if(|(_, until)| until.is_none()).is_some()
+    }
+
     /// The cursor is given if it is over the terrain's picture. Settings change in place; the rest become `actions`.
     pub fn show(
         &mut self,
@@ -94,7 +99,7 @@ impl Panel {
             let contents = |ui: &mut Ui| {
                 ui.set_max_width((context.content_rect().width() - 4.0 * MARGIN).clamp(40.0, 520.0));
                 ui.label(RichText::new(&*text).color(if left.is_none() { Color32::LIGHT_RED } else { Color32::WHITE }));
-                left.is_none() && ui.button("Close").clicked()
+                left.is_none() && ui.button("Close (Esc)").clicked()
             };
             area.show(context, |ui| Frame::popup(ui.style()).show(ui, contents).inner).inner
         });

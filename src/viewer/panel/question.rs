@@ -6,7 +6,7 @@ use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::TextEditState;
 use egui::{Context, Id, Key, Modal, TextEdit, Ui};
 
-use crate::viewer::action::{Action, Exit};
+use crate::viewer::action::{Action, Exit, RecoveryChoice};
 
 pub(in crate::viewer) enum Question {
     /// With the file that a save would go to.
@@ -14,6 +14,8 @@ pub(in crate::viewer) enum Question {
     /// With what has been typed.
     SaveAs(String),
     Open(String),
+    /// With the recovery copy's path, and how long ago it was written.
+    Recover(PathBuf, String),
 }
 
 impl Question {
@@ -28,10 +30,14 @@ impl Question {
         let contents = |ui: &mut Ui| {
             ui.set_width((context.content_rect().width() - 40.0).clamp(100.0, 420.0));
             let answers = self.prompt(ui, is_new);
+            let escape = match self {
+                Self::Recover(..) => ("Later (Esc)", Key::Escape, Some(Action::Recovery(RecoveryChoice::Later))),
+                _ => ("Cancel (Esc)", Key::Escape, None),
+            };
             ui.add_space(6.0);
             ui.horizontal_wrapped(|ui| {
                 let mut is_over = false;
-                for (label, key, action) in answers.into_iter().chain([("Cancel (Esc)", Key::Escape, None)]) {
+                for (label, key, action) in answers.into_iter().chain([escape]) {
                     if (ui.button(label).clicked() || is_pressed(key)) && !std::mem::replace(&mut is_over, true) {
                         actions.extend(action);
                     }
@@ -55,6 +61,18 @@ impl Question {
                 ui.label(format!("Saving puts it in {}.", file.display()));
                 let leave = |saves| Some(Action::LeaveNow(exit.clone(), saves));
                 vec![("Save (Enter)", Key::Enter, leave(true)), ("Discard (Delete)", Key::Delete, leave(false))]
+            }
+            Self::Recover(file, age) => {
+                ui.heading("Recover unsaved work?");
+                ui.label(format!(
+                    "A window ended before this was saved. A copy from {age} ago is in {}.",
+                    file.display()
+                ));
+                let choose = |choice| Some(Action::Recovery(choice));
+                vec![
+                    ("Recover (Enter)", Key::Enter, choose(RecoveryChoice::Recover)),
+                    ("Delete it (Delete)", Key::Delete, choose(RecoveryChoice::Delete)),
+                ]
             }
             Self::SaveAs(text) => {
                 let path = typed_path(ui, "Save the scene as", text, is_new);

@@ -67,6 +67,9 @@ impl Session<'_> {
                 self.panel.ask(Question::SaveAs(work.document.usual_file().display().to_string()))
             }
             Action::AskWhatToOpen => self.panel.ask(Question::Open(String::new())),
+            Action::Escape if self.panel.close_error() => {}
+            Action::Escape => self.try_to(event_loop, Action::Leave(Exit::Quit))?,
+            Action::Recovery(choice) => self.answer_recovery(choice)?,
             Action::Leave(exit) if is_unsaved => {
                 if let Exit::Open(file) = &exit {
                     // No question is worth asking for a file that cannot be opened.
@@ -149,6 +152,7 @@ impl Session<'_> {
         std::mem::replace(&mut self.work, other).is_given_up = true;
         self.panel
             .tell(notes.into_iter().fold(format!("opened {}", file.display()), |text, note| format!("{text}\n{note}")));
+        self.find_recovery_copies();
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! An open window: its events, and the sequence of a redraw. What the user asks for is carried out in `actions`.
 
 mod actions;
+mod recovery;
 mod remote;
 
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use super::input::Input;
 use super::panel::Panel;
 use super::watch::Watch;
 use super::workspace::Workspace;
-use crate::edit::Document;
+use crate::edit::{Document, RecoveryCopy};
 use crate::gpu::{Device, Instance, Presented, vk};
 use crate::output::note;
 use crate::render::Presenter;
@@ -40,6 +41,10 @@ pub(super) struct Session<'a> {
     options: &'a WindowOptions,
     is_occluded: bool,
     watch: Option<Watch>,
+    /// The recovery copies that are still to be offered, the newest last.
+    offers: Vec<RecoveryCopy>,
+    /// Why the recovery copy could not be written, as the user was last told.
+    autosave_fault: Option<String>,
     /// When the panel wants to be drawn again.
     repaint_at: Option<Instant>,
     input: Input,
@@ -81,12 +86,14 @@ impl<'a> Session<'a> {
             note(format!("this display does not offer {:?}, so the present mode is FIFO", options.present_mode));
         }
         window.request_redraw();
-        Ok(Self {
+        let mut session = Self {
             work,
             paths,
             options,
             is_occluded: false,
             watch,
+            offers: Vec::new(),
+            autosave_fault: None,
             repaint_at: None,
             input: Input::default(),
             panel: Panel::new(options.panel),
@@ -97,7 +104,9 @@ impl<'a> Session<'a> {
             presenter,
             device,
             window,
-        })
+        };
+        session.find_recovery_copies();
+        Ok(session)
     }
 
     pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
@@ -144,7 +153,9 @@ impl<'a> Session<'a> {
             Some(Err(error)) => self.complain(error)?,
             None => {}
         }
-        let then = self.repaint_at.into_iter().chain(self.watch.as_ref().map(|watch| watch.next_look)).min();
+        self.keep_recovery_copy();
+        let next_look = self.watch.as_ref().map(|watch| watch.next_look);
+        let then = [self.repaint_at, next_look, self.work.autosave.next_poll()].into_iter().flatten().min();
         event_loop.set_control_flow(then.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         Ok(())
     }

@@ -181,8 +181,8 @@ impl Window<'_> {
         wait_for("the window to close", || self.process.0.try_wait().unwrap())
     }
 
-    pub fn hang_up(&self) {
-        Run::of(Command::new("sh").args(["-c", &format!("kill -HUP {}", self.process.0.id())])).succeeds();
+    pub fn signal(&self, name: &str) {
+        Run::of(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.process.0.id())])).succeeds();
     }
 
     /// Clicks on the panel, and lets it draw what follows.

@@ -72,6 +72,9 @@ fn opening_and_closing_ask_first_and_a_bad_file_keeps_what_was_open() {
     wait_for("the error to show", || desktop.screen(640, 560).pixels().any(is_red).then_some(()));
     assert!(window.screenshot() == sculpted);
     window.wait_for_title("* survey.asc");
+    // Esc closes the error. Had it asked to quit, the dialog would take the next keys.
+    window.answer("Escape", "");
+    assert!(!desktop.screen(640, 560).pixels().any(is_red));
 
     open("flat.toml", "Return");
     window.wait_for_title("flat.toml");
@@ -106,11 +109,39 @@ fn closing_the_terminal_leaves_a_recovery_copy() {
     let window = desktop.open(&mut desktop.command(OPEN));
     window.xdotool(&format!("key 2 {STROKE}"));
     window.wait_for_title("* survey.asc");
-    window.hang_up();
+    window.signal("HUP");
     assert_eq!(window.status().code(), Some(1));
     let [recovered, imported] =
         ["survey-recovered.toml", "survey.asc"].map(|name| contents(&strokes::open(&desktop.folder, name)));
     assert!(recovered != imported);
+}
+
+#[test]
+fn after_kill_9_the_strokes_are_offered_until_they_are_recovered_and_saved() {
+    let desktop = desktop();
+    let folder = &desktop.folder;
+    let window = desktop.open(&mut desktop.command(OPEN));
+    window.xdotool(&format!("key 2 {STROKE} mousemove 639 559"));
+    let sculpted = window.screenshot();
+    wait_for("the recovery copy", || folder.path("survey-recovered.toml").exists().then_some(()));
+    window.signal("KILL");
+    assert_eq!(window.status().code(), None);
+    std::fs::remove_file(folder.path("oreum-001.png")).unwrap();
+
+    let window = desktop.open(&mut desktop.command(OPEN));
+    window.wait_until_idle();
+    window.answer("Escape", "");
+    window.quit();
+
+    let window = desktop.open(&mut desktop.command(OPEN));
+    window.wait_until_idle();
+    window.answer("Return", "");
+    window.wait_for_title("* survey.asc");
+    assert!(is_alike(&window.screenshot(), &sculpted));
+    window.xdotool("key ctrl+s");
+    window.wait_for_title("survey-edited.toml - Oreum");
+    window.quit();
+    assert!(!folder.names().iter().any(|name| name.contains("recovered")));
 }
 
 #[test]

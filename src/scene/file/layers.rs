@@ -1,0 +1,124 @@
+//! The `[surface]` table and the `[[layer]]` tables of a scene file.
+
+use anyhow::{Context, Result, bail};
+
+use super::table::{Table, items};
+use crate::scene::{Band, Channel, GroundOptions, LayerOptions, MapChannel, Rule, RuleOptions, SplatWeights, built_in};
+use crate::values;
+
+/// A layer, and its paint.
+type Painted = (LayerOptions, Option<MapChannel>);
+
+/// `was_saved` is whether Oreum wrote the layers. Then the base may have been deleted, and left another in its place.
+pub(super) fn ground(root: &mut Table, was_saved: bool) -> Result<GroundOptions> {
+    let mut must_be_base = !was_saved;
+    let layers = root.tables("layer", |table| layer(table, std::mem::take(&mut must_be_base)))?;
+    let (layers, mut paint): (Vec<_>, Vec<_>) = with_groups_together(layers).into_iter().unzip();
+    root.table("surface", |table| {
+        table.at_most_one(&["texture", "splat"])?;
+        let (document, texture) = (table.document, table.picture("texture")?);
+        if texture.is_some() && !layers.is_empty() {
+            return Err(table.error("a texture covers the whole map, so it cannot go with layers; keep one"));
+        }
+        let mut pictures =
+            |key| table.read(key, |paths| items(paths).iter().map(|path| document.picture(path)).collect());
+        let (splats, packed_paint): (Vec<_>, Vec<_>) =
+            (pictures("splat")?.unwrap_or_default(), pictures("paint")?.unwrap_or_default());
+        if !splats.is_empty() && layers.iter().any(|layer| layer.splat.is_some()) {
+            return Err(table.error("splat is given here and in a [[layer]] too; keep one"));
+        } else if !packed_paint.is_empty() && paint.iter().any(Option::is_some) {
+            return Err(table.error("paint is given here and in a [[layer]] too; keep one"));
+        } else if !packed_paint.is_empty() {
+            // Version 1 packs the paint of four layers into each picture, in the layers' order.
+            let channels = |file: &std::path::PathBuf| {
+                Channel::RGBA.map(|channel| Some(MapChannel { file: file.clone(), channel }))
+            };
+            paint = packed_paint.iter().flat_map(channels).collect();
+        }
+        let tiling = table.parse("tiling", |text| text.split(',').map(values::tiling).collect())?.unwrap_or_default();
+        Ok(GroundOptions { texture, layers, splats, paint, tiling, ..GroundOptions::default() })
+    })
+}
+
+/// The layers of one splat group share the ground, so a layer that is written among them lies over them all.
+fn with_groups_together(layers: Vec<Painted>) -> Vec<Painted> {
+    let group = |(layer, _): &Painted| layer.splat.as_ref().map(|weights| weights.group);
+    let mut ordered: Vec<Painted> = Vec::new();
+    for layer in layers {
+        let last_of_group =
+            ordered.iter().rposition(|earlier| group(&layer).is_some() && group(earlier) == group(&layer));
+        ordered.insert(last_of_group.map_or(ordered.len(), |index| index + 1), layer);
+    }
+    ordered
+}
+
+fn layer(table: &mut Table, must_be_base: bool) -> Result<Painted> {
+    table.at_most_one(&["material", "built-in"])?;
+    table.at_most_one(&["normal", "normal-directx"])?;
+    table.at_most_one(&["alpha", "rule", "splat"])?;
+    let layer = LayerOptions {
+        name: table
+            .read("name", |name| Ok(name.get_ref().as_str().context("expected a name in quotes")?.to_owned()))?,
+        material: table.picture("material")?,
+        built_in: table.parse("built-in", |name| built_in::find(name).map(|_| name.to_owned()))?,
+        albedo: table.picture("albedo")?,
+        normal: table.picture("normal")?,
+        normal_directx: table.picture("normal-directx")?,
+        roughness: table.picture("roughness")?,
+        specular: table.picture("specular")?,
+        height: table.picture("height")?,
+        variation: table.parse("variation", |text| values::within(text, 0.0..=4.0))?,
+        tiling: table.parse("tiling", values::tiling)?,
+        tint: table.parse("tint", values::color)?,
+        alpha: table.picture("alpha")?,
+        splat: table.table("splat", |table| table.exists().then(|| splat_weights(table)).transpose())?,
+        rule: table.table("rule", |table| Ok(Some(rule(table)?).filter(|_| table.exists())))?,
+        fitted: table.table("fitted", |table| Ok(Some(fitted(table)?).filter(|_| table.exists())))?,
+    };
+    if must_be_base && layer.places_itself() {
+        bail!(table.error("the first layer is the base, which lies everywhere, so it takes no alpha or rule"));
+    }
+    Ok((layer, table.picture("paint")?.map(|file| MapChannel { file, channel: Channel::Grey })))
+}
+
+fn splat_weights(table: &mut Table) -> Result<SplatWeights> {
+    let file = table.picture("file")?.ok_or_else(|| table.error("splat needs a file"))?;
+    let channel = table.choice("channel")?.unwrap_or(Channel::Grey);
+    let group = table.parse("group", |text| text.parse().context("expected a whole number"))?.unwrap_or(1);
+    Ok(SplatWeights { map: MapChannel { file, channel }, group })
+}
+
+fn rule(table: &mut Table) -> Result<RuleOptions> {
+    let angle = |text: &str| values::within(text, 0.0..=90.0);
+    let curvature = |text: &str| values::within(text, -1.0..=1.0);
+    let rule = RuleOptions {
+        min_height: table.parse("min-height", values::number)?,
+        max_height: table.parse("max-height", values::number)?,
+        height_fade: table.parse("height-fade", values::not_negative)?,
+        min_slope: table.parse("min-slope", angle)?,
+        max_slope: table.parse("max-slope", angle)?,
+        slope_fade: table.parse("slope-fade", angle)?,
+        min_curvature: table.parse("min-curvature", curvature)?,
+        max_curvature: table.parse("max-curvature", curvature)?,
+        noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?,
+    };
+    let is_backward = |min: Option<f64>, max: Option<f64>| min.zip(max).is_some_and(|(min, max)| min > max);
+    if is_backward(rule.min_height, rule.max_height)
+        || is_backward(rule.min_slope, rule.max_slope)
+        || is_backward(rule.min_curvature, rule.max_curvature)
+    {
+        bail!(table.error("this rule's minimum is above its maximum, so it holds nowhere"));
+    }
+    Ok(rule)
+}
+
+fn fitted(table: &mut Table) -> Result<Rule> {
+    let mut band = |key| anyhow::Ok(table.parse(key, values::band)?.unwrap_or(Band::ALL));
+    Ok(Rule {
+        height: band("height")?,
+        slope: band("slope")?,
+        curvature: band("curvature")?,
+        noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?.unwrap_or(0.0) as f32,
+        lean: table.parse("lean", values::point)?.unwrap_or_default().as_vec3(),
+    })
+}
