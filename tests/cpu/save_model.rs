@@ -252,6 +252,11 @@ fn a_kill_at_each_system_call_of_a_save_leaves_the_old_scene_or_the_new_and_the_
                 break;
             }
             outcomes[[&old, &new].iter().position(|it| **it == found).expect("it is neither")] += 1;
+            // Just before its rename, the new scene has a temporary name. Like any file, it keeps the maps that it names.
+            for name in folder.names().iter().filter(|name| name.starts_with('.')) {
+                assert!(calls.contains("rename") && contents(&open(&folder.path(name))) == new, "{name}");
+                fs::remove_file(folder.path(name)).unwrap();
+            }
         }
     }
     assert!(outcomes[0] > 10 && outcomes[1] > 3, "{outcomes:?}");

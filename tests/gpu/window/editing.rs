@@ -70,11 +70,11 @@ fn opening_and_closing_ask_first_and_a_bad_file_keeps_what_was_open() {
     open("bad.png", "");
     let is_red = |pixel: &image::Rgb<u8>| pixel[0] > 200 && pixel[1] < 140 && pixel[1] == pixel[2];
     wait_for("the error to show", || desktop.screen(640, 560).pixels().any(is_red).then_some(()));
-    assert!(window.screenshot() == sculpted);
-    window.wait_for_title("* survey.asc");
     // Esc closes the error. Had it asked to quit, the dialog would take the next keys.
     window.answer("Escape", "");
     assert!(!desktop.screen(640, 560).pixels().any(is_red));
+    assert!(window.screenshot() == sculpted);
+    window.wait_for_title("* survey.asc");
 
     open("flat.toml", "Return");
     window.wait_for_title("flat.toml");

@@ -139,5 +139,7 @@ fn shaders_are_reloaded_unless_they_do_not_compile_or_do_not_fit() {
     };
     hears(&desktop, "more than 8 bytes", || write("mat4 m", "/ m[3].xy"));
     hears(&desktop, "more than 8 bytes", || write("float f[3]", "/ f[2]"));
+    // The first Esc only closes that error.
+    window.answer("Escape", "");
     window.quit();
 }
