@@ -62,7 +62,11 @@ impl MapStore {
         let path = numbered(&usual).find(is_usable).context("no name is free")?;
         if !path.exists() {
             Output::new(&path)?.write_bytes(bytes)?.commit_or_discard()?;
-            self.added.push(path.clone());
+            // An earlier save may have had the same map. It is then not new, and needs no second copy.
+            let twin = self.folder.join(OLD).join(file_name(&path));
+            if !(is_unchanged(&twin) && fs::remove_file(twin).is_ok()) {
+                self.added.push(path.clone());
+            }
         }
         saved_maps::record_use(&path, &self.scene);
         Ok(path)
@@ -95,7 +99,7 @@ impl MapStore {
         let mut bytes_in_old = 0;
         for path in unnamed {
             let (is_old, retired) = (path.starts_with(&old), old.join(file_name(&path)));
-            let is_deleted = if is_old { false } else { unused == Unused::Delete || self.added.contains(&path) };
+            let is_deleted = !is_old && (unused == Unused::Delete || self.added.contains(&path));
             bytes_in_old += if is_deleted { 0 } else { path.metadata()?.len() };
             if (is_old && bytes_in_old <= old_bytes) || !is_unchanged(&path) {
                 continue;

@@ -189,10 +189,11 @@ fn a_save_with_a_damaged_map_or_other_layers_is_refused_with_the_cause() {
 
 /// `tests/saved` holds what released versions wrote. Never write those files again.
 #[test]
-fn saves_of_version_1_open_whole() {
-    let saves: [(&str, &[u32]); 2] =
-        [("scene-v1", &[19080, 3676, 6321, 2939, 90384]), ("fitted-v1", &[25302, 40385, 30105, 2807, 18378, 5423])];
-    let [mixed, _] = saves.map(|(name, layer_totals)| {
+fn saves_of_every_version_open_whole() {
+    let (mixed, fitted) = ([19080, 3676, 6321, 2939, 90384], [25302, 40385, 30105, 2807, 18378, 5423]);
+    let saves: [(&str, &[u32]); 4] =
+        [("scene-v1", &mixed), ("fitted-v1", &fitted), ("scene-v2", &mixed), ("fitted-v2", &fitted)];
+    let [mixed, ..] = saves.map(|(name, layer_totals)| {
         let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/saved/{name}.toml"));
         let scene = Scene::load(&SceneOptions::default().with_input(&path).unwrap(), &mut Vec::new()).unwrap();
         let terrain = &scene.terrain;
