@@ -30,7 +30,8 @@ const OLD_BYTES: u64 = 512 << 20;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Unused {
     MoveToOld,
-    /// For recovery copies, which replace each other every few seconds.
+    /// For recovery copies. One window alone writes their folder, every few seconds, and would fill the disk if a
+    /// missing lock or somebody else's unreadable file could stop the deleting.
     Delete,
 }
 
@@ -38,7 +39,7 @@ pub(super) enum Unused {
 pub(super) struct MapStore {
     scene: PathBuf,
     folder: PathBuf,
-    /// `None` on a file system that has no locks. Nothing is removed there.
+    /// `None` on a file system that has no locks. No save removes maps there.
     lock: Option<Lock>,
     /// The maps that were not there before.
     added: Vec<PathBuf>,
@@ -83,7 +84,7 @@ impl MapStore {
     }
 
     fn remove_unused_maps(&self, unused: Unused, old_bytes: u64) -> io::Result<()> {
-        if self.lock.is_none() || self.folder.is_symlink() {
+        if (self.lock.is_none() && unused == Unused::MoveToOld) || self.folder.is_symlink() {
             return Ok(());
         }
         let (files, old) = (files_in(&self.folder)?, self.folder.join(OLD));
@@ -94,7 +95,7 @@ impl MapStore {
         earlier.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok()));
         let mut unnamed: Vec<_> =
             files.into_iter().chain(earlier).filter(|path| saved_maps::hash_in(path).is_some()).collect();
-        self.drop_those_in_use(&mut unnamed)?;
+        self.drop_those_in_use(&mut unnamed, unused)?;
 
         let mut bytes_in_old = 0;
         for path in unnamed {
@@ -116,7 +117,7 @@ impl MapStore {
     }
 
     /// Leaves only the maps that nothing names. It fails if a file that might name one cannot be read.
-    fn drop_those_in_use(&self, maps: &mut Vec<PathBuf>) -> io::Result<()> {
+    fn drop_those_in_use(&self, maps: &mut Vec<PathBuf>, unused: Unused) -> io::Result<()> {
         let beside = self.folder.with_file_name("").read_dir()?.map(|entry| Ok(entry?.path()));
         // The scene itself comes first: after a first save, that settles it.
         for path in [self.scene.clone(), self.folder.join(SHARED_LIST)].map(io::Result::Ok).into_iter().chain(beside) {
@@ -126,7 +127,11 @@ impl MapStore {
             let path = path?;
             match read_if_text(&path) {
                 Ok(Some(text)) => maps.retain(|map| !may_name(&text, &path, map)),
-                Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+                Err(error)
+                    if error.kind() != ErrorKind::NotFound && (unused == Unused::MoveToOld || path == self.scene) =>
+                {
+                    return Err(error);
+                }
                 _ => {}
             }
         }
