@@ -62,7 +62,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let TerrainOptions { heights, read, saved, .. } = &options.terrain;
     let elevations = match heights {
         // Voids need no filling and no tile is built, so that trying out flags on a large file stays quick.
-        Some(Heights::File(path)) => stream::survey(path, read, &mut notes)?.with_saved(saved)?,
+        Some(Heights::File(path)) => options.reading(|| stream::survey(path, read, &mut notes)?.with_saved(saved))?,
         _ => Elevations::of(&options.terrain.load(&mut notes)?),
     };
     let cell = elevations.cell;

@@ -43,6 +43,8 @@ pub struct Document {
     pub scene: Scene,
     sources: Arc<Sources>,
     origin: Origin,
+    /// The file that the user opened. Unlike [`Self::file`], a save does not change it.
+    first_file: Option<PathBuf>,
     /// It was given no camera.
     is_framed: bool,
     stream_options: StreamOptions,
@@ -51,7 +53,7 @@ pub struct Document {
     change: Change,
     /// The samples whose heights or paint have changed since [`Self::take_edited`] was last called.
     edited: Option<Region>,
-    /// The history's state that its file holds. `None` for recovered work, which no undoing takes back.
+    /// The history's state that its file holds. `None` for recovered work, which stays unsaved even if every stroke is undone.
     saved_state: Option<u64>,
     /// It was opened from a scene that Oreum saved.
     was_saved: bool,
@@ -81,14 +83,19 @@ impl Document {
         options.ground.allows_stand_ins = allows_stand_ins && options.was_saved && are_its_own;
         let material_stamp = formats::stamp(options.ground.material_files());
         let scene = Scene::load(&options, notes)?;
+        let sources = options.reading(|| Sources::new(options.ground.clone(), material_stamp.clone(), &scene))?;
         // Flags that change a save's heights or layers make another scene of it.
-        let is_changed = flags.terrain.grid.is_some() || flags.terrain.rescales() || flags.ground.replaces_layers();
+        let is_changed = flags.terrain.grid.is_some()
+            || flags.terrain.rescales()
+            || flags.terrain.read.nodata.is_some()
+            || flags.ground.replaces_layers();
         let is_own = options.is_saved && !is_changed;
         Ok(Self {
             own_file: own_file.filter(|_| is_own),
             origin: Origin::new(input, flags.clone(), stamp, &scene),
+            first_file: input.map(Path::to_owned),
             is_framed: options.camera.eye.or(options.camera.target).is_none(),
-            sources: Sources::new(options.ground, material_stamp, &scene)?.into(),
+            sources: sources.into(),
             stream_options: flags.stream,
             history: History::new(),
             stroke: None,
@@ -106,20 +113,27 @@ impl Document {
         let has_stand_ins = self.scene.layer_origins.iter().any(|origin| origin.is_stand_in);
         let mut new = Self::read(self.file(), &self.origin.flags, has_stand_ins, notes)?;
         self.origin.carry_over(&self.scene, &mut new.scene, new.is_framed);
+        new.first_file = self.first_file.clone();
         Ok(new)
     }
 
-    /// This document with the unsaved work that a recovery copy of it holds. That work is still unsaved.
+    /// The work in one of the recovery copies that [`RecoveryCopy::find`] gives for this document's file. It is unsaved.
     ///
-    /// Saving replaces this document's file only if that is as it was when the work was done.
+    /// Saving it replaces the file that was being worked on, but only if that is as it was when the work was done.
     pub fn recover(&self, copy: &RecoveryCopy, notes: &mut Vec<String>) -> Result<Self> {
         let mut flags = SceneOptions::default();
         (flags.stream.is_whole, flags.camera.size) = (true, Some(self.scene.view.size));
+        // The work may have gone on in a save of this file.
+        let later_save =
+            copy.of.as_deref().filter(|of| resolve(of).ok() != self.file().and_then(|own| resolve(own).ok()));
+        let later_save = later_save.and_then(|of| Self::open(Some(of), &flags, &mut Vec::new()).ok());
+        let Self { origin, own_file, .. } = later_save.as_ref().unwrap_or(self);
         Ok(Self {
-            origin: self.origin.clone(),
+            origin: origin.clone(),
+            own_file: own_file.clone().filter(|own| Some(crc32fast::hash(&own.bytes)) == copy.checksum),
+            first_file: self.first_file.clone(),
             stream_options: self.stream_options,
             saved_state: None,
-            own_file: self.own_file.clone().filter(|own| Some(crc32fast::hash(&own.bytes)) == copy.checksum),
             ..Self::open(Some(copy.path()), &flags, notes)?
         })
     }
@@ -284,7 +298,12 @@ impl Document {
 
     pub(super) fn recoverable(&self) -> Recoverable {
         let checksum = self.own_file.as_ref().map(|own| crc32fast::hash(&own.bytes));
-        Recoverable { sources: self.sources.clone(), file: self.origin.input.clone(), checksum }
+        Recoverable {
+            sources: self.sources.clone(),
+            file: self.origin.input.clone(),
+            first_file: self.first_file.clone(),
+            checksum,
+        }
     }
 
     fn write(&mut self, output: &Output, replaces: Option<&OwnFile>) -> Result<OwnFile> {

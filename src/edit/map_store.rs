@@ -69,14 +69,14 @@ impl MapStore {
                 self.added.push(path.clone());
             }
         }
-        saved_maps::record_use(&path, &self.scene);
+        saved_maps::record_use(&path, Some(&self.scene));
         Ok(path)
     }
 
     /// Removes what no scene needs, and the folder too if that leaves it empty. Maps that were added for a scene which
     /// could not be written are deleted in any case.
     pub fn close(mut self, unused: Unused) {
-        // What is left over does no harm, so a failure here is no failure to save.
+        // What is left over does no harm, so an error here does not make the save fail.
         let _ = self.remove_unused_maps(unused, OLD_BYTES);
         self.lock = None;
         let _ = fs::remove_dir(self.folder.join(OLD));
@@ -139,16 +139,16 @@ impl MapStore {
     }
 }
 
-/// Whether the text of `file` has a map's name, other than in the path of its twin in another folder.
+/// Whether the text of `file` may refer to a map. A path to a file of the same name in another folder does not count.
 fn may_name(text: &str, file: &Path, map: &Path) -> bool {
     let name = file_name(map);
-    let is_twin = |start: usize| {
+    let is_elsewhere = |start: usize| {
         let quoted = text[..start].rsplit(['"', '\n']).next()?;
         let named = file.canonicalize().ok()?.with_file_name("").join(quoted).join(&name).canonicalize().ok()?;
         Some(named != map.canonicalize().ok()?)
     };
     // A bare name, as in the shared list, says nothing of its folder.
-    text.match_indices(&name).any(|(start, _)| !text[..start].ends_with('/') || is_twin(start) != Some(true))
+    text.match_indices(&name).any(|(start, _)| !text[..start].ends_with('/') || is_elsewhere(start) != Some(true))
 }
 
 /// Plain files only: a link is the user's.

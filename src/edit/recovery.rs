@@ -13,7 +13,7 @@ use super::save::{OwnFile, Save, scene_name};
 use super::sources::Sources;
 use crate::output::{Lock, Output, numbered, resolve};
 use crate::scene::file::saved_maps;
-use crate::scene::{RecoveryOf, Scene, SceneOptions, is_scene_file};
+use crate::scene::{Heights, RecoveryOf, Scene, SceneOptions, is_scene_file};
 
 const SUFFIX: &str = "recovered";
 /// In a copy's folder of maps. The window that keeps the copy up to date holds it.
@@ -22,6 +22,8 @@ const IN_USE: &str = "in-use.lock";
 /// A saved scene that holds a document's unsaved work. While this lives, no other window is offered it.
 pub struct RecoveryCopy {
     file: OwnFile,
+    /// The file that was being worked on when a crash left the copy.
+    pub(super) of: Option<PathBuf>,
     /// See [`RecoveryOf::checksum`].
     pub(super) checksum: Option<u32>,
     /// `None` on a file system that has no locks.
@@ -33,12 +35,15 @@ pub(super) struct Recoverable {
     pub sources: Arc<Sources>,
     /// The file that the document was opened from, or last saved to.
     pub file: Option<PathBuf>,
+    /// The file that the user opened, before any save.
+    pub first_file: Option<PathBuf>,
     /// See [`RecoveryOf::checksum`].
     pub checksum: Option<u32>,
 }
 
 impl RecoveryCopy {
-    /// The copies of work on `file`, newest first, that no running window has. `None` is the built-in scene or a grid.
+    /// The copies of work on `file`, or on a save that was made of it, that no running window has. The newest is first.
+    /// `None` stands for the built-in scene or a grid.
     pub fn find(file: Option<&Path>) -> Vec<Self> {
         let real = file.and_then(|file| resolve(file).ok());
         let mut folders: Vec<_> = folders(file).chain(folders(real.as_deref())).flat_map(fs::canonicalize).collect();
@@ -48,12 +53,14 @@ impl RecoveryCopy {
         let is_named_so = |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().contains(SUFFIX));
         let open = |path: PathBuf| {
             let own = OwnFile::read(&path)?;
-            let of = SceneOptions::default()
-                .with_input(&path)
-                .ok()?
-                .recovery_of
-                .filter(|of| of.path == path_from(&path, file))?;
-            Some(Self { in_use: claim(&path)?, file: own, checksum: of.checksum })
+            let SceneOptions { recovery_of, is_saved, terrain, .. } = SceneOptions::default().with_input(&path).ok()?;
+            let of = recovery_of.filter(|of| [&of.path, &of.first_path].contains(&&path_from(&path, file)))?;
+            // A copy that the user has renamed, duplicated or protected is the user's, and must never be deleted.
+            let has_own_maps =
+                matches!(terrain.heights, Some(Heights::File(map)) if map.starts_with(saved_maps::folder_of(&path)));
+            let in_use = (is_saved && has_own_maps).then(|| claim(&path))??;
+            let worked_on = (!of.path.is_empty()).then(|| path.with_file_name("").join(&of.path));
+            Some(Self { file: own, of: worked_on, checksum: of.checksum, in_use })
         };
         let mut copies: Vec<_> =
             paths.filter(|path| is_named_so(path) && is_scene_file(path)).filter_map(open).collect();
@@ -118,7 +125,7 @@ impl Recoverable {
         let (in_use, path) =
             numbered(&usual).filter(is_free).find_map(|path| Some((claim(&path)?, path))).context("no name is free")?;
         match self.write_at(scene, &path, None) {
-            Ok(file) => Ok(RecoveryCopy { file, checksum: self.checksum, in_use }),
+            Ok(file) => Ok(RecoveryCopy { file, of: None, checksum: self.checksum, in_use }),
             Err(error) => {
                 drop(in_use);
                 let _ = fs::remove_dir(saved_maps::folder_of(&path));
@@ -128,7 +135,11 @@ impl Recoverable {
     }
 
     fn write_at(&self, scene: &Scene, path: &Path, replaces: Option<&OwnFile>) -> Result<OwnFile> {
-        let of = RecoveryOf { path: path_from(path, self.file.as_deref()), checksum: self.checksum };
+        let of = RecoveryOf {
+            path: path_from(path, self.file.as_deref()),
+            first_path: path_from(path, self.first_file.as_deref()),
+            checksum: self.checksum,
+        };
         let output = Output::new(path)?.unless_it_exists(replaces.is_some())?;
         Save { scene, sources: &self.sources, replaces, recovery_of: Some(&of) }.write(&output)
     }
@@ -141,7 +152,7 @@ fn folders(file: Option<&Path>) -> impl Iterator<Item = PathBuf> + use<> {
     beside.into_iter().chain([".".into(), own])
 }
 
-/// `None` if another window has the copy. Otherwise the lock that says this one has, if the file system has locks.
+/// Locks a copy for this window. It gives `None` if another window has it, and `Some(None)` if there are no locks.
 fn claim(copy: &Path) -> Option<Option<Lock>> {
     match Lock::try_now(&saved_maps::folder_of(copy).join(IN_USE)) {
         Err(error) if error.kind() == ErrorKind::WouldBlock => None,

@@ -62,7 +62,7 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
 /// by the whole range for each metre.
 fn scale_for_range(raster: &Raster, span: Span, range: DVec2, notes: &mut Vec<String>) -> Result<(f64, f64)> {
     let Span { low, high } = span;
-    if raster.stored == Stored::Float && (low < -1.0 || high > 2.0) {
+    if raster.is_from_oreum || (raster.stored == Stored::Float && (low < -1.0 || high > 2.0)) {
         let scale = if low < high { (range.y - range.x) / (f64::from(high) - f64::from(low)) } else { 0.0 };
         let advice = format!(
             "to stretch them to {} to {} m, give --height-scale {scale} --height-offset {} instead",

@@ -8,14 +8,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
 use image::codecs::png::PngEncoder;
 
-use super::note;
 use super::paths::{first_free, resolve, with_suffix};
 use super::temporary::Temporary;
+use super::{note, sidecars};
 
 /// A stream even when it leads to a file, which the shell is writing to as well.
 const STDOUT: &str = "/dev/stdout";
-/// What GDAL adds to a raster's name for the files that override its tags, its overviews and its mask.
-const GDAL_SIDECARS: [&str; 3] = ["aux.xml", "ovr", "msk"];
 
 /// A place that has been checked for writing, so that a mistake in its name is found before the work is done.
 pub struct Output {
@@ -132,19 +130,6 @@ impl Output {
         }
         Ok(temporary)
     }
-
-    /// Renames the sidecars, and adds the old and new path of each to `renamed`. They are not Oreum's to delete.
-    fn set_sidecars_aside(&self, renamed: &mut Vec<(PathBuf, PathBuf)>) -> Result<()> {
-        let extensions = GDAL_SIDECARS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
-        let paths =
-            extensions.flat_map(|extension| [&self.path, &self.target].map(|it| it.with_added_extension(&extension)));
-        for path in paths.filter(|path| self.is_raster && path.is_file()) {
-            let aside = first_free(&path.with_added_extension("old"));
-            fs::rename(&path, &aside).with_context(|| format!("its sidecar {} cannot be renamed", path.display()))?;
-            renamed.push((path, aside));
-        }
-        Ok(())
-    }
 }
 
 impl Written<'_> {
@@ -166,7 +151,8 @@ impl Written<'_> {
     fn replace(&mut self) -> Result<()> {
         let Some(temporary) = &mut self.temporary else { return Ok(()) };
         let (output, mut renamed) = (self.output, Vec::new());
-        let outcome = output.set_sidecars_aside(&mut renamed).and_then(|()| {
+        let mut rasters = [&output.path, &output.target].into_iter().filter(|_| output.is_raster);
+        let outcome = rasters.try_for_each(|raster| sidecars::set_aside(raster, &mut renamed)).and_then(|()| {
             temporary.persist(&output.target, output.may_replace).map_err(|error| match error.kind() {
                 ErrorKind::AlreadyExists => anyhow!("another program has made it meanwhile"),
                 _ => error.into(),

@@ -4,6 +4,7 @@ mod file;
 mod lock;
 mod paths;
 mod set;
+mod sidecars;
 mod temporary;
 
 use std::borrow::Cow;
@@ -13,6 +14,7 @@ pub use file::{Output, Written, all_of, commit_all};
 pub use lock::Lock;
 pub use paths::{first_free, in_real_folder, numbered, resolve};
 pub use set::Outputs;
+pub use sidecars::gdal_sidecars;
 pub use temporary::{clean_up_on_interrupt, exit_at_once, is_temporary_name};
 
 /// A word as a POSIX shell must be given it.

@@ -69,7 +69,7 @@ pub struct Scene {
     pub ground: Ground,
     /// What each of its layers was made from.
     pub layer_origins: Vec<LayerOrigin>,
-    /// What has been painted over that.
+    /// What has been painted over the ground.
     pub paint: Option<Paint>,
     /// How their triangles reach the GPU.
     pub path: PathChoice,
@@ -87,6 +87,10 @@ pub fn block_base(terrain: &Heightmap) -> f32 {
 impl Scene {
     /// Reads all that the options name. What had to be assumed is added to `notes`.
     pub fn load(options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
+        options.reading(|| Self::read(options, notes))
+    }
+
+    fn read(options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
         let mut options = options.clone();
         if options.terrain.is_built_in() {
             built_in::compose(&mut options);
@@ -156,6 +160,13 @@ impl Scene {
             ));
         }
         let (ground, layer_origins) = options.ground.resolve(&terrain, view.water, notes)?;
+        if options.ground.paint.iter().flatten().any(|map| map.channel != Channel::Grey) {
+            notes.push(
+                "this scene is of version 1, whose paint goes by the layers' order; before you insert or delete a layer, \
+                 save it, or convert it with: oreum export SCENE -o NEW.toml"
+                    .into(),
+            );
+        }
         let paint = Paint::read(&options.ground.paint, terrain.size(), ground.layers.len())?;
         stream.iter().try_for_each(Stream::check)?;
         Ok(Self {

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::file::saved_maps;
 use super::material_files::is_map_name;
 use super::{
     CameraOptions, DrawingOptions, Effect, GroundOptions, Heights, LightOptions, Quality, RecoveryOf, TerrainOptions,
     file,
 };
 use crate::formats::{extension, is_heightmap_name, is_tile_name, read_if_text, sidecar_paths, tiff_size, tiles_in};
-use crate::output::resolve;
+use crate::output::{gdal_sidecars, resolve};
 use crate::stream::{StreamOptions, budget_to_hold};
 
 /// All that flags or a scene file can say. Whatever is left out has a default.
@@ -49,10 +50,17 @@ impl SceneOptions {
     /// These options over a scene file's, or applied to a heightmap.
     pub fn with_input(mut self, input: &Path) -> Result<Self> {
         if !holds_scene(input) {
+            saved_maps::record_use(input, None);
             self.terrain.heights = Some(Heights::File(input.to_owned()));
             return Ok(self);
         }
         let mut scene = file::read(input)?;
+        let (given, placed) = (self.ground.layers.len(), scene.ground.layers.iter().rposition(|it| it.splat.is_some()));
+        let needed = placed.filter(|_| given > 0 && self.ground.splats.is_empty()).map_or(0, |last| last + 1);
+        ensure!(
+            given >= needed,
+            "the splat maps have weights for {needed} layers, and there are {given}; give one layer for each"
+        );
         if self.terrain.grid.is_some() || self.terrain.rescales() {
             // What was fitted to other heights would not suit these.
             (scene.terrain.saved.height_step, scene.terrain.saved.curvature_scale) = (None, None);
@@ -88,7 +96,21 @@ impl SceneOptions {
             matches!(&self.terrain.heights, Some(Heights::File(folder)) if is_in(folder) && is_tile_name(path));
         let mut materials = self.ground.layers.iter().flat_map(|layer| &layer.material);
         let is_material = is_map_name(path) && materials.any(|folder| is_in(folder) || is_in(&folder.join("textures")));
-        is_tile || is_material || self.files().any(|file| sidecar_paths(&file).any(is_it) || is_it(file))
+        is_tile
+            || is_material
+            || self.files().any(|file| sidecar_paths(&file).chain(gdal_sidecars(&file)).any(is_it) || is_it(file))
+    }
+
+    /// Runs `read`, and runs it again if another program's save has meanwhile moved one of these options' maps away.
+    pub(crate) fn reading<T>(&self, mut read: impl FnMut() -> Result<T>) -> Result<T> {
+        const MAX_RETRIES: u32 = 20;
+        for _ in 0..MAX_RETRIES {
+            match read() {
+                Err(_) if self.files().filter(|file| saved_maps::bring_back(file)).count() > 0 => {}
+                outcome => return outcome,
+            }
+        }
+        read()
     }
 
     /// A saved scene may have been made for editing, so however large it is, a budget that can hold it whole does so.
@@ -104,10 +126,10 @@ impl SceneOptions {
     }
 }
 
-/// Whether an input is a scene. So is a copy of a save under a name that no heightmap has, such as `hill.bak`.
+/// Whether an input is a scene. So is a copy of one under a name that no heightmap has, such as `hill.bak`.
 pub fn holds_scene(path: &Path) -> bool {
-    let is_a_save = || read_if_text(path).is_ok_and(|text| text.is_some_and(|text| text.contains(file::SAVED_KEY)));
-    is_scene_file(path) || (!is_heightmap_name(path) && is_a_save())
+    let is_a_copy = || read_if_text(path).is_ok_and(|text| text.is_some_and(|text| text.contains("[terrain]")));
+    is_scene_file(path) || (!is_heightmap_name(path) && is_a_copy())
 }
 
 /// Whether a path has a scene's extension.

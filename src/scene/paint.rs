@@ -65,7 +65,8 @@ impl Paint {
             for &(layer, map) in in_one_file {
                 ensure!(
                     layer < layers || picture.is_zero_in(map.channel),
-                    "the paint map {} has paint for layers after number {layers}; give as many as were painted",
+                    "the paint map {} has paint for layers after number {layers}; give as many as were painted. To delete \
+                     a layer from a scene of version 1, first convert it with: oreum export SCENE -o NEW.toml",
                     file.display()
                 );
                 let pixels = images.get_mut(layer / 4).into_iter().flat_map(|image| image.as_chunks_mut::<4>().0);

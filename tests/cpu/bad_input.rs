@@ -98,6 +98,7 @@ fn an_output_that_would_change_how_an_input_reads_or_mix_with_another_is_refused
         "render g.asc -o x.png --stats g.prj",
         "render tiles/a.tif -o x.png --stats tiles/a.tif.aux.xml",
         "render tiles -o x.png --depth tiles/a.tfw",
+        "render tiles/a.tif -o x.png --stats tiles/a.tif.ovr",
         "bench g.asc --json g.PRJ",
         "export tiles --exaggeration 2 -o tiles/merged.tif",
         "export g.asc --layer moss -o moss/height.png",

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use image::{Rgb, RgbImage};
 use oreum::edit::{Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
-use oreum::scene::{Scene, Weights};
+use oreum::scene::{Scene, SceneOptions, Weights};
 
 use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke, contents, scribble};
@@ -65,7 +65,27 @@ fn a_scene_that_comes_back_from_elsewhere_finds_the_maps_that_were_replaced() {
 
     fs::rename(folder.path("a.toml"), folder.path("b.toml")).unwrap();
     fs::rename(folder.path("a.maps"), folder.path("b.maps")).unwrap();
-    assert!(contents(&strokes::open(&folder, "b.toml")) == first);
+    folder.write("protected.bak", text(&folder, "b.toml").replace("saved-by-oreum = true", ""));
+    edit_and_save(&folder, &mut strokes::open(&folder, "b.toml"), "b.toml", 5);
+    assert!(contents(&strokes::open(&folder, "protected.bak")) == first);
+}
+
+#[test]
+fn a_scene_whose_maps_another_save_moves_while_it_is_being_opened_opens_as_it_was_read() {
+    let folder = with_scene();
+    let mut document = strokes::open(&folder, "mixed.toml");
+    edit_and_save(&folder, &mut document, "a.toml", 1);
+    let (options, first) =
+        (SceneOptions::default().with_input(&folder.path("a.toml")).unwrap(), document.scene.clone());
+    edit_and_save(&folder, &mut document, "a.toml", 2);
+    let opened = Scene::load(&options, &mut Vec::new()).unwrap();
+    assert!(opened.terrain.heights() == first.terrain.heights() && opened.paint == first.paint);
+
+    folder.run("pick a.toml --pixel 0,0 --layer grass --layer rock").fails(1, &["for 3 layers, and there are 2"]);
+    let mut flags = SceneOptions::default();
+    flags.terrain.read.nodata = Some(oreum::formats::Nodata::Value(500.0));
+    let with_voids = Document::open(Some(&folder.path("a.toml")), &flags, &mut Vec::new()).unwrap();
+    assert_eq!(with_voids.usual_file(), folder.path("a-edited.toml"));
 }
 
 #[test]
@@ -254,7 +274,7 @@ fn names_that_toml_cannot_hold_stop_neither_a_save_nor_a_recovery() {
         let material = folder.path("").join(odd);
         fs::create_dir(&material).unwrap();
         RgbImage::from_pixel(2, 2, Rgb([9, 80, 7])).save(material.join("color.png")).unwrap();
-        let mut flags = oreum::scene::SceneOptions::default();
+        let mut flags = SceneOptions::default();
         flags.ground.layers = vec![std::path::PathBuf::from("grass").into(), material.clone().into()];
         let mut document = Document::open(Some(&folder.path("survey.asc")), &flags, &mut Vec::new()).unwrap();
         scribble(&mut document, 1);

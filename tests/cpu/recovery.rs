@@ -80,7 +80,12 @@ fn after_a_crash_the_work_is_offered_for_its_own_file_and_is_saved_where_it_woul
     settle(&mut autosave, &mut document);
     // As a kill would: the lock goes, and nothing more is written.
     drop(autosave);
-    assert!(find(&folder, "survey.asc").is_empty() && find(&folder, "a.asc").is_empty());
+    assert!(find(&folder, "a.asc").is_empty());
+    // The user may repeat the first command, and never have typed the save's name.
+    let by_first_name = find(&folder, "survey.asc").pop().unwrap();
+    let recovered = strokes::open(&folder, "survey.asc").recover(&by_first_name, &mut Vec::new()).unwrap();
+    assert_eq!(recovered.usual_file().canonicalize().unwrap(), folder.path("a.toml").canonicalize().unwrap());
+    drop(by_first_name);
 
     let copy = find(&folder, "a.toml").pop().unwrap();
     let mut recovered = strokes::open(&folder, "a.toml").recover(&copy, &mut Vec::new()).unwrap();
@@ -108,7 +113,7 @@ fn a_copy_that_the_user_has_saved_over_or_renamed_is_theirs() {
     scribble(&mut document, 1);
     settle(&mut autosave, &mut document);
     let (first, mut other) = (contents(&document), strokes::open(&folder, "survey-recovered.toml"));
-    folder.write("keep.toml", folder.read("survey-recovered.toml"));
+    folder.write("my-recovered.toml", folder.read("survey-recovered.toml"));
     scribble(&mut other, 2);
     other.save(&other.usual_file()).unwrap();
 
@@ -116,11 +121,13 @@ fn a_copy_that_the_user_has_saved_over_or_renamed_is_theirs() {
     let path = autosave.finish(&mut document).unwrap().unwrap();
     assert!(path.ends_with("survey-recovered-2.toml"));
     for (name, held) in [
-        ("keep.toml", first),
+        ("my-recovered.toml", first),
         ("survey-recovered.toml", contents(&other)),
         ("survey-recovered-2.toml", contents(&document)),
     ] {
         assert!(contents(&strokes::open(&folder, name)) == held, "{name}");
     }
-    assert_eq!(find(&folder, "survey.asc").iter().map(RecoveryCopy::path).collect::<Vec<_>>(), [path]);
+    assert_eq!(find(&folder, "survey.asc").iter().map(RecoveryCopy::path).collect::<Vec<_>>(), [&path]);
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace("saved-by-oreum = true", "")).unwrap();
+    assert!(find(&folder, "survey.asc").is_empty());
 }

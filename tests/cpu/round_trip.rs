@@ -141,6 +141,16 @@ fn a_sidecar_of_the_file_that_an_export_replaces_is_set_aside_for_oreum_and_for_
     assert!(folder.run("export survey.asc -o out.tif --force").succeeds().stderr.contains("out.tif.aux.xml.old"));
     assert_eq!((scale_in_gdal(), opened(&folder, "out.tif").span()), (1.0, opened(&folder, "survey.asc").span()));
     assert_eq!(folder.read("out.tif.aux.xml.old"), stale.as_bytes());
+
+    // Overviews, in both of GDAL's formats.
+    let gdal =
+        |words: &[&str]| Run::of(Command::new(words[0]).args(&words[1..]).current_dir(folder.path(""))).succeeds();
+    for option in [&["-ro"][..], &["--config", "USE_RRD", "YES"]] {
+        gdal(&[&["gdaladdo"], option, &["out.tif", "2"]].concat());
+        assert!(gdal(&["gdalinfo", "out.tif"]).stdout.contains("Overviews"));
+        folder.run("export survey.asc -o out.tif --force").succeeds();
+        assert!(!gdal(&["gdalinfo", "out.tif"]).stdout.contains("Overviews"));
+    }
 }
 
 #[test]

@@ -177,8 +177,8 @@ impl Model {
 
     fn check(&self, seed: u64) {
         // A scene must not rely on the folder that users are told they may delete.
-        for (folder, stem) in FOLDERS.into_iter().flat_map(|folder| STEMS.map(|stem| (folder, stem))) {
-            let _ = fs::remove_dir_all(self.root.join(folder).join(format!("{stem}.maps/old")));
+        for entry in FOLDERS.iter().flat_map(|folder| self.root.join(folder).read_dir().unwrap()) {
+            let _ = fs::remove_dir_all(entry.unwrap().path().join("old"));
         }
         for path in self.files.keys().chain(self.links.iter().filter(|link| link.exists())) {
             let opened = Document::open(Some(path), &Default::default(), &mut Vec::new()).map(|it| contents(&it));

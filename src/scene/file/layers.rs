@@ -9,7 +9,8 @@ use crate::values;
 /// A layer, and its paint.
 type Painted = (LayerOptions, Option<MapChannel>);
 
-/// `was_saved` is whether Oreum wrote the layers. Then the base may have been deleted, and left another in its place.
+/// `was_saved` is whether Oreum wrote the scene. There the user may delete the base layer, so the first layer is allowed
+/// to have a rule or an alpha map, which is then ignored.
 pub(super) fn ground(root: &mut Table, was_saved: bool) -> Result<GroundOptions> {
     let mut must_be_base = !was_saved;
     let layers = root.tables("layer", |table| layer(table, std::mem::take(&mut must_be_base)))?;

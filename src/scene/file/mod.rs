@@ -22,13 +22,15 @@ use table::{Document, Table, Value, flag_text, items};
 
 /// The version that is written. Version 2 lets each layer name its own paint and splat channel.
 const VERSION: u32 = 2;
-pub(super) const SAVED_KEY: &str = "saved-by-oreum";
+const SAVED_KEY: &str = "saved-by-oreum";
 
 /// Whose unsaved work a recovery copy holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RecoveryOf {
     /// The file that was open, from the copy's folder. It is empty for the built-in scene and for a grid.
     pub path: String,
+    /// The same for the file that the user opened, before any save.
+    pub first_path: String,
     /// The CRC-32 of that file, if it was a save that the work could have replaced.
     pub checksum: Option<u32>,
 }
@@ -150,7 +152,8 @@ fn listed_heights(document: Document, rows: Value) -> Result<Heights> {
 
 fn recovery_of(table: &mut Table) -> Result<Option<RecoveryOf>> {
     let checksum = table.parse("checksum", |text| text.parse().context("expected a whole number"))?;
-    Ok(table.read("of", flag_text)?.map(|path| RecoveryOf { path, checksum }))
+    let (path, first_path) = (table.read("of", flag_text)?, table.read("first-opened", flag_text)?);
+    Ok(path.map(|path| RecoveryOf { first_path: first_path.unwrap_or(path.clone()), path, checksum }))
 }
 
 fn camera(table: &mut Table) -> Result<CameraOptions> {

@@ -44,30 +44,37 @@ pub fn hash_in(path: &Path) -> Option<&str> {
     parts.all(|number| number.parse::<u32>().is_ok()).then_some(hash)
 }
 
-/// Finds a map that `scene` names as `named`, also if a later save has replaced it, or if its folder has been renamed
-/// together with the scene. `scene` is no symbolic link.
+/// Finds a map that `scene` names as `named`, also if a later save has replaced it, or if its folder has been renamed.
+/// `scene` is no symbolic link.
 pub(super) fn find(named: &Path, scene: &Path) -> Option<PathBuf> {
     let (folder, name) = (named.parent()?, named.file_name()?);
     let folder = if folder.ends_with(OLD) { folder.parent()? } else { folder };
-    let found = [folder.to_owned(), folder_of(scene)].into_iter().find_map(|folder| {
+    let beside = std::iter::once_with(|| Path::new(".").join(scene).with_file_name("").read_dir()).flatten().flatten();
+    let others = beside.flatten().map(|entry| entry.path()).filter(|path| is_folder_of_maps(path));
+    let found = [folder.to_owned(), folder_of(scene)].into_iter().chain(others).find_map(|folder| {
         let (current, old) = (folder.join(name), folder.join(OLD).join(name));
-        // It is in use again, so it leaves the folder that users may delete. On a read-only disk it stays there.
-        let is_current = current.exists() || fs::rename(&old, &current).is_ok();
-        if is_current { Some(current) } else { old.exists().then_some(old) }
+        // On a read-only disk it stays where it is.
+        if current.exists() || bring_back(&current) { Some(current) } else { old.exists().then_some(old) }
     })?;
-    record_use(&found, scene);
+    record_use(&found, Some(scene));
     Some(found)
 }
 
-/// A save sees only the scenes beside a folder of maps. So a scene from anywhere else puts its map on the folder's
-/// list, and the map is then kept for good.
-pub fn record_use(map: &Path, scene: &Path) {
+/// Moves a map that is needed again out of [`OLD`], which users may delete. Returns whether it was there.
+pub fn bring_back(map: &Path) -> bool {
+    let old = map.with_file_name(OLD).join(map.file_name().unwrap_or_default());
+    hash_in(map).is_some() && !map.exists() && fs::rename(old, map).is_ok()
+}
+
+/// A save sees only the scenes beside a folder of maps. So a map that is used in any other way, by a scene elsewhere or
+/// with no scene at all, goes on the folder's list, and is then kept for good.
+pub fn record_use(map: &Path, scene: Option<&Path>) {
     let record = || {
-        let (map, scene) = (map.canonicalize().ok()?, crate::output::resolve(scene).ok()?);
-        let (folder, name) = (map.parent()?, map.file_name()?.to_str()?);
+        let (map, scene) = (map.canonicalize().ok()?, scene.and_then(|scene| crate::output::resolve(scene).ok()));
+        let (folder, name) = (map.parent()?, hash_in(&map).and(map.file_name())?.to_str()?);
         let list = folder.join(SHARED_LIST);
-        let is_foreign = folder.extension()? == FOLDER_EXTENSION && folder.parent() != scene.parent();
-        if is_foreign && !fs::read_to_string(&list).is_ok_and(|names| names.contains(name)) {
+        let is_unseen = is_folder_of_maps(folder) && folder.parent() != scene.as_deref().and_then(Path::parent);
+        if is_unseen && !fs::read_to_string(&list).is_ok_and(|names| names.contains(name)) {
             File::options()
                 .append(true)
                 .create(true)
@@ -80,4 +87,8 @@ pub fn record_use(map: &Path, scene: &Path) {
     };
     // A folder that cannot be written to is no reason to refuse the scene.
     let _ = record();
+}
+
+fn is_folder_of_maps(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == FOLDER_EXTENSION)
 }

@@ -37,14 +37,14 @@ impl Document<'_> {
     /// A file that the scene names, and cannot do without.
     pub fn file(&self, value: Value) -> Result<PathBuf> {
         let path = self.locate(value)?;
-        ensure!(path.exists(), no_such_file(&path));
+        ensure!(path.exists() || saved_maps::bring_back(&path), no_such_file(&path));
         Ok(path)
     }
 
     /// A picture or a material's folder. One that does not exist is only noted, since the heights do not need it.
     pub fn picture(&self, value: Value) -> Result<PathBuf> {
         let path = self.locate(value)?;
-        if !path.exists() {
+        if !path.exists() && !saved_maps::bring_back(&path) {
             let message = format!("{}: {}", self.place(value.span()), no_such_file(&path));
             self.missing.borrow_mut().push(MissingFile { path: path.clone(), message });
         }

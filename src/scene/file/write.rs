@@ -29,6 +29,7 @@ pub(crate) fn scene_text(
         path_text(path, target).with_context(|| format!("a scene cannot hold the path {}; rename it", path.display()))
     };
     let recovery = (Settings::default().some("of", recovery_of.map(|of| &*of.path)))
+        .some("first-opened", recovery_of.filter(|of| of.first_path != of.path).map(|of| &*of.first_path))
         .some("checksum", recovery_of.and_then(|of| of.checksum));
     let terrain = (Settings::default().with("file", relative(&files.heights)?))
         .list("cell-size", scene.terrain.cell().to_array())
