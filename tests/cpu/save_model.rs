@@ -89,7 +89,11 @@ impl Model {
         self.root.join(folder).join(stem).with_extension(extension)
     }
 
+    /// Half of the time it is the one in the window, since what happens to that is followed by saves over it.
     fn any_scene(&mut self) -> PathBuf {
+        if let Some(own) = self.windows[0].file().filter(|own| own.exists() && self.random.bool()) {
+            return own.to_owned();
+        }
         let all: Vec<_> = self.files.keys().chain(self.links.iter().filter(|link| link.exists())).collect();
         self.random.choice(all).unwrap().clone()
     }
@@ -112,6 +116,8 @@ impl Model {
                 Stroke::random(&mut self.random, &self.windows[0], turn).apply(&mut self.windows[0]);
             }
             Step::Save | Step::SaveAs => {
+                // So that there are maps to replace.
+                self.take(Step::Edit);
                 let path = if step == Step::Save { self.windows[0].usual_file() } else { name };
                 if let Err(error) = self.windows[0].save(&path) {
                     assert!(step == Step::SaveAs && !is_free(&path), "{error:#}");
