@@ -1,4 +1,4 @@
-//! Large allocations that fail with a message. Rust's own end the process.
+//! Large allocations that fail with a message. When an ordinary `Vec` cannot get its memory, the process aborts.
 
 use anyhow::{Context, Result};
 use bytemuck::Zeroable;

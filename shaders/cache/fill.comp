@@ -33,7 +33,7 @@ void main() {
     ivec2 anchor = (slot.page << max(power, 0)) >> finer;
     vec2 fromAnchor = (vec2(slot.page & ((ivec2(1) << finer) - 1)) + within) * metres;
     vec3 step = vec3(SHARPENING * metres / float(PAGE_CELLS), 0.0);
-    TileLookup lookup = between(tile, tile, at, 0.0);
+    TileLookup lookup = lookupBetween(tile, tile, at, 0.0);
     Surface surface = litSurface(groundPoint(uvec2(anchor), vec3(fromAnchor, 0.0).xzy, step.xzz, step.zzy, vec3(at * frame.cellSize, height).xzy, lookup));
 
     ivec2 inPool = ivec2(firstTexel(index) + texel);

@@ -60,7 +60,8 @@ vec3 placeIn(HeldTile tile, vec2 at) {
     return vec3((at / float(1u << tile.level) - vec2(tile.first) + 0.5) / float(TILE_CELLS + 1), tile.slot);
 }
 
-TileLookup between(HeldTile finer, HeldTile coarser, vec2 at, float share) {
+// A lookup that blends two levels of the tile pyramid: `share` of the coarser one, and the rest of the finer.
+TileLookup lookupBetween(HeldTile finer, HeldTile coarser, vec2 at, float share) {
     uvec2 paintSlots = IS_STREAMED
         ? uvec2(tileSlot(finer.level, finer.first / TILE_CELLS), tileSlot(coarser.level, coarser.first / TILE_CELLS))
         : uvec2(finer.slot, coarser.slot);
@@ -72,7 +73,7 @@ TileLookup lookUp(vec2 at, vec3 fromEye, float footprint) {
     // Blending only in the middle third between two levels is as sharp, and needs far fewer of the finer tiles.
     float share = clamp(3.0 * fract(level) - 1.0, 0.0, 1.0);
     HeldTile finer = heldTile(uvec2(at), uint(level)), coarser = heldTile(uvec2(at), min(uint(level) + 1, tiles.topLevel));
-    return between(finer, coarser, at, share);
+    return lookupBetween(finer, coarser, at, share);
 }
 
 vec4 filtered(sampler2DArray array, TileLookup lookup) {

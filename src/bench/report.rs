@@ -13,7 +13,7 @@ use super::picture::Picture;
 use super::proof::Proof;
 use super::statistics::{Ratio, Time, median};
 use super::{BenchOptions, verdict};
-use crate::gpu::{Device, vk};
+use crate::gpu::Device;
 use crate::render::FrameStats;
 use crate::render::paths::SurfaceKind;
 
@@ -178,7 +178,7 @@ impl Report {
         settings.insert("validate".into(), json!(device.is_validated()));
         settings.insert("threads".into(), json!(rayon::current_num_threads()));
         let warnings = [
-            (adapter.kind == vk::PhysicalDeviceType::CPU, "This is a software device. A GPU ranks these differently."),
+            (adapter.is_software(), "This is a software device. A GPU ranks these differently."),
             (device.is_validated(), "Validation is on, and slows the CPU's side many times over."),
             (cfg!(debug_assertions), "This is a debug build, which slows the CPU's side."),
             (adapter.clock.is_none(), "This device has no timestamps, so there are no GPU times."),

@@ -102,7 +102,7 @@ pub(super) fn run(args: &mut Args, paths: &[PathInfo]) -> Result<()> {
     print(&lines.join("\n"))
 }
 
-/// Also gives a line on it.
+/// Returns the written mesh, and a line that describes it to the user.
 fn write_mesh<'a>(scene: &Scene, max_error: Option<f64>, output: &'a Output) -> Result<(Written<'a>, String)> {
     let (terrain, Span { low, high }) = (&scene.terrain, scene.terrain.span());
     check_memory(terrain, MESH_BYTES).context("cannot make the mesh")?;
@@ -136,7 +136,7 @@ fn splat_paths(path: &Path, scene: &Scene) -> Vec<PathBuf> {
     }
 }
 
-/// Also gives a line on each.
+/// Returns the written splat maps, and for each a line that describes it to the user.
 fn write_splats<'a>(scene: &Scene, outputs: &'a [Output]) -> Result<(Vec<Written<'a>>, Vec<String>)> {
     check_memory(&scene.terrain, WEIGHT_BYTES * outputs.len() as u64).context("cannot make the weights")?;
     let images = || Weights::new(scene, &scene.lit_surface(), scene.terrain.region()).to_images();

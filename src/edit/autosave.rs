@@ -27,7 +27,7 @@ pub struct Autosave {
     /// When to start on edits that no copy has.
     due: Option<Instant>,
     last_poll: Instant,
-    /// As last seen. It changes with no stroke.
+    /// The layers' tiling at the last poll. The panel changes it without a stroke, so it is compared to notice the edit.
     tiling: Vec<f64>,
     copier: Option<SceneCopier>,
     /// While this runs, it has the copy.

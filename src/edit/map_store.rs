@@ -9,6 +9,8 @@
 //!
 //! Even then a copy of the scene may come back from an editor, from git or from a backup. So the map only moves to
 //! `old`, where a scene that names it finds it.
+//!
+//! The maps of a recovery copy are the exception: they are deleted, with or without the lock. See [`Unused::Delete`].
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};

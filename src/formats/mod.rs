@@ -45,6 +45,8 @@ pub use source::{read_text, read_text_up_to};
 pub(crate) use stamp::stamp;
 pub use write::{HeightFormat, write_heightmap};
 
+const RAW_EXTENSIONS: [&str; 4] = ["raw", "r8", "r16", "r32"];
+
 /// Reads a heightmap into memory, in the format that its extension names, or a folder of tiles. What had to be assumed
 /// is added to `notes`.
 pub fn read_heightmap(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Heightmap> {
@@ -68,7 +70,7 @@ pub(crate) fn tiff_size(path: &Path) -> Result<UVec2> {
 fn read_raster(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Raster> {
     let mut source = Source::open(path)?.with_room(room);
     let extension = extension(path);
-    let is_raw = matches!(extension.as_str(), "raw" | "r8" | "r16" | "r32");
+    let is_raw = RAW_EXTENSIONS.contains(&extension.as_str());
     let raster = match extension.as_str() {
         "png" | "bmp" | "tga" | "jpg" | "jpeg" | "webp" | "pgm" | "pnm" | "ppm" | "tif" | "tiff" | "exr" => {
             picture::read(&mut source, options, notes)?
@@ -108,7 +110,8 @@ pub fn from_metres(
 
 /// Whether a path has the extension of a format that [`read_heightmap`] knows.
 pub fn is_heightmap_name(path: &Path) -> bool {
-    is_picture(path) || matches!(&*extension(path), "asc" | "hgt" | "zip" | "raw" | "r8" | "r16" | "r32")
+    let extension = extension(path);
+    is_picture(path) || RAW_EXTENSIONS.contains(&extension.as_str()) || matches!(&*extension, "asc" | "hgt" | "zip")
 }
 
 /// A path's extension in lower case, or nothing.

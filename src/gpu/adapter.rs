@@ -77,6 +77,11 @@ impl Adapter {
         }
     }
 
+    /// Whether it draws on the CPU, as lavapipe and SwiftShader do. Its device memory is then the process's own.
+    pub fn is_software(&self) -> bool {
+        self.kind == vk::PhysicalDeviceType::CPU
+    }
+
     /// Its [`kind`](Self::kind), in a word.
     pub fn kind_name(&self) -> &'static str {
         match self.kind {

@@ -34,7 +34,8 @@ impl<F: Fn(&Path) -> bool> Outputs<F> {
             "{name} is also another output; choose another name"
         );
         // A link may stand among the inputs, or lead to one.
-        let is_input = (self.is_input)(&target) || (!is_stdout && (self.is_input)(&in_real_folder(path)?));
+        let named = if is_stdout { target.clone() } else { in_real_folder(path)? };
+        let is_input = (self.is_input)(&target) || (named != target && (self.is_input)(&named));
         ensure!(
             !is_input,
             "{name} is also an input, or would be read as one (a sidecar, a tile or a material's map); \
@@ -45,7 +46,7 @@ impl<F: Fn(&Path) -> bool> Outputs<F> {
         Ok(output)
     }
 
-    /// The same for each path that is given.
+    /// Opens an output for each path that is given.
     pub fn open_all<const N: usize>(&mut self, paths: [&Option<PathBuf>; N]) -> Result<[Option<Output>; N]> {
         let mut outputs = [const { None }; N];
         for (output, path) in outputs.iter_mut().zip(paths) {

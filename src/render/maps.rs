@@ -11,14 +11,14 @@ use super::light_tiles::LightTiles;
 use super::paint_tiles::PaintTiles;
 use super::pipelines::{SHARED_SET, Variant};
 use super::tiles::Tiles;
-use crate::gpu::{Descriptor, Device, Recorder, Staging, vk};
+use crate::gpu::{Descriptor, Device, Recorder, Staging};
 use crate::memory;
 use crate::scene::{Drawing, Effect, Effects, Scene, View};
 use crate::terrain::{Heightmap, PatchSize};
 
 /// The process's memory for each sample of a terrain that is held whole: the filters that make its light.
 const FILTER_BYTES: u64 = 16;
-/// The same for the tiles of slopes and light, on a software device.
+/// On a software device, each sample's part of the tiles of slopes and light is in the process's memory too.
 const LIGHT_TILE_BYTES: u64 = 12;
 
 pub(super) struct Maps {
@@ -34,7 +34,7 @@ impl Maps {
     pub fn upload(staging: &mut Staging, scene: &Scene) -> Result<Self> {
         let tiles = Tiles::upload(staging, scene)?;
         if scene.stream.is_none() {
-            let is_software = staging.device().adapter().kind == vk::PhysicalDeviceType::CPU;
+            let is_software = staging.device().adapter().is_software();
             let sample_bytes = FILTER_BYTES + if is_software { LIGHT_TILE_BYTES } else { 0 };
             memory::check_available(sample_bytes * scene.terrain.size().as_u64vec2().element_product())
                 .context("this terrain is too large to hold; give a --memory-budget to stream it")?;

@@ -5,7 +5,7 @@ use glam::UVec2;
 
 use super::maps::Maps;
 use super::surface_cache::Stale;
-use crate::gpu::{Device, Rect, Staging, vk};
+use crate::gpu::{Device, Rect, Staging};
 use crate::scene::{Shading, View};
 use crate::stream::{Needs, Stream, Streamer, TILE_BYTES};
 use crate::terrain::{Heightmap, PatchSize, Region, Selection, TILE_CELLS, TILE_SAMPLES, TilePyramid};
@@ -23,7 +23,7 @@ pub(super) struct Streaming {
 
 /// The slots that a budget buys. A software device's memory is the process's own, so it gets few by default.
 pub(super) fn capacity(device: &Device, stream: &Stream, tiles: &TilePyramid, cuts_voids: bool) -> u32 {
-    let usual = if device.adapter().kind == vk::PhysicalDeviceType::CPU { 128 } else { 1024 };
+    let usual = if device.adapter().is_software() { 128 } else { 1024 };
     let bytes = u64::from(stream.budget.map_or(usual, u32::from)) << 20;
     let each = TILE_BYTES + if cuts_voids { u64::from(TILE_SAMPLES).pow(2) } else { 0 };
     let most = device.limits().max_image_layers.min(tiles.slots()).min(u16::MAX.into());

@@ -12,7 +12,7 @@ pub(super) const COLOR_FORMAT: vk::Format = vk::Format::B8G8R8A8_SRGB;
 
 /// The process's memory for each pixel that is read back: colour and depth, each mapped and then copied.
 const READBACK_BYTES: u64 = 16;
-/// The same for each sample on a software device, which may crash where it runs out of memory, instead of failing.
+/// The process's memory for each MSAA sample on a software device, which may crash when it runs out, instead of failing.
 const SAMPLE_BYTES: u64 = 12;
 
 /// Frames in flight share one pair: the queue runs them in order, and the barriers between them keep it so.
@@ -29,7 +29,7 @@ impl Targets {
         use vk::ImageUsageFlags as Usage;
         // A size past the device's limit gets that message instead.
         if size.max_element() <= staging.device().limits().max_image_side {
-            let is_software = staging.device().adapter().kind == vk::PhysicalDeviceType::CPU;
+            let is_software = staging.device().adapter().is_software();
             let pixel_bytes = READBACK_BYTES + if is_software { SAMPLE_BYTES * u64::from(samples) } else { 0 };
             memory::check_available(pixel_bytes * size.as_u64vec2().element_product())
                 .with_context(|| format!("cannot draw a picture of {}x{}", size.x, size.y))?;

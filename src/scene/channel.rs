@@ -1,11 +1,13 @@
 //! One channel of a picture, as a layer's weights or paint.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use image::{DynamicImage, GrayImage};
 use rayon::prelude::*;
+
+use crate::formats::read_picture;
 
 /// Which part of a pixel is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -54,14 +56,11 @@ impl Picture {
     }
 
     /// Decodes each file once, however often it is named.
-    pub fn read_all<'a>(
-        files: impl IntoIterator<Item = &'a PathBuf>,
-        read: impl Fn(&Path) -> Result<DynamicImage> + Sync,
-    ) -> Result<HashMap<&'a PathBuf, Self>> {
+    pub fn read_all<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Result<HashMap<&'a PathBuf, Self>> {
         let mut files: Vec<_> = files.into_iter().collect();
         files.sort();
         files.dedup();
-        files.into_par_iter().map(|file| Ok((file, Self::new(read(file)?)))).collect()
+        files.into_par_iter().map(|file| Ok((file, Self::new(read_picture(file)?)))).collect()
     }
 
     pub fn size(&self) -> (u32, u32) {
@@ -84,6 +83,11 @@ impl Picture {
             Channel::Alpha if self.has_alpha => alpha,
             Channel::Alpha => 0,
         })
+    }
+
+    /// Whether every pixel is grey, whatever channels the file has.
+    pub fn looks_grey(&self) -> bool {
+        self.pixels().all(|[red, green, blue, _]| red == green && green == blue)
     }
 
     pub fn is_zero_in(&self, channel: Channel) -> bool {

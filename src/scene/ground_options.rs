@@ -247,7 +247,7 @@ impl GroundOptions {
             *cover = layer.fitted.map_or(*cover, Cover::Rule);
         }
         let own_files: Vec<_> = layers.iter().flat_map(|layer| &layer.splat).map(|it| it.map.file.clone()).collect();
-        let pictures = Picture::read_all(self.splats.iter().chain(&own_files), read_picture)?;
+        let pictures = Picture::read_all(self.splats.iter().chain(&own_files))?;
         if !self.splats.is_empty() {
             let count = layers.iter().take_while(|layer| !layer.places_itself()).count();
             let are_last = layers[count..].iter().all(LayerOptions::places_itself);

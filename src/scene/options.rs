@@ -90,7 +90,9 @@ impl SceneOptions {
     /// Whether they read the file at this absolute path, or would read one that was put there: a sidecar, a tile in a
     /// folder of tiles, or a map in a material's folder.
     pub fn would_read(&self, path: &Path) -> bool {
-        let is_it = |file: PathBuf| resolve(&file).is_ok_and(|file| file == path);
+        // A folder of tiles has thousands of possible sidecars. Few exist, and the rest can match only by their names.
+        let may_be_it = |file: &Path| file.file_name() == path.file_name() || file.symlink_metadata().is_ok();
+        let is_it = |file: PathBuf| may_be_it(&file) && resolve(&file).is_ok_and(|file| file == path);
         let is_in = |folder: &Path| folder.canonicalize().is_ok_and(|folder| Some(&*folder) == path.parent());
         let is_tile =
             matches!(&self.terrain.heights, Some(Heights::File(folder)) if is_in(folder) && is_tile_name(path));

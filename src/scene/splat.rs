@@ -30,7 +30,7 @@ pub struct SplatWeights {
 pub(super) fn read_alpha(path: &Path) -> Result<GrayImage> {
     let picture = Picture::new(read_picture(path)?);
     ensure!(
-        picture.pixels().all(|[red, green, blue, _]| red == green && green == blue),
+        picture.looks_grey(),
         "{} is in colour, and an alpha map is grey; for a weight in each channel, give it as a splat map",
         path.display()
     );

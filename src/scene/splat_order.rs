@@ -55,8 +55,7 @@ fn as_stored<'a>(maps: &[(&'a PathBuf, &'a Picture)], layers: usize) -> Option<V
 fn as_they_look<'a>(maps: &[(&'a PathBuf, &'a Picture)], layers: usize) -> Vec<Reading<'a>> {
     let read = |&(file, picture): &(&'a PathBuf, &'a Picture)| {
         let is_opaque = picture.pixels().all(|pixel| pixel[3] == 255);
-        let is_grey = !picture.has_colour
-            || (is_opaque && picture.pixels().all(|[red, green, blue, _]| red == green && green == blue));
+        let is_grey = !picture.has_colour || (is_opaque && picture.looks_grey());
         let channels = if is_grey { &[Channel::Grey] } else { &Channel::RGBA[..if is_opaque { 3 } else { 4 }] };
         Reading { file, picture, channels: channels.to_vec() }
     };

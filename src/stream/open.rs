@@ -13,6 +13,7 @@ use super::pyramid::{Head, Pyramid, TILES};
 use super::tile::TILE_BYTES;
 use super::{Stream, StreamOptions};
 use crate::formats::{self, Elevations, ReadOptions, Room, SavedTerrain, TooLarge, stamp, tiles_in};
+use crate::output::{in_real_folder, resolve};
 use crate::terrain::{Heightmap, TilePyramid};
 
 /// Raise it whenever the same source would give other tiles.
@@ -45,11 +46,7 @@ pub struct Reading<'a> {
 pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -> Result<Opened> {
     let Reading { path, read, saved, smooths, flags } = reading;
     // The folder is resolved and the name is not: formats, places and sidecars go by a link's own name.
-    let source = match path.parent().zip(path.file_name()).filter(|_| !path.is_dir()) {
-        Some((folder, name)) => Path::new(".").join(folder).canonicalize().map(|folder| folder.join(name)),
-        None => path.canonicalize(),
-    };
-    let source = source.unwrap_or(path.to_owned());
+    let source = if path.is_dir() { resolve(path) } else { in_real_folder(path) }.unwrap_or(path.to_owned());
     let fixed =
         SavedTerrain { void_mask: saved.void_mask.as_ref().and_then(|mask| mask.canonicalize().ok()), ..*saved };
     let key = format!("{source:?} {:?} {fixed:?} {smooths}", ReadOptions { voids: None, ..read.clone() });

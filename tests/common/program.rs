@@ -70,6 +70,13 @@ impl Folder {
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(&mut self.command(arguments))
     }
+
+    /// Runs one of GDAL's programs, named by the first word. It must succeed.
+    #[track_caller]
+    pub fn gdal(&self, command: &str) -> Run {
+        let mut words = command.split_whitespace();
+        Run::of(Command::new(words.next().unwrap()).args(words).current_dir(self.0.path())).succeeds()
+    }
 }
 
 impl Run {

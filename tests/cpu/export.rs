@@ -1,7 +1,6 @@
 //! `oreum export`, read back by GDAL, by other decoders and by brute force.
 
 use std::collections::HashMap;
-use std::process::Command;
 
 use fastrand::Rng;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
@@ -9,7 +8,7 @@ use oreum::scene::Weights;
 use oreum::terrain::{Mesh, Span, grid};
 use serde_json::Value;
 
-use crate::common::program::{Folder, Run};
+use crate::common::program::Folder;
 use crate::common::{strokes, terrains};
 
 const SIZE: UVec2 = UVec2::new(50, 40);
@@ -20,20 +19,15 @@ fn with_survey() -> Folder {
     folder
 }
 
-fn gdal(folder: &Folder, command: &str) -> Run {
-    let mut words = command.split_whitespace();
-    Run::of(Command::new(words.next().unwrap()).args(words).current_dir(folder.path(""))).succeeds()
-}
-
 /// By GDAL: the system, and every sample that has data, as thousandths of a cell east and north, and its value.
 fn as_gdal_reads(folder: &Folder, name: &str, cell: f64) -> (String, HashMap<[i64; 2], f64>) {
-    let info = gdal(folder, &format!("gdalinfo -json -proj4 {name}"));
+    let info = folder.gdal(&format!("gdalinfo -json -proj4 {name}"));
     assert_eq!(info.stderr, "");
     let info = info.json();
     let numbers = |value: &Value| serde_json::from_value::<Vec<f64>>(value.clone()).unwrap();
     let (size, place) = (numbers(&info["size"]), numbers(&info["geoTransform"]));
-    gdal(folder, &format!("gdal_translate -q -a_ullr 0 1 1 0 -of ENVI -ot Float64 {name} values.bin"));
-    gdal(folder, &format!("gdal_translate -q -a_ullr 0 1 1 0 -of ENVI -ot Byte -b mask {name} mask.bin"));
+    folder.gdal(&format!("gdal_translate -q -a_ullr 0 1 1 0 -of ENVI -ot Float64 {name} values.bin"));
+    folder.gdal(&format!("gdal_translate -q -a_ullr 0 1 1 0 -of ENVI -ot Byte -b mask {name} mask.bin"));
     let (values, mask) = (folder.read("values.bin"), folder.read("mask.bin"));
     let samples = grid::points(DVec2::from_slice(&size).as_uvec2()).zip(values.as_chunks().0).zip(mask);
     let samples = samples.filter(|(_, mask)| *mask != 0).map(|((at, &value), _)| {
@@ -65,16 +59,16 @@ fn gdal_finds_the_same_values_in_the_same_places_after_an_export_and_after_a_sav
         ),
     ];
     for (name, options, cell) in sources {
-        gdal(&folder, &format!("gdal_translate -q {options} survey.asc {name}"));
+        folder.gdal(&format!("gdal_translate -q {options} survey.asc {name}"));
         if name == "turned.tif" {
-            gdal(&folder, "gdal_translate -q -of VRT turned.tif turned.vrt");
+            folder.gdal("gdal_translate -q -of VRT turned.tif turned.vrt");
             let text = String::from_utf8(folder.read("turned.vrt")).unwrap().replace("turned.tif", "utm.tif");
             let (start, end) = (text.find("<GeoTransform>").unwrap(), text.find("</GeoTransform>").unwrap());
             folder.write(
                 "turned.vrt",
                 format!("{}<GeoTransform>1000, 4, 3, 2000, 3, -4{}", &text[..start], &text[end..]),
             );
-            gdal(&folder, "gdal_translate -q turned.vrt turned.tif");
+            folder.gdal("gdal_translate -q turned.vrt turned.tif");
         }
         let (system, samples) = as_gdal_reads(&folder, name, cell);
         assert!(system.is_empty() == (name == "bare.asc") && samples.len() > 1000);
@@ -93,11 +87,11 @@ fn gdal_finds_the_same_values_in_the_same_places_after_an_export_and_after_a_sav
 #[test]
 fn heights_in_feet_leave_as_metres_and_say_so() {
     let folder = with_survey();
-    gdal(&folder, "gdal_translate -q -a_srs EPSG:2926+6360 survey.asc feet.tif");
+    folder.gdal("gdal_translate -q -a_srs EPSG:2926+6360 survey.asc feet.tif");
     folder.run("export feet.tif -o out.tif").succeeds();
     let [feet, out] = ["feet.tif", "out.tif"].map(|name| strokes::open(&folder, name).scene.terrain);
     assert!(feet.span().high < 200.0 && feet.span() == out.span() && feet.cell() == out.cell());
-    let info = gdal(&folder, "gdalinfo out.tif").stdout;
+    let info = folder.gdal("gdalinfo out.tif").stdout;
     assert!(info.contains("Unit Type: m") && info.contains("Washington North") && !info.contains("VERT"), "{info}");
 }
 

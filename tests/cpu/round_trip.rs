@@ -1,7 +1,5 @@
 //! Random terrains and flags, out through every format and back by the command that `export` prints.
 
-use std::process::Command;
-
 use clap::Parser;
 use fastrand::Rng;
 use image::{Rgb, RgbImage};
@@ -10,7 +8,7 @@ use oreum::glam::{DVec2, UVec2};
 use oreum::scene::{SceneOptions, Weights};
 use oreum::terrain::{Heightmap, Span, grid};
 
-use crate::common::program::{Folder, Run};
+use crate::common::program::Folder;
 use crate::common::{is_long, strokes, terrains};
 
 #[derive(Parser)]
@@ -132,7 +130,7 @@ fn a_sidecar_of_the_file_that_an_export_replaces_is_set_aside_for_oreum_and_for_
     strokes::write_survey(&folder, UVec2::new(30, 20));
     let stale = r#"<PAMDataset><PAMRasterBand band="1"><Scale>0.1</Scale></PAMRasterBand></PAMDataset>"#;
     let scale_in_gdal = || {
-        let info = Run::of(Command::new("gdalinfo").args(["-json", "out.tif"]).current_dir(folder.path(""))).json();
+        let info = folder.gdal("gdalinfo -json out.tif").json();
         info["bands"][0]["scale"].as_f64().unwrap_or(1.0)
     };
     folder.run("export survey.asc -o out.tif").succeeds();
@@ -143,13 +141,11 @@ fn a_sidecar_of_the_file_that_an_export_replaces_is_set_aside_for_oreum_and_for_
     assert_eq!(folder.read("out.tif.aux.xml.old"), stale.as_bytes());
 
     // Overviews, in both of GDAL's formats.
-    let gdal =
-        |words: &[&str]| Run::of(Command::new(words[0]).args(&words[1..]).current_dir(folder.path(""))).succeeds();
-    for option in [&["-ro"][..], &["--config", "USE_RRD", "YES"]] {
-        gdal(&[&["gdaladdo"], option, &["out.tif", "2"]].concat());
-        assert!(gdal(&["gdalinfo", "out.tif"]).stdout.contains("Overviews"));
+    for option in ["-ro", "--config USE_RRD YES"] {
+        folder.gdal(&format!("gdaladdo {option} out.tif 2"));
+        assert!(folder.gdal("gdalinfo out.tif").stdout.contains("Overviews"));
         folder.run("export survey.asc -o out.tif --force").succeeds();
-        assert!(!gdal(&["gdalinfo", "out.tif"]).stdout.contains("Overviews"));
+        assert!(!folder.gdal("gdalinfo out.tif").stdout.contains("Overviews"));
     }
 }
 

@@ -279,6 +279,8 @@ fn an_export_that_is_stopped_while_it_writes_leaves_no_file() {
         // A test runner in the background may have Ctrl-C ignored, and then the export goes through.
         if run.status == Some(0) && signal == "INT" {
             fs::remove_file(folder.path(name)).unwrap();
+        } else {
+            assert_eq!(run.status, None, "{signal} did not end it: {}", run.stderr);
         }
         assert_eq!(folder.names(), names, "{signal}");
     }

@@ -59,7 +59,7 @@ impl Layout {
         variance_ratio(&self.pairs(bytes, step))
     }
 
-    /// The same for the samples' ranks. A few spikes outweigh all the ground in a variance, but not in a ranking.
+    /// [`Self::roughness`] of the samples' ranks. A few spikes outweigh all the ground in a variance, but not in ranks.
     fn rank_roughness(&self, bytes: &[u8], step: usize) -> f64 {
         let mut pairs = self.pairs(bytes, step);
         let mut values: Vec<_> = pairs.as_flattened_mut().iter_mut().collect();
@@ -164,9 +164,12 @@ impl Layout {
 
     /// A wide map that happens to have a square number of samples: its true rows are several of these.
     pub fn is_too_narrow(&self, bytes: &[u8]) -> bool {
+        if self.size.x < 32 {
+            return false;
+        }
         let down = |rows: usize| self.rank_roughness(bytes, rows * self.size.x as usize);
         let next_row = down(1);
-        self.size.x >= 32 && (2..=4).map(down).any(|further| further < next_row / 10.0 && further > 0.0)
+        (2..=4).map(down).any(|further| further < next_row / 10.0 && further > 0.0)
     }
 
     pub fn describe(&self) -> String {

@@ -18,7 +18,7 @@ use super::streaming::{self, Arrays, Streaming};
 use super::surface_cache::{PageCounts, SurfaceCache};
 use super::targets::Targets;
 use crate::edit::Change;
-use crate::gpu::{Device, Heap, RecorderRing, Staging, vk};
+use crate::gpu::{Device, Heap, RecorderRing, Staging};
 use crate::progress::Progress;
 use crate::scene::{Drawing, Ground, PathChoice, Quality, Scene, VertexMemory, View};
 use crate::terrain::{Heightmap, LitSurface, PatchSize, Quadtree, Region, Selection};
@@ -64,7 +64,7 @@ pub struct PreparedPath {
 
 /// The quality for a device, where the user names none.
 pub fn usual_quality(device: &Device) -> Quality {
-    if device.adapter().kind == vk::PhysicalDeviceType::CPU { Quality::Medium } else { Quality::High }
+    if device.adapter().is_software() { Quality::Medium } else { Quality::High }
 }
 
 impl PreparedPath {

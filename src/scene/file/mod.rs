@@ -29,9 +29,9 @@ const SAVED_KEY: &str = "saved-by-oreum";
 pub struct RecoveryOf {
     /// The file that was open, from the copy's folder. It is empty for the built-in scene and for a grid.
     pub path: String,
-    /// The same for the file that the user opened, before any save.
+    /// The file that the user opened before any save, from the copy's folder.
     pub first_path: String,
-    /// The CRC-32 of that file, if it was a save that the work could have replaced.
+    /// The CRC-32 of the file at `path`, if it was a save that the work could have replaced.
     pub checksum: Option<u32>,
 }
 

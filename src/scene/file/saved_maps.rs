@@ -11,7 +11,7 @@ use siphasher::sip::SipHasher13;
 const FOLDER_EXTENSION: &str = "maps";
 /// The folder, within a folder of maps, for those that later saves have replaced.
 pub const OLD: &str = "old";
-/// The file, within a folder of maps, that lists those which scenes in other folders use.
+/// The file, within a folder of maps, that lists the maps whose users a save cannot see. See [`record_use`].
 pub const SHARED_LIST: &str = "shared.txt";
 
 /// What a map holds. Its name starts with this.

@@ -37,14 +37,14 @@ impl Document<'_> {
     /// A file that the scene names, and cannot do without.
     pub fn file(&self, value: Value) -> Result<PathBuf> {
         let path = self.locate(value)?;
-        ensure!(path.exists() || saved_maps::bring_back(&path), no_such_file(&path));
+        ensure!(is_there(&path), no_such_file(&path));
         Ok(path)
     }
 
     /// A picture or a material's folder. One that does not exist is only noted, since the heights do not need it.
     pub fn picture(&self, value: Value) -> Result<PathBuf> {
         let path = self.locate(value)?;
-        if !path.exists() && !saved_maps::bring_back(&path) {
+        if !is_there(&path) {
             let message = format!("{}: {}", self.place(value.span()), no_such_file(&path));
             self.missing.borrow_mut().push(MissingFile { path: path.clone(), message });
         }
@@ -64,6 +64,11 @@ impl Document<'_> {
         };
         Ok(paths.iter().find_map(find).unwrap_or(paths[0].clone()))
     }
+}
+
+/// Another program's save may move a map to `old` at any moment, even just after it was found.
+fn is_there(path: &Path) -> bool {
+    path.exists() || saved_maps::bring_back(path)
 }
 
 fn no_such_file(path: &Path) -> String {

@@ -1,20 +1,12 @@
 //! GeoTIFFs that GDAL itself writes.
 
-use std::process::Command;
-
 use oreum::glam::UVec2;
 
 use super::{Info, hill};
-use crate::common::program::{Folder, Run};
+use crate::common::program::Folder;
 
 const SIZE: UVec2 = UVec2::new(37, 21);
 const UTM: &str = "-a_srs EPSG:32610 -a_ullr 500000 5000420 500370 5000000";
-
-#[track_caller]
-fn gdal(folder: &Folder, command: &str) {
-    let mut words = command.split_whitespace();
-    Run::of(Command::new(words.next().unwrap()).args(words).current_dir(folder.path(""))).succeeds();
-}
 
 /// Writes `a.tif` from these heights.
 #[track_caller]
@@ -24,7 +16,7 @@ pub fn translate(folder: &Folder, heights: &[f32], options: &str) {
         "source.asc",
         format!("ncols {}\nnrows {}\nxllcorner 0\nyllcorner 0\ncellsize 1\n{}", SIZE.x, SIZE.y, values.join(" ")),
     );
-    gdal(folder, &format!("gdal_translate -q {options} source.asc a.tif"));
+    folder.gdal(&format!("gdal_translate -q {options} source.asc a.tif"));
 }
 
 fn read(options: &str) -> Info {
@@ -120,14 +112,14 @@ fn heights_take_their_unit_scale_and_offset_from_the_file() {
 
     let folder = Folder::new();
     translate(&folder, &hill(SIZE, 120.0), UTM);
-    gdal(&folder, "gdal_translate -q -of VRT a.tif a.vrt");
+    folder.gdal("gdal_translate -q -of VRT a.tif a.vrt");
     folder.write(
         "a.vrt",
         String::from_utf8(folder.read("a.vrt"))
             .unwrap()
             .replace("<ColorInterp>", "<UnitType>ft</UnitType><ColorInterp>"),
     );
-    gdal(&folder, "gdal_translate -q a.vrt b.tif");
+    folder.gdal("gdal_translate -q a.vrt b.tif");
     Info::of(&folder, "b.tif").assert_heights(heights(|feet| feet * 0.3048));
 }
 
@@ -150,7 +142,7 @@ fn what_cannot_be_decoded_is_named_with_a_command_that_converts_it() {
         translate(&folder, &hill(SIZE, 120.0), &format!("{UTM} {options}"));
         folder.run("info a.tif").fails(1, &[name]);
         let message = folder.run("info a.tif").stderr;
-        gdal(&folder, &message[message.find("gdal_translate").unwrap()..].replace('\'', ""));
+        folder.gdal(&message[message.find("gdal_translate").unwrap()..].replace('\'', ""));
         Info::of(&folder, "converted.tif").assert_heights(hill(SIZE, 120.0));
     }
 }

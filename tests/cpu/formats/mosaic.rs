@@ -1,11 +1,9 @@
-use std::process::Command;
-
 use oreum::glam::UVec2;
 use oreum::terrain::grid;
 
 use super::Info;
 use super::srtm::zipped;
-use crate::common::program::{Folder, Run};
+use crate::common::program::Folder;
 
 /// Of a world that is counted in samples from longitude 10 and latitude 47.
 fn world(at: UVec2) -> i16 {
@@ -64,9 +62,7 @@ fn a_map_that_gdal_has_cut_up_is_whole_again_with_its_slivers() {
     folder.write("a.asc", grid::points(size).fold(header, |text, at| text + &format!("{} ", world(at))));
     for overlap in ["0", "4"] {
         folder.place(&format!("{overlap}/tile"));
-        let mut retile = Command::new("gdal_retile.py");
-        retile.args(["-ps", "16", "16", "-overlap", overlap, "-targetDir", overlap, "a.asc"]);
-        Run::of(retile.current_dir(folder.path(""))).succeeds();
+        folder.gdal(&format!("gdal_retile.py -ps 16 16 -overlap {overlap} -targetDir {overlap} a.asc"));
         Info::of(&folder, overlap).assert_heights(grid::points(size).map(world));
     }
 }
