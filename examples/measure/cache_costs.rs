@@ -51,7 +51,7 @@ fn row(name: &str, views: &[View], mut pair: impl FnMut(&View) -> Result<[f64; 2
     let pairs = views.iter().map(&mut pair).collect::<Result<Vec<_>>>()?;
     let [this, that] =
         [0, 1].map(|side| pairs[1..].iter().map(|pair| pair[side]).sum::<f64>() / (pairs.len() - 1) as f64);
-    println!("{name:<44} {this:>6.1} ms against {that:>6.1}: {:.2} times", this / that);
+    println!("{name:<44} {this:>7.2} ms against {that:>7.2}: {:.2} times", this / that);
     Ok(())
 }
 

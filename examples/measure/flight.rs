@@ -102,7 +102,7 @@ fn main() -> Result<()> {
     }
     let (usual, slowest) = (median(&times), times.iter().copied().fold(0.0, f64::max));
     let within = bounds.iter().filter(|&&bound| bound <= fast[0].drawing.pixel_error).count();
-    println!("fast flight: median {usual:.0} ms, slowest {slowest:.0} ms, {:.2} times", slowest / usual);
+    println!("fast flight: median {usual:.2} ms, slowest {slowest:.2} ms, {:.2} times", slowest / usual);
     println!("the bound held in {within} of {} frames, and the median met was {:.1} px", fast.len(), median(&bounds));
     println!("a view needed up to {most_wanted} tiles");
     println!("resident MiB at each tenth: {memory:?}; peak {}", mebibytes("VmHWM:")?);
@@ -117,7 +117,7 @@ fn main() -> Result<()> {
         let pair = |(a, b)| Ok((small.time(a)?.0, large.time(b)?.0));
         let (first, second): (Vec<_>, Vec<_>) = over_small.iter().zip(&over_large).map(pair).collect::<Result<_>>()?;
         let (first, second) = (median(&first), median(&second));
-        println!("{name}: {first:.0} ms small, {second:.0} ms large, {:.2} times", second / first);
+        println!("{name}: {first:.2} ms small, {second:.2} ms large, {:.2} times", second / first);
     }
     Ok(())
 }

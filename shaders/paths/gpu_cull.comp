@@ -25,7 +25,7 @@ layout(set = 0, binding = 3) buffer Count {
 
 void main() {
     uint index = gl_GlobalInvocationID.x;
-    // The atomic keeps the order only roughly, which is enough for early depth tests to pay.
+    // The candidates come from near to far, and the atomic keeps that order only roughly.
     if (index < candidates.length() && maySee(candidates[index].low, candidates[index].high)) {
         draws[atomicAdd(drawCount, 1)] = IndexedDraw(INDEX_COUNT, 1, 0, 0, index);
     }

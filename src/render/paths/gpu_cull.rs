@@ -4,6 +4,7 @@
 //! `vkCmdDrawIndexedIndirectCount`, with barriers between them.
 //!
 //! Bottleneck: as for `indirect`, plus the stall at the barriers. A quadtree culls so cheaply that here it cannot pay.
+//! A GPU also appends the draws out of their near-to-far order, so the early depth test saves fewer pixels.
 
 use anyhow::Result;
 use glam::UVec3;
