@@ -11,12 +11,14 @@
 //! | [`scene`] | What to draw: terrain, ground layers, camera and light |
 //! | [`edit`] | Brushes, undo and saving |
 //! | [`stream`] | Tiles from disk, for terrain that is larger than memory |
+//! | [`cache`] | Those tiles, and converted files, kept between runs |
 //! | [`generate`] | Terrain and materials from a seed |
 //! | [`render`] | A scene on the GPU, and the draw paths |
 //! | [`bench`](mod@bench), [`viewer`] | The benchmark, and the window |
 //! | [`cli`] | The commands |
 
 pub mod bench;
+pub mod cache;
 pub mod cli;
 pub mod edit;
 pub mod formats;
@@ -27,6 +29,7 @@ mod output;
 mod progress;
 pub mod render;
 pub mod scene;
+mod srgb;
 pub mod stream;
 pub mod terrain;
 mod values;

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3};
 
 use crate::formats::Nodata;
 use crate::scene::Band;
-use crate::terrain::PatchSize;
+use crate::terrain::{PatchSize, Region};
 
 /// Beyond this, a coordinate has no metres left in its `f64`.
 const LARGEST: f64 = 1e15;
@@ -93,6 +93,28 @@ pub fn position(text: &str) -> Result<UVec2> {
     let index = |text: &str| text.trim().parse::<u32>().ok();
     let position = text.split_once(',').and_then(|(col, row)| index(col).zip(index(row)));
     position.map(UVec2::from).context("expected two whole numbers that are 0 or more, as in 10,20")
+}
+
+/// The first column and row, and then the numbers of columns and rows.
+pub fn crop(text: &str) -> Result<Region> {
+    let [col, row, cols, rows] = whole_numbers(text).context("expected four whole numbers, as in 100,200,1025,1025")?;
+    ensure!(cols.min(rows) >= 2, "the last two numbers count columns and rows, and a terrain needs at least 2 of each");
+    let first = UVec2::new(col, row);
+    Ok(Region { first, last: first + UVec2::new(cols, rows) - 1 })
+}
+
+/// Counted from 1, as GDAL counts them.
+pub fn bands(text: &str) -> Result<[u32; 3]> {
+    let bands = whole_numbers(text).or(whole_numbers(text).map(|[grey]| [grey; 3]));
+    bands
+        .filter(|bands| !bands.contains(&0))
+        .context("expected three bands, counted from 1, as in 4,3,2; or one for grey")
+}
+
+/// Each is small enough for two of them to be added.
+fn whole_numbers<const N: usize>(text: &str) -> Option<[u32; N]> {
+    let numbers = text.split(',').map(|part| u32::try_from(part.trim().parse::<i32>().ok()?).ok());
+    numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 pub fn sun(text: &str) -> Result<DVec2> {

@@ -18,6 +18,8 @@ layout(constant_id = 9) const uint TAPS = 1;
 layout(constant_id = 10) const bool HAS_PAINT = false;
 layout(constant_id = 11) const bool IS_STREAMED = false;
 layout(constant_id = 12) const bool IS_UNDER_WATER = false; // the eye
+layout(constant_id = 13) const bool HAS_IMAGE = false;
+layout(constant_id = 14) const bool IMAGE_HIDES_ALL = false;
 
 // `Effect` in src/scene/quality.rs. Those that are missing need no shader code.
 const bool HAZE = (EFFECTS & 1u << 0) != 0;

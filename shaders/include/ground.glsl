@@ -24,7 +24,7 @@ struct Layer {
 layout(set = 0, binding = 6) uniform Ground {
     Layer layers[MAX_LAYERS];
     vec4 splatUv; // from metres on the map: scale in xy, offset in zw
-    vec4 drapedUv;
+    vec4 drapedUv; // from metres on the map to the draped image: scale in xy, offset in zw
 } ground;
 layout(set = 0, binding = 7) uniform sampler2DArray albedoMaps; // colour, and height
 layout(set = 0, binding = 8) uniform sampler2DArray finishMaps; // normal x and y, roughness, specular

@@ -3,6 +3,7 @@
 #define LAYER_MAPS_GLSL
 #include "effects.glsl"
 #include "ground.glsl"
+#include "taps.glsl"
 
 struct Texel {
     vec4 albedo; // and height
@@ -23,21 +24,15 @@ Texel mixTexels(Texel a, Texel b, float share) {
 
 // Explicit gradients: implicit ones are undefined where neighbouring pixels take different branches.
 Texel fetch(uint layer, vec2 uv, vec2 stepX, vec2 stepY) {
-    // Where the sampler cannot be anisotropic, the pixel is cut into rounder parts along its longer side.
-    bool isXLonger = dot(stepX, stepX) > dot(stepY, stepY);
-    vec2 longer = isXLonger ? stepX : stepY, shorter = isXLonger ? stepY : stepX;
-    float slant = length(longer) / (length(shorter) + 1e-12);
-    uint taps = TAPS <= 1 ? 1 : uint(clamp(round(slant), 1.0, float(TAPS)));
-    // With one tap, a little shimmer is better than ground that is a blur from a few metres on.
-    longer /= TAPS == 1 ? clamp(sqrt(slant), 1.0, 3.0) : float(taps);
-
+    Taps taps = tapsFor(stepX, stepY);
     Texel sum = Texel(vec4(0.0), vec4(0.0));
-    for (uint tap = 0; tap < taps; tap++) {
-        vec3 place = vec3(uv + longer * (float(tap) - 0.5 * float(taps - 1)), layer);
-        sum.albedo += textureGrad(albedoMaps, place, longer, shorter);
-        sum.finish += NORMAL_MAPS || SPECULAR ? textureGrad(finishMaps, place, longer, shorter) : vec4(0.0);
+    for (uint tap = 0; tap < taps.count; tap++) {
+        vec3 place = vec3(uv + tapOffset(taps, tap), layer);
+        sum.albedo += textureGrad(albedoMaps, place, taps.longer, taps.shorter);
+        sum.finish += NORMAL_MAPS || SPECULAR ? textureGrad(finishMaps, place, taps.longer, taps.shorter) : vec4(0.0);
     }
-    return Texel(sum.albedo / float(taps), vec4(SIGNED(sum.finish.xy / float(taps)), sum.finish.zw / float(taps)));
+    float count = float(taps.count);
+    return Texel(sum.albedo / count, vec4(SIGNED(sum.finish.xy / count), sum.finish.zw / count));
 }
 
 // Noise divides the ground into patches, each of which shifts the texture by its own amount. They meet by height.
@@ -58,8 +53,7 @@ Texel enlarged(uint layer, Projection plane, float octave) {
 }
 
 Texel onPlane(uint layer, Projection plane, float repeatsPerPixel) {
-    // A draped image, which must not be moved, has a ruggedness below 0.
-    if (!ANTI_TILING || ground.layers[layer].ruggedness < 0.0) {
+    if (!ANTI_TILING) {
         return fetch(layer, plane.uv, plane.stepX, plane.stepY);
     }
     Texel texel = shuffled(layer, plane);
@@ -85,7 +79,7 @@ LayerSample sampleLayer(uint layer, GroundPoint point) {
 
     // How much is seen from above, from east or west, and from north or south.
     vec3 shares = vec3(1.0, 0.0, 0.0);
-    if (CLIFF_PROJECTION && settings.ruggedness >= 0.0) {
+    if (CLIFF_PROJECTION) {
         vec3 facing = abs(point.normal.yxz) * vec3(1.15, 1.0, 1.0);
         shares = max(facing - 0.8 * max(facing.x, max(facing.y, facing.z)), 0.0);
         shares /= shares.x + shares.y + shares.z;
@@ -100,7 +94,7 @@ LayerSample sampleLayer(uint layer, GroundPoint point) {
         mat2x3 axes = mat2x3(axis == 1 ? vec3(0, 0, 1) : vec3(1, 0, 0), axis == 0 ? vec3(0, 0, 1) : vec3(0, -1, 0));
         vec2 offset = vec2(axis == 1 ? settings.sideOffset.x : settings.uvFromEye.z, axis == 0 ? settings.uvFromEye.w : settings.sideOffset.y);
         offset = SURFACE_CACHE ? vec2(point.anchor * settings.repeatsPerSample) / exp2(32.0) : offset;
-        vec2 uv = settings.ruggedness < 0.0 ? point.position.xz * ground.drapedUv.xy + ground.drapedUv.zw : point.nearby * axes * scale + offset;
+        vec2 uv = point.nearby * axes * scale + offset;
         Projection plane = Projection(uv, point.stepX * axes * scale, point.stepY * axes * scale, point.position * axes);
         Texel texel = onPlane(layer, plane, repeatsPerPixel);
 

@@ -1,6 +1,7 @@
-// The material at a point: the strongest layers, blended.
+// The material at a point: the strongest layers, blended, and the draped image over them.
 #ifndef MATERIAL_GLSL
 #define MATERIAL_GLSL
+#include "draped_image.glsl"
 #include "layer_maps.glsl"
 #include "placement.glsl"
 
@@ -29,7 +30,7 @@ float cutOff(float weights[MAX_LAYERS]) {
     return max(min(fifth, 0.98 * top.x), LEAST_WEIGHT);
 }
 
-Material materialAt(GroundPoint point) {
+Material layersAt(GroundPoint point) {
     float weights[MAX_LAYERS] = layerWeights(point);
     float least = cutOff(weights);
     uint present = 0;
@@ -61,6 +62,25 @@ Material materialAt(GroundPoint point) {
     }
     vec3 normal = NORMAL_MAPS ? normalize(point.normal * sqrt(max(1.0 - dot(bump, bump), 0.15)) + bump) : point.normal;
     return Material(albedo, normal, sum.finish.x * share, sum.finish.y * share);
+}
+
+// The draped image lies over the rules and splat maps, and under the paint. It is flat and matte.
+Material materialAt(GroundPoint point) {
+    if (!HAS_IMAGE) {
+        return layersAt(point);
+    }
+    vec4 image = drapedAt(point) * max(1.0 - paintAmount(point), 0.0);
+    float shown = 1.0 - image.a;
+    if (IMAGE_HIDES_ALL || shown < LEAST_WEIGHT) {
+        return Material(image.rgb / image.a, point.normal, 0.5, 0.0);
+    }
+    // Paint takes its share of all that the image leaves, so that no other layer shows at a stroke's soft edge.
+    for (uint group = 0; HAS_PAINT && 4 * group < LAYER_COUNT; group++) {
+        point.paint[group] /= shown;
+    }
+    Material layers = layersAt(point);
+    vec3 normal = normalize(mix(point.normal, layers.normal, shown));
+    return Material(image.rgb + shown * layers.albedo, normal, mix(0.5, layers.roughness, shown), shown * layers.specular);
 }
 
 #endif

@@ -20,6 +20,15 @@ float byRule(Layer layer, uint index, GroundPoint point, float steepness) {
         * inBand(layer.curvatureBand, point.curvature, 0.3 * noise.y);
 }
 
+// The sum of the layers' paint, which is 1 where it hides all that lies beneath.
+float paintAmount(GroundPoint point) {
+    float painted = 0.0;
+    for (uint i = 0; HAS_PAINT && i < LAYER_COUNT; i++) {
+        painted += point.paint[i / 4][i % 4];
+    }
+    return painted;
+}
+
 // From the top layer down, each takes its share of what the layers above it left uncovered.
 float[MAX_LAYERS] layerWeights(GroundPoint point) {
     vec4 splat[MAX_LAYERS / 4];
@@ -39,10 +48,7 @@ float[MAX_LAYERS] layerWeights(GroundPoint point) {
     }
     weights[0] = uncovered;
 
-    float painted = 0.0;
-    for (uint i = 0; HAS_PAINT && i < LAYER_COUNT; i++) {
-        painted += point.paint[i / 4][i % 4];
-    }
+    float painted = paintAmount(point);
     for (uint i = 0; HAS_PAINT && i < LAYER_COUNT; i++) {
         weights[i] = (point.paint[i / 4][i % 4] + weights[i] * max(1.0 - painted, 0.0)) / max(painted, 1.0);
     }

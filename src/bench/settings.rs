@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use glam::UVec2;
 use serde_json::json;
 
 use super::BenchOptions;
+use crate::formats::Voids;
 use crate::scene::settings::name;
 use crate::scene::{Layer, Scene, View};
 
@@ -12,13 +14,17 @@ use crate::scene::{Layer, Scene, View};
 pub(super) fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String, serde_json::Value> {
     let (View { camera, size, light, water, drawing, .. }, terrain) = (scene.view, &scene.terrain);
 
-    let layer = |layer: &Layer| format!("{} {} {:?}", layer.material.name, layer.material.size(), layer.mapping);
+    // These texts are part of the result's format, since `compare` holds them against those of saved results.
+    let layer = |layer: &Layer| format!("{} {} Tiled({:?})", layer.material.name, layer.material.size(), layer.tiling);
+    let texture = scene.ground.image.iter().map(|image| format!("texture {}", UVec2::from(image.pixels.dimensions())));
+    let is_all_filled = scene.voids == Voids::Auto && terrain.void_counts().holes == terrain.void_counts().total();
+    let voids = if is_all_filled { Voids::Fill } else { scene.voids };
     let settings = [
         ("samples", json!(format!("{}x{}", terrain.size().x, terrain.size().y))),
         ("heights-checksum", json!(format!("{:08x}", terrain.checksum()))),
         ("cell-size", json!(terrain.cell().to_array())),
-        ("voids", json!(name(scene.voids))),
-        ("layers", json!(scene.ground.layers.iter().map(layer).collect::<Vec<_>>())),
+        ("voids", json!(name(voids))),
+        ("layers", json!(scene.ground.layers.iter().map(layer).chain(texture).collect::<Vec<_>>())),
         ("splat", json!(scene.ground.splat.is_some())),
         ("size", json!(format!("{}x{}", size.x, size.y))),
         ("eye", json!(camera.eye.to_array())),

@@ -1,4 +1,4 @@
-//! `oreum cache`: the tiles of large terrains, which are kept on disk between runs.
+//! `oreum cache`: the tiles of large terrains and the copies of converted files, which are kept on disk between runs.
 
 use std::fmt::Write;
 use std::num::NonZeroU32;
@@ -9,13 +9,13 @@ use indicatif::{HumanBytes, HumanDuration};
 use serde_json::json;
 
 use super::{print, print_json};
-use crate::stream::{Cache, CacheEntry};
+use crate::cache::{Cache, CacheEntry};
 use crate::values;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub(super) struct Args {
-    /// Remove all tiles. They are built again when next needed
+    /// Remove all tiles and converted files. They are made again when next needed
     #[arg(long)]
     clear: bool,
 

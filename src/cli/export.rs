@@ -107,7 +107,7 @@ fn write_mesh<'a>(scene: &Scene, max_error: Option<f64>, output: &'a Output) -> 
     let (terrain, Span { low, high }) = (&scene.terrain, scene.terrain.span());
     check_memory(terrain, MESH_BYTES).context("cannot make the mesh")?;
     let max_error = max_error.unwrap_or(f64::from(high - low) / 1000.0);
-    let mesh = Mesh::within(terrain, max_error, scene.voids == Voids::Cut);
+    let mesh = Mesh::within(terrain, max_error, scene.voids.cut_kinds());
     let written = output.write(|to| write_glb(to, terrain, &scene.lit_surface(), &mesh))?;
     let (triangles, vertices) = (mesh.triangles.len(), mesh.vertices.len());
     Ok((written, format!("{triangles} triangles and {vertices} vertices, within {} m", max_error as f32)))
@@ -162,7 +162,7 @@ fn describe_heights(scene: &Scene, format: HeightFormat, path: &Path) -> String 
     let terrain = &scene.terrain;
     let (Span { low, high }, size, extent) = (terrain.span(), terrain.size(), terrain.extent().as_vec2());
     if terrain.has_voids() && format != HeightFormat::GeoTiff {
-        note(format!("its {} voids are written filled; only a .tif keeps them", terrain.void_count()));
+        note(format!("its {} voids are written filled; only a .tif keeps them", terrain.void_counts().total()));
     }
     if format == HeightFormat::GeoTiff && terrain.georeference().is_some() && !keeps_its_place(terrain) {
         note(
@@ -182,6 +182,13 @@ fn describe_heights(scene: &Scene, format: HeightFormat, path: &Path) -> String 
             note("Unity takes only square heightmaps with a side such as 513, 1025 or 2049; resample this one for it");
         }
     }
-    let cuts_voids = format == HeightFormat::GeoTiff && terrain.has_voids() && scene.voids == Voids::Cut;
-    format!("{text}  Oreum:  {}{}", format.command(path, terrain), if cuts_voids { " --voids cut" } else { "" })
+    // Where no void is sea or outside, they may have been filled by choice, and the default might not fill them all.
+    let counts = terrain.void_counts();
+    let voids = match scene.voids {
+        _ if format != HeightFormat::GeoTiff || counts.total() == 0 => "",
+        Voids::Cut => " --voids cut",
+        Voids::Auto if counts.holes < counts.total() => "",
+        _ => " --voids fill",
+    };
+    format!("{text}  Oreum:  {}{voids}", format.command(path, terrain))
 }

@@ -66,9 +66,10 @@ pub(super) fn run(args: &Args) -> Result<()> {
         _ => Elevations::of(&options.terrain.load(&mut notes)?),
     };
     let cell = elevations.cell;
-    let mut info = Info::new(&elevations.into_data()?, cell, &args.at, notes)?;
+    let (data, voids) = elevations.into_data()?;
+    let mut info = Info::new(&data, cell, &args.at, notes)?;
     if matches!(heights, Some(Heights::File(_))) {
-        info.notes.extend(remark_on_voids(info.voids, read.voids));
+        info.notes.extend(remark_on_voids(voids, read.voids));
     }
     if args.json { print_json(&info) } else { print(&info.describe()?) }
 }

@@ -23,6 +23,7 @@ impl Origin {
 
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.to_owned()).display().to_string();
         let mut ground = Settings::default().some("texture", self.flags.ground.texture.as_deref().map(absolute));
+        ground = ground.some("bands", self.flags.ground.bands.map(Vec::from));
         for layer in &self.flags.ground.layers {
             ground = ground.some("layer", layer.material.as_deref().map(absolute).or(layer.built_in.clone()));
         }

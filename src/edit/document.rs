@@ -83,10 +83,11 @@ impl Document {
         options.ground.allows_stand_ins = allows_stand_ins && options.was_saved && are_its_own;
         let material_stamp = formats::stamp(options.ground.material_files());
         let scene = Scene::load(&options, notes)?;
-        let sources = options.reading(|| Sources::new(options.ground.clone(), material_stamp.clone(), &scene))?;
+        let sources = options.reading(|| Sources::new(&options, material_stamp.clone(), &scene))?;
         // Flags that change a save's heights or layers make another scene of it.
         let is_changed = flags.terrain.grid.is_some()
             || flags.terrain.rescales()
+            || flags.terrain.reshapes()
             || flags.terrain.read.nodata.is_some()
             || flags.ground.replaces_layers();
         let is_own = options.is_saved && !is_changed;
@@ -110,7 +111,7 @@ impl Document {
     /// Reads its files again. The camera, light and drawing stay as they are now, but for what the files have changed.
     pub fn reopen(&self, notes: &mut Vec<String>) -> Result<Self> {
         // A material that is half written must not replace one that is whole.
-        let has_stand_ins = self.scene.layer_origins.iter().any(|origin| origin.is_stand_in);
+        let has_stand_ins = self.sources.has_stand_ins(&self.scene);
         let mut new = Self::read(self.file(), &self.origin.flags, has_stand_ins, notes)?;
         self.origin.carry_over(&self.scene, &mut new.scene, new.is_framed);
         new.first_file = self.first_file.clone();
@@ -164,7 +165,7 @@ impl Document {
         let cure = match (stream.is_cached(), self.was_saved) {
             (false, _) => "open it with no --memory-budget".into(),
             (true, true) => format!("open it with --memory-budget {}", budget_to_hold(self.scene.terrain.size())),
-            (true, false) => "crop it to about 5400x5400 samples".into(),
+            (true, false) => "open about 5400x5400 samples of it with --crop".into(),
         };
         bail!("this terrain is streamed, so it cannot be edited or saved; for that, {cure}")
     }

@@ -8,12 +8,10 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use glam::UVec2;
-use image::{GrayImage, Luma};
 
 use super::map_store::{MapStore, Unused};
 use super::sources::{Sources, png};
-use crate::formats::exact_tiff;
+use crate::formats::{SavedTerrain, exact_tiff};
 use crate::output::{Output, first_free};
 use crate::scene::file::saved_maps::MapKind;
 use crate::scene::file::write::{SavedFiles, scene_text};
@@ -64,12 +62,11 @@ impl Save<'_> {
 
     fn write_with(&self, heights: &[u8], store: &mut MapStore, output: &Output) -> Result<String> {
         let (Scene { terrain, paint, ground, .. }, target) = (self.scene, output.target());
-        let UVec2 { x: width, y: height } = terrain.size();
-        let mask =
-            || GrayImage::from_fn(width, height, |x, y| Luma([255 * u8::from(terrain.is_void(UVec2::new(x, y)))]));
+        let mask = || SavedTerrain::void_mask_of(terrain);
         let mut files = SavedFiles {
             heights: store.put(MapKind::Heights, "tif", heights)?,
             voids: terrain.has_voids().then(|| store.put(MapKind::Voids, "png", &png(&mask())?)).transpose()?,
+            texture: self.sources.saved_texture(self.scene, target, store)?,
             layers: Vec::new(),
         };
         for index in 0..ground.layers.len() {

@@ -60,7 +60,7 @@ impl SceneCopier {
         Ok(Scene {
             terrain: Arc::new(scene.terrain.clone_around(self.heights)),
             paint: (!images.is_empty()).then_some(Paint { images }),
-            ground: Ground { layers: scene.ground.layers.clone(), splat: None },
+            ground: Ground { layers: scene.ground.layers.clone(), splat: None, image: scene.ground.image.clone() },
             layer_origins: scene.layer_origins.clone(),
             stream: None,
             path: scene.path.clone(),

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
 
 use anyhow::{Context, Result, bail, ensure};
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
-use super::crs::{self, Crs};
-use super::placement::Placement;
+use super::geo::Metadata;
 use super::raster::{Raster, Stored};
 use super::source::Source;
+use crate::terrain::{GeoKeys, Georeference};
 
 const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
@@ -17,18 +17,46 @@ const KEYS: [&str; 10] =
 /// Enough for the largest `f64` written out in full, as some programs write their value for no data.
 const LONGEST_WORD: usize = 400;
 
-pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raster> {
-    let (projection, bytes, room) = (source.sidecar("prj")?, source.bytes, source.room);
-    let mut words = Words { reader: BufReader::new(source.text()), word: Vec::new(), line: 1 };
-    let header = read_header(&mut words)?;
+pub(super) fn read(source: &mut Source, size: UVec2) -> Result<Raster> {
+    let target = source.target(size)?;
+    let (mut words, mut row) = (words_of(source), Vec::new());
+    read_keys(&mut words)?;
+    for y in 0..=target.region.last.y {
+        for x in 0..size.x {
+            ensure!(
+                !words.word.is_empty(),
+                "it ends after {} of its {}x{} heights; it may be cut off",
+                u64::from(y) * u64::from(size.x) + u64::from(x),
+                size.x,
+                size.y
+            );
+            row.push(if target.region.contains(UVec2::new(x, y)) { words.number()? as f32 } else { 0.0 });
+            words.advance()?;
+        }
+        target.write_row(y, &row)?;
+        row.clear();
+    }
+    ensure!(
+        words.word.is_empty() || target.region.last.y < size.y - 1,
+        "line {}: there is more than the {}x{} heights that its header gives",
+        words.line,
+        size.x,
+        size.y
+    );
+    Ok(Raster::new(target.values, Stored::Float).in_metres())
+}
+
+/// The size, and what else the header says.
+pub(super) fn read_header(source: &mut Source) -> Result<(UVec2, Metadata)> {
+    let header = read_keys(&mut words_of(source))?;
     let need = |key: &str| header.get(key).copied().with_context(|| format!("its header has no {key}"));
     let count = |key: &str| {
         let count = need(key)?;
         ensure!(count >= 0.0 && count.fract() == 0.0, "{key} is {count}, not a count");
         Ok(count as u64)
     };
-    let size = room.check_size(count("ncols")?, count("nrows")?)?;
-    let expected = size.as_u64vec2().element_product();
+    let size = source.check_size(count("ncols")?, count("nrows")?)?;
+    let (expected, bytes) = (size.as_u64vec2().element_product(), source.bytes);
     ensure!(
         2 * expected <= bytes,
         "its header promises {expected} heights, and {bytes} bytes cannot hold them; it may be cut off"
@@ -42,45 +70,13 @@ pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raste
         header.get(corner).copied().or(header.get(centre).map(|centre| centre - cell / 2.0)).unwrap_or(0.0)
     };
     let (west, south) = (edge("xllcorner", "xllcenter", cell.x), edge("yllcorner", "yllcenter", cell.y));
-    let nodata = header.get("nodata_value").map(|&nodata| nodata as f32);
-
-    let (values, mut row) = (room.sheet(size)?, Vec::new());
-    for found in 0..expected as usize {
-        ensure!(
-            !words.word.is_empty(),
-            "it ends after {found} of its {}x{} heights; it may be cut off",
-            size.x,
-            size.y
-        );
-        let height = words.number()? as f32;
-        row.push(if Some(height) == nodata { f32::NAN } else { height });
-        if row.len() == size.x as usize {
-            values.write_run(found + 1 - row.len(), &row)?;
-            row.clear();
-        }
-        words.advance()?;
-    }
-    ensure!(
-        words.word.is_empty(),
-        "line {}: there is more than the {}x{} heights that its header gives",
-        words.line,
-        size.x,
-        size.y
-    );
-
-    let (crs, unit) = (Crs::from_prj(&projection), crs::height_unit_in_prj(&projection));
-    notes.extend(crs::remark_on_heights(unit, crs));
     let north_west = DVec2::new(west, south + cell.y * f64::from(size.y));
-    Ok(Raster {
-        to_metres: Some((unit.unwrap_or(1.0), 0.0)),
-        system: Some(super::tiff::keys::from_prj(&projection)),
-        placement: Some(Placement::north_up(north_west, cell, crs)),
-        ..Raster::new(values, Stored::Float)
-    })
+    let transform = Some(Georeference::north_up(north_west, cell, GeoKeys::default()));
+    Ok((size, Metadata { transform, nodata: header.get("nodata_value").copied(), ..Metadata::default() }))
 }
 
 /// Leaves `words` on the first height.
-fn read_header(words: &mut Words<impl BufRead>) -> Result<HashMap<&'static str, f64>> {
+fn read_keys(words: &mut Words<impl BufRead>) -> Result<HashMap<&'static str, f64>> {
     let mut header = HashMap::new();
     words.advance()?;
     while !words.word.is_empty() && words.parse().is_none() && !words.word[0].is_ascii_digit() {
@@ -112,6 +108,10 @@ struct Words<R> {
     /// Empty at the end.
     word: Vec<u8>,
     line: u64,
+}
+
+fn words_of<'a>(source: &'a mut Source) -> Words<impl BufRead + 'a> {
+    Words { reader: BufReader::new(source.text()), word: Vec::new(), line: 1 }
 }
 
 impl<R: BufRead> Words<R> {

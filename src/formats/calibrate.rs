@@ -4,19 +4,24 @@ use anyhow::{Result, ensure};
 use glam::DVec2;
 
 use super::elevations::Elevations;
-use super::options::{Nodata, ReadOptions};
-use super::placement::Placement;
+use super::geo::ground_cell;
+use super::options::{Nodata, ReadOptions, Voids};
 use super::raster::{Raster, Stored, span_of};
-use crate::terrain::{Georeference, Span, check_metres};
+use crate::terrain::large::Sheet;
+use crate::terrain::{Span, check_metres, voids};
 
 /// Values that programs write for "no data" and often fail to declare, each with how far from all real
 /// ground it must lie to be taken for that. The deepest sea floor is at -10,935 m.
 const SENTINELS: [(&[f32], f32); 4] = [
     (&[-2_147_483_648.0, -999_999.0, -99_999.0], 1e4),
     (&[-32768.0, -32767.0], 1e3),
-    (&[-9999.0], 3e3),
+    (&[SEA_FLOOR_SENTINEL], 5e2),
     (&[32767.0, 65535.0], 2e4),
 ];
+/// The one such value that real sea floor can have.
+const SEA_FLOOR_SENTINEL: f32 = -9999.0;
+/// In metres. No ground on Earth is so high or so deep.
+const BEYOND_EARTH: f32 = 12e3;
 /// The other habit is the largest float, of either sign.
 const HUGE: f32 = 1e30;
 
@@ -28,8 +33,8 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
     let span = mark_undeclared_voids(&mut raster, guesses, notes)?;
     ensure!(span != Span::EMPTY, "every sample is a void (no data), so there is no terrain in it");
     let mut remarks = Vec::new();
-    raster.turn_north_up(notes)?;
-    let own_cell = raster.placement.map(|it| it.ground_cell(raster.size, span, &mut remarks)).or(raster.cell);
+    let size = raster.values.size();
+    let own_cell = raster.place.as_ref().map(|place| ground_cell(place, size, span, &mut remarks)).or(raster.cell);
     if options.cell_size.is_none() {
         notes.append(&mut remarks);
     }
@@ -46,16 +51,25 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
     let (offset, exaggeration) = (offset + options.height_offset.unwrap_or(0.0), options.exaggeration.unwrap_or(1.0));
     let step = stored_step(&raster)? * (scale * exaggeration).abs() as f32;
     let in_metres = |value: f32| ((f64::from(value) * scale + offset) * exaggeration) as f32;
-    check_metres(raster.size, cell, Span::of(&[span.low, span.high].map(in_metres)))?;
+    check_metres(size, cell, Span::of(&[span.low, span.high].map(in_metres)))?;
     // Adding 0 turns -0 into 0.
     let is_negative_zero = |value: f32| value.to_bits() == (-0.0_f32).to_bits();
     if (scale, offset, exaggeration) != (1.0, 0.0, 1.0) || (span.low <= 0.0 && raster.values.any(is_negative_zero)?) {
         raster.values.update(|value| in_metres(value) + 0.0)?;
     }
 
-    let georeference = (raster.placement.zip(raster.system))
-        .map(|(Placement { corner, across, down, .. }, system)| Georeference { corner, across, down, system });
-    Ok(Elevations { heights: raster.values, cell, step, georeference, filled_voids: None, curvature_scale: None })
+    let is_auto = options.voids.unwrap_or_default() == Voids::Auto;
+    let outer = if is_auto { voids::mark_outer_voids(&raster.values, cell, exaggeration as f32)? } else { None };
+    let (kinds, sea_level) = outer.map_or((None, None), |outer| (Some(outer.kinds), outer.sea_level));
+    Ok(Elevations {
+        heights: raster.values,
+        cell,
+        step,
+        georeference: raster.place,
+        voids: kinds,
+        sea_level,
+        curvature_scale: None,
+    })
 }
 
 /// For floats, the range stands for 0 and 1. Floats far beyond those are most likely metres already, and would grow
@@ -90,7 +104,7 @@ pub(super) fn looks_like_a_void(height: f32) -> bool {
 /// What the values are multiples of. Eight bits are often saved as sixteen, and a survey's whole metres as floats.
 fn stored_step(raster: &Raster) -> Result<f32> {
     let (steps, otherwise): (&[f32], _) = match raster.stored {
-        Stored::Float => (if raster.placement.is_some() { &[1.0] } else { &[] }, 0.0),
+        Stored::Float => (if raster.place.is_some() { &[1.0] } else { &[] }, 0.0),
         _ => (&[257.0, 256.0], 1.0),
     };
     for &step in steps {
@@ -106,7 +120,8 @@ fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut
         return declared;
     }
     let has_no_unit = match raster.stored {
-        Stored::Unsigned(_) => true,
+        // An image with a world file holds a survey's metres, unless it has been stretched to fill its type.
+        Stored::Unsigned(_) => raster.place.is_none() || high > BEYOND_EARTH,
         Stored::Signed(_) => false,
         Stored::Float => low >= 0.0 && high <= 1.0,
     };
@@ -115,7 +130,7 @@ fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut
             .push("the file gives no unit, so its heights are taken as metres; change that with --height-scale".into());
         return (1.0, 0.0);
     }
-    let relief = if low < high { ((raster.size - 1).as_dvec2() * cell).max_element() / 10.0 } else { 0.0 };
+    let relief = if low < high { (raster.values.last().as_dvec2() * cell).max_element() / 10.0 } else { 0.0 };
     notes.push(format!(
         "the heights have no unit, so the stored {low} to {high} stand for 0 to {} m; \
          set that with --height-range or --height-scale",
@@ -136,19 +151,28 @@ fn mark_undeclared_voids(raster: &mut Raster, guesses: bool, notes: &mut Vec<Str
     // In an image, the type's greatest value is simply the peak.
     let may_be_void = |sentinel: &f32| {
         (low..=high).contains(sentinel)
-            && (*sentinel < 0.0 || raster.placement.is_some() && raster.to_metres == Some((1.0, 0.0)))
+            && (*sentinel < 0.0 || raster.place.is_some() && raster.to_metres == Some((1.0, 0.0)))
     };
     for (sentinels, gap) in SENTINELS.into_iter().filter(|(sentinels, _)| guesses && sentinels.iter().any(may_be_void))
     {
         let finds = values.scan(|run| run.iter().copied().find(|value| sentinels.contains(value)))?;
         let Some(found) = finds.into_iter().flatten().next() else { continue };
-        let is_impossible =
-            raster.placement.is_some() && raster.to_metres.is_some_and(|(scale, _)| f64::from(found) * scale < -12e3);
-        if is_impossible || !values.any(|value| (value - found).abs() < gap && !sentinels.contains(&value))? {
+        let is_impossible = raster.place.is_some()
+            && raster.to_metres.is_some_and(|(scale, _)| f64::from(found) * scale < f64::from(-BEYOND_EARTH));
+        let is_apart = || values.any(|value| (value - found).abs() < gap && !sentinels.contains(&value)).map(|it| !it);
+        if is_impossible || is_apart()? || (found == SEA_FLOOR_SENTINEL && is_a_plain(values, found)?) {
             values.update(|value| if sentinels.contains(&value) { f32::NAN } else { value })?;
             notes.push(format!("{found} is taken to mean no data, though the file does not say so"));
             span = span_of(values)?;
         }
     }
     Ok(span)
+}
+
+/// Whether far more samples have this very value than have those around it, which no real slope gives.
+fn is_a_plain(values: &Sheet, height: f32) -> Result<bool> {
+    let count = |test: &(dyn Fn(f32) -> bool + Sync)| {
+        anyhow::Ok(values.scan(|run| run.iter().filter(|&&value| test(value)).count())?.into_iter().sum::<usize>())
+    };
+    Ok(count(&|value| value == height)? > 3 + count(&|value| value != height && (value - height).abs() <= 5.0)?)
 }

@@ -6,12 +6,14 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use glam::{DVec2, DVec3, UVec2};
 
-use super::crs::Crs;
+use super::geo::{ground_cell, keys};
 use super::options::Encoding;
 use super::raster::{Raster, Stored, span_of};
-use crate::terrain::Span;
 use crate::terrain::large::Sheet;
+use crate::terrain::{Georeference, Span};
 
+/// The side of the whole world in Web Mercator: the length of the equator, in metres.
+const WEB_MAP_SIDE: f64 = 2.0 * PI * 6_378_137.0;
 /// Rec. 709.
 const LUMA: DVec3 = DVec3::new(0.2126, 0.7152, 0.0722);
 
@@ -21,11 +23,13 @@ pub(super) struct PixelDecoder {
     stored: Stored,
     /// How far apart the channels of a grey pixel may be.
     tolerance: f64,
+    /// Whether a clear pixel is a void.
+    uses_alpha: bool,
 }
 
 impl PixelDecoder {
-    pub fn new(encoding: Option<Encoding>, stored: Stored) -> Result<Self> {
-        let decoder = Self { encoding, stored, tolerance: 0.0 };
+    pub fn new(encoding: Option<Encoding>, stored: Stored, uses_alpha: bool) -> Result<Self> {
+        let decoder = Self { encoding, stored, tolerance: 0.0, uses_alpha };
         ensure!(
             !decoder.is_tile() || stored == Stored::unsigned(8),
             "its samples are not bytes, so it is no tile of that --encoding"
@@ -38,13 +42,14 @@ impl PixelDecoder {
         Self { tolerance: 3.0, ..self }
     }
 
-    /// Takes grey, grey and alpha, RGB or RGBA. Alpha matters only in tiles, which are clear where they have no data.
+    /// Takes grey, grey and alpha, RGB or RGBA.
     #[inline]
     pub fn value(&self, channels: &[f64]) -> Result<f32> {
-        let (color, alpha) = match *channels {
-            [red, green, blue, ref rest @ ..] => (DVec3::new(red, green, blue), rest.first()),
+        let color = match *channels {
+            [_, alpha] | [_, _, _, alpha] if alpha == 0.0 && self.uses_alpha => return Ok(f32::NAN),
+            [red, green, blue, ..] => DVec3::new(red, green, blue),
             _ if !self.is_tile() => return Ok(channels[0] as f32),
-            _ => (DVec3::splat(channels[0]), channels.get(1)),
+            _ => DVec3::splat(channels[0]),
         };
         let packed = || color.dot(DVec3::new(65536.0, 256.0, 1.0));
         let value = match self.encoding {
@@ -52,15 +57,15 @@ impl PixelDecoder {
             Some(Encoding::Red) => color.x,
             None | Some(Encoding::Luma) if color.x == color.y && color.y == color.z => color.x,
             None | Some(Encoding::Luma) => color.dot(LUMA),
-            _ if alpha == Some(&0.0) || color == DVec3::ZERO => f64::NAN,
+            _ if color == DVec3::ZERO => f64::NAN,
             Some(Encoding::TerrainRgb) => packed() / 10.0 - 10_000.0,
             Some(Encoding::Terrarium) => packed() / 256.0 - 32_768.0,
         };
         Ok(value as f32)
     }
 
-    /// The raster of these values, from the file at `path`.
-    pub fn finish(self, values: Sheet, path: &Path, notes: &mut Vec<String>) -> Result<Raster> {
+    /// The raster of these values, which are some or all of the `size` pixels of the file at `path`.
+    pub fn finish(self, values: Sheet, (path, size): (&Path, UVec2), notes: &mut Vec<String>) -> Result<Raster> {
         if !self.is_tile() {
             return Ok(Raster::new(values, self.stored));
         }
@@ -69,7 +74,7 @@ impl PixelDecoder {
             low > high || (low < 30e3 && high > -12e3),
             "so decoded, its heights are {low} to {high} m; try the other --encoding"
         );
-        let cell = tile_cell(path, values.size());
+        let cell = tile_cell(path, size);
         notes.extend(cell.map(|cell| {
             format!("its path reads as a tile's zoom, column and row, for which cells are {:.2} m", cell.x)
         }));
@@ -102,7 +107,8 @@ fn tile_cell(path: &Path, size: UVec2) -> Option<DVec2> {
     let mut numbers = path.trim_end_matches("@2x").rsplit(['/', '\\', '-', '_']).map(|part| part.parse::<u32>().ok());
     let (row, col, zoom) = (numbers.next()??, numbers.next()??, numbers.next()??);
     let tiles = 1_u32.checked_shl(zoom).filter(|&tiles| row.max(col) < tiles && zoom <= 24)?;
-    let side = 2.0 * PI * super::crs::EARTH_RADIUS / f64::from(tiles);
-    let (metres, _) = Crs::WEB_MERCATOR.ground_metres((f64::from(tiles) / 2.0 - f64::from(row) - 0.5) * side);
-    Some(metres * side / size.as_dvec2())
+    let side = WEB_MAP_SIDE / f64::from(tiles);
+    let corner = DVec2::new(f64::from(col) * side - WEB_MAP_SIDE / 2.0, WEB_MAP_SIDE / 2.0 - f64::from(row) * side);
+    let place = Georeference::north_up(corner, side / size.as_dvec2(), keys::projected(keys::WEB_MERCATOR));
+    Some(ground_cell(&place, size, Span::EMPTY, &mut Vec::new()))
 }

@@ -12,41 +12,45 @@ use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
 use super::raster::{Raster, Stored};
 use super::source::{Source, damaged};
-use crate::memory::allocate;
+use crate::memory::{allocate, check_available};
 use crate::terrain::check_size;
-use crate::terrain::large::Sheet;
 
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
-    let layer = Layer::find(source, |width, height| check_size(width.into(), height.into()))?;
-    source.room.admit(layer.size)?;
-    let pixels = PixelDecoder::new(options.encoding, Stored::Float)?;
-    let values = layer.decode(source, move |[red, green, blue, _]| pixels.value(&[red, green, blue].map(f64::from)))?;
-    pixels.finish(Sheet::of(layer.size, values), source.path, notes)
+    let layer = Layer::find(source)?;
+    check_size(layer.size.x.into(), layer.size.y.into())?;
+    source.admit(layer.size)?;
+    let pixels = PixelDecoder::new(options.encoding, Stored::Float, source.request.uses_alpha)?;
+    let values = layer.decode(source, move |rgba| pixels.value(&rgba.map(f64::from)))?;
+    let raster = pixels.finish(source.wanted_part(layer.size, values)?, (source.path, layer.size), notes)?;
+    Ok(Raster { has_alpha: layer.has_alpha, ..raster })
 }
 
-pub(super) fn read_picture(source: &mut Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<DynamicImage> {
-    let layer = Layer::find(source, check)?;
+pub(super) fn read_picture(source: &mut Source) -> Result<DynamicImage> {
+    let layer = Layer::find(source)?;
+    // Twice the pixels, since the caller converts them.
+    check_available(2 * size_of::<[f32; 4]>() as u64 * layer.size.as_u64vec2().element_product())?;
     let pixels = layer.decode(source, Ok)?.into_flattened();
     Ok(Rgba32FImage::from_raw(layer.size.x, layer.size.y, pixels).context("it is too large")?.into())
 }
 
-pub(super) fn picture_size(source: &mut Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<UVec2> {
-    Ok(Layer::find(source, check)?.size)
+pub(super) fn size(source: &mut Source) -> Result<UVec2> {
+    Ok(Layer::find(source)?.size)
 }
 
 struct Layer {
     size: UVec2,
     /// Red, green, blue and alpha. All but the first may be missing.
     channels: [String; 4],
+    has_alpha: bool,
 }
 
 impl Layer {
-    fn find(source: &mut Source, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<Self> {
+    fn find(source: &mut Source) -> Result<Self> {
         let meta = MetaData::read_from_buffered(&mut source.reader, false).map_err(explain)?;
         ensure!(meta.headers.len() == 1, "it has {} parts; save the heights alone", meta.headers.len());
         let header = &meta.headers[0];
         let side = |side: usize| u32::try_from(side).unwrap_or(u32::MAX);
-        let size = check(side(header.layer_size.0), side(header.layer_size.1))?;
+        let size = UVec2::new(side(header.layer_size.0), side(header.layer_size.1));
         // Each block has 8 bytes in a table and 8 of its own, and the best coder here reaches about 20,000 to 1.
         let most_per_byte = if header.compression == Compression::Uncompressed { 1 } else { 32_768 };
         source.check_holds(size.x, size.y, most_per_byte)?;
@@ -64,7 +68,8 @@ impl Layer {
             format!("none of its channels ({}) is R or Y; save the heights alone", names.join(", "))
         })?;
         let sibling = |end: &str| first.strip_suffix('R').map_or(format!("no {end}"), |layer| format!("{layer}{end}"));
-        Ok(Self { size, channels: [first.clone(), sibling("G"), sibling("B"), sibling("A")] })
+        let has_alpha = names.contains(&sibling("A"));
+        Ok(Self { size, channels: [first.clone(), sibling("G"), sibling("B"), sibling("A")], has_alpha })
     }
 
     /// Converts each pixel's RGBA. A missing colour channel repeats the first.

@@ -1,29 +1,66 @@
 //! SRTM tiles: a square degree of big-endian 16-bit metres, placed by the file's name.
 
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result, bail, ensure};
+use flate2::bufread::GzDecoder;
 use glam::{DVec2, UVec2};
 use zip::ZipArchive;
 
-use super::crs::Crs;
-use super::placement::Placement;
+use super::extension;
+use super::geo::{Metadata, ground_cell, keys};
 use super::raster::{Raster, Stored};
-use super::room::Room;
 use super::source::{Source, damaged};
-use crate::terrain::check_size;
-use crate::terrain::large::Sheet;
+use crate::terrain::{Georeference, Span, check_size};
 
 /// One arc-second, the finest that there is.
 const LARGEST_SIDE: u64 = 3601;
 const VOID: i16 = -32768;
 
-pub(super) fn read(source: &mut Source, notes: &mut Vec<String>) -> Result<Raster> {
-    let name = source.path.file_name().unwrap_or_default().to_string_lossy();
-    decode(&mut source.reader, source.bytes, &name, source.room, notes)
+/// The size, and the place that the name gives.
+pub(super) fn read_header(source: &mut Source) -> Result<(UVec2, Metadata)> {
+    let (size, south_west) = with_tile(source, |_, bytes, name| Ok((size_of_tile(bytes)?, place_in(name))))?;
+    let transform = south_west.map(|south_west| degree_from(south_west, size));
+    Ok((size, Metadata { transform, system: keys::wgs_84(), ..Metadata::default() }))
 }
 
-pub(super) fn read_zip(source: &mut Source, notes: &mut Vec<String>) -> Result<Raster> {
+pub(super) fn read(source: &mut Source, size: UVec2, notes: &mut Vec<String>) -> Result<Raster> {
+    let (values, is_placed) =
+        with_tile(source, |reader, bytes, name| Ok((unpack(reader, bytes)?, place_in(name).is_some())))?;
+    ensure!(values.len() as u64 == size.as_u64vec2().element_product(), "it changed while it was read; open it again");
+    let cell = (!is_placed).then(|| {
+        notes.push("its name gives no place, as N42E001.hgt does, so it is taken to lie at the equator".into());
+        ground_cell(&degree_from(DVec2::new(0.0, -0.5), size), size, Span::EMPTY, notes)
+    });
+    Ok(Raster { cell, ..Raster::new(source.wanted_part(size, values)?, Stored::signed(16)).in_metres() })
+}
+
+/// A tile's outermost samples lie on whole degrees.
+fn degree_from(south_west: DVec2, size: UVec2) -> Georeference {
+    let cell = 1.0 / (size - 1).as_dvec2();
+    Georeference::north_up(south_west + DVec2::new(-cell.x / 2.0, 1.0 + cell.y / 2.0), cell, keys::wgs_84())
+}
+
+/// Gives `read` the tile's bytes, their number and its name, whether it is bare, gzipped or in a zip.
+fn with_tile<T>(source: &mut Source, read: impl FnOnce(&mut dyn Read, u64, &str) -> Result<T>) -> Result<T> {
+    let name = source.path.file_name().unwrap_or_default().to_string_lossy();
+    match &*extension(source.path) {
+        "zip" => {}
+        "gz" => {
+            // A gzip file ends with its unpacked length.
+            let mut length = [0; 4];
+            source
+                .reader
+                .seek(SeekFrom::End(-4))
+                .and_then(|_| source.reader.read_exact(&mut length))
+                .map_err(damaged)?;
+            let bytes = u32::from_le_bytes(length).into();
+            size_of_tile(bytes).map_err(|_| damaged("it does not unpack to an SRTM tile"))?;
+            source.rewind()?;
+            return read(&mut GzDecoder::new(&mut source.reader), bytes, &name);
+        }
+        _ => return read(&mut source.reader, source.bytes, &name),
+    }
     let mut archive = ZipArchive::new(&mut source.reader).map_err(damaged)?;
     let mut tiles = Vec::new();
     for index in 0..archive.len() {
@@ -39,29 +76,10 @@ pub(super) fn read_zip(source: &mut Source, notes: &mut Vec<String>) -> Result<R
     };
     let mut entry = archive.by_index(*index).context("its tile cannot be unpacked here; unzip it first")?;
     let bytes = entry.size();
-    decode(&mut entry, bytes, name, source.room, notes)
+    read(&mut entry, bytes, name)
 }
 
-fn decode(reader: &mut impl Read, bytes: u64, name: &str, room: Room, notes: &mut Vec<String>) -> Result<Raster> {
-    let size = size_of_tile(bytes)?;
-    let values = if room == Room::Nowhere { Vec::new() } else { unpack(reader, bytes)? };
-
-    let place = place_in(name);
-    let south_west = place.unwrap_or_else(|| {
-        notes.push("its name gives no place, as N42E001.hgt does, so it is taken to lie at the equator".into());
-        DVec2::new(0.0, -0.5)
-    });
-    let cell = 1.0 / (size - 1).as_dvec2();
-    let placement =
-        Placement::north_up(south_west + DVec2::new(-cell.x / 2.0, 1.0 + cell.y / 2.0), cell, Some(Crs::DEGREES));
-    Ok(Raster {
-        placement: Some(placement),
-        system: place.map(|_| super::tiff::keys::wgs_84()),
-        ..Raster::new(Sheet::of(size, values), Stored::signed(16)).in_metres()
-    })
-}
-
-fn unpack(reader: &mut impl Read, bytes: u64) -> Result<Vec<f32>> {
+fn unpack(reader: &mut dyn Read, bytes: u64) -> Result<Vec<f32>> {
     let mut stored = Vec::new();
     // One byte more, to see a zip that unpacks to more than it says, and to reach its checksum.
     reader.take(bytes + 1).read_to_end(&mut stored).map_err(damaged)?;

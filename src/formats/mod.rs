@@ -3,16 +3,18 @@
 
 mod asc;
 mod calibrate;
-mod crs;
+mod convert;
 mod elevations;
 mod encoding;
 mod exr;
+mod file;
+mod geo;
 mod glb;
 mod hgt;
+mod imagery;
 mod mosaic;
 mod options;
 mod picture;
-mod placement;
 mod png;
 mod raster;
 mod raw;
@@ -25,27 +27,31 @@ mod write;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 
-pub use self::tiff::{exact_tiff, keeps_its_place, sidecar_paths};
-use crate::terrain::Heightmap;
+pub use self::tiff::{exact_tiff, image_tiff, keeps_its_place};
 use crate::terrain::large::Sheet;
+use crate::terrain::{Heightmap, Region, Span};
+pub use convert::companions;
 pub use elevations::{Elevations, remark_on_voids};
+pub use file::is_heightmap_name;
+pub use geo::{Grid, Outline, Reprojection};
 pub use glb::write_glb;
+pub use imagery::{
+    Channels, MAX_TEXTURE_PIXELS, check_texture_size, image_outline, read_image, read_picture, read_sample_map,
+};
 pub use mosaic::{is_tile_name, tiles_in};
 pub use options::{ByteOrder, Encoding, Nodata, RawType, ReadOptions, Voids};
-pub use picture::{MAX_TEXTURE_PIXELS, is_picture, picture_size, read_picture, read_sample_map};
-use raster::{Raster, Stored};
+pub use picture::is_picture;
+use raster::{Raster, Stored, span_of};
 pub use room::{Room, TooLarge};
 pub use saved::SavedTerrain;
-use source::Source;
+use source::Request;
 pub(crate) use source::{cannot_read, read_if_text};
 pub use source::{read_text, read_text_up_to};
 pub(crate) use stamp::stamp;
 pub use write::{HeightFormat, write_heightmap};
-
-const RAW_EXTENSIONS: [&str; 4] = ["raw", "r8", "r16", "r32"];
 
 /// Reads a heightmap into memory, in the format that its extension names, or a folder of tiles. What had to be assumed
 /// is added to `notes`.
@@ -56,43 +62,51 @@ pub fn read_heightmap(path: &Path, options: &ReadOptions, room: Room, notes: &mu
 
 /// The same, with its voids not yet filled, and on disk if `room` says so.
 pub fn read_elevations(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Elevations> {
-    let read = if path.is_dir() { mosaic::read } else { read_raster };
-    let raster = read(path, options, room, notes);
-    raster.and_then(|raster| calibrate::to_metres(raster, options, notes)).with_context(|| cannot_read(path))
-}
-
-/// A TIFF's samples across and down, from its header alone.
-pub(crate) fn tiff_size(path: &Path) -> Result<UVec2> {
-    let check = |cols: u32, rows: u32| Ok(UVec2::new(cols, rows));
-    Source::open(path).and_then(|source| tiff::picture_size(&source, check)).with_context(|| cannot_read(path))
-}
-
-fn read_raster(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Raster> {
-    let mut source = Source::open(path)?.with_room(room);
-    let extension = extension(path);
-    let is_raw = RAW_EXTENSIONS.contains(&extension.as_str());
-    let raster = match extension.as_str() {
-        "png" | "bmp" | "tga" | "jpg" | "jpeg" | "webp" | "pgm" | "pnm" | "ppm" | "tif" | "tiff" | "exr" => {
-            picture::read(&mut source, options, notes)?
-        }
-        "asc" => asc::read(&mut source, notes)?,
-        "hgt" => hgt::read(&mut source, notes)?,
-        "zip" => hgt::read_zip(&mut source, notes)?,
-        _ if is_raw || options.raw_type.is_some() => raw::read(&mut source, options, notes)?,
-        _ => bail!(
-            "its extension names no format that Oreum reads: png, bmp, tga, jpg, webp, pgm, tif, exr, asc, hgt, \
-             hgt.zip, raw, r8, r16 or r32. If it holds bare samples, give --raw-type"
-        ),
+    let read = |uses_alpha, notes: &mut Vec<String>| {
+        let read = if path.is_dir() { mosaic::read } else { file::read };
+        read(path, options, Request { room, part: options.crop, uses_alpha }, notes)
     };
-    if !is_raw && options.raw_type.is_none() && (options.raw_size.is_some() || options.byte_order.is_some()) {
-        notes.push("--raw-size and --byte-order are ignored, because this is not a RAW file".into());
-    }
-    Ok(raster)
+    let mut in_metres = || {
+        let mut raster = read(true, notes)?;
+        // Some programs write 0 in an alpha channel that they do not use.
+        if raster.has_alpha && !raster.values.any(|value| !value.is_nan())? {
+            let opaque = read(false, &mut Vec::new())?;
+            let Span { low, high } = span_of(&opaque.values)?;
+            // A crop may lie in a clear part of a mask, and all that is stored there is one value.
+            if low < high || (low == high && options.crop.is_none()) {
+                notes.push("its alpha is clear everywhere, so it is not taken as a mask".into());
+                raster = opaque;
+            }
+        }
+        calibrate::to_metres(raster, options, notes)
+    };
+    in_metres().with_context(|| cannot_read(path))
+}
+
+/// The samples across and down all of a heightmap or folder of tiles, whatever the options crop.
+pub fn full_size(path: &Path, options: &ReadOptions) -> Result<UVec2> {
+    let size =
+        if path.is_dir() { mosaic::size(path, options) } else { file::outline(path, options).map(|it| it.0.size) };
+    size.with_context(|| cannot_read(path))
+}
+
+/// The samples that are wanted of a north-up map of this size.
+fn check_crop(crop: Option<Region>, size: UVec2) -> Result<Region> {
+    let region @ Region { last, .. } = crop.unwrap_or(Region::up_to(size - 1));
+    ensure!(
+        last.cmplt(size).all(),
+        "--crop ends at sample {},{}, and it has {}x{} samples; the last two numbers count columns and rows",
+        last.x,
+        last.y,
+        size.x,
+        size.y
+    );
+    Ok(region)
 }
 
 fn fill(elevations: Elevations, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {
     let map = elevations.into_heightmap()?;
-    notes.extend(remark_on_voids(map.void_count(), options.voids));
+    notes.extend(remark_on_voids(map.void_counts(), options.voids));
     Ok(map)
 }
 
@@ -105,13 +119,12 @@ pub fn from_metres(
     notes: &mut Vec<String>,
 ) -> Result<Heightmap> {
     let raster = Raster { cell: Some(cell), ..Raster::new(Sheet::of(size, heights), Stored::Float).in_metres() };
+    let mut raster = raster.north_up(options.flips_rows(), notes)?;
+    if options.crop.is_some() {
+        let region = check_crop(options.crop, size)?;
+        raster.values = Sheet::of(region.size(), raster.values.read(region)?.values);
+    }
     fill(calibrate::to_metres(raster, options, notes)?, options, notes)
-}
-
-/// Whether a path has the extension of a format that [`read_heightmap`] knows.
-pub fn is_heightmap_name(path: &Path) -> bool {
-    let extension = extension(path);
-    is_picture(path) || RAW_EXTENSIONS.contains(&extension.as_str()) || matches!(&*extension, "asc" | "hgt" | "zip")
 }
 
 /// A path's extension in lower case, or nothing.

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
+use crate::terrain::{Region, Void};
 use crate::values;
 
 /// How to read a heightmap. Whatever is `None` comes from the file, or is assumed.
@@ -49,9 +50,17 @@ pub struct ReadOptions {
     #[arg(long, value_name = "VALUE|none", value_parser = values::nodata, allow_hyphen_values = true)]
     pub nodata: Option<Nodata>,
 
-    /// What is drawn where the file has no data [default: fill]
+    /// What is drawn where the file has no data [default: auto]
     #[arg(long, value_name = "MODE", ignore_case = true)]
     pub voids: Option<Voids>,
+
+    /// The file's first row is its southern one, as in a RAW from Unity
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub flip_rows: Option<bool>,
+
+    /// Open only these samples, counted from 0,0 in the north-west
+    #[arg(long, value_name = "COL,ROW,COLS,ROWS", value_parser = values::crop, allow_hyphen_values = true)]
+    pub crop: Option<Region>,
 }
 
 impl ReadOptions {
@@ -71,7 +80,19 @@ impl ReadOptions {
             encoding: self.encoding.or(others.encoding),
             nodata: self.nodata.or(others.nodata),
             voids: self.voids.or(others.voids),
+            flip_rows: self.flip_rows.or(others.flip_rows),
+            crop: self.crop.or(others.crop),
         }
+    }
+
+    /// Whether the file's first row is said to be its southern one.
+    pub fn flips_rows(&self) -> bool {
+        self.flip_rows == Some(true)
+    }
+
+    /// Whether the file is said to hold bare samples, whatever its name and the files beside it.
+    pub(super) fn is_raw(&self) -> bool {
+        self.raw_type.is_some()
     }
 }
 
@@ -120,10 +141,24 @@ pub enum Nodata {
 }
 
 /// What is drawn where a file has no data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Voids {
+    /// Holes are filled. A large void that reaches the border is sea where its shore is low, and is cut out elsewhere
+    #[default]
+    Auto,
     /// A smooth surface that meets the data around it
     Fill,
     /// Nothing
     Cut,
+}
+
+impl Voids {
+    /// The kinds of void that are not drawn.
+    pub fn cut_kinds(self) -> &'static [Void] {
+        match self {
+            Self::Auto => &[Void::Outside],
+            Self::Fill => &[],
+            Self::Cut => &Void::ALL,
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Ordinary image files: heightmaps, materials and splat maps.
+//! Ordinary image files, through the `image` library.
 
 use std::io::{BufRead, Read};
 use std::path::Path;
@@ -6,96 +6,42 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use image::codecs::pnm::PnmDecoder;
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
 use super::encoding::PixelDecoder;
+use super::geo::Metadata;
 use super::options::ReadOptions;
 use super::raster::{Raster, Stored, allocate_values};
-use super::room::Room;
-use super::source::{Source, cannot_read, damaged};
+use super::source::{Source, damaged};
 use super::{exr, png, tiff};
 use crate::memory;
 use crate::terrain::check_size;
-use crate::terrain::large::Sheet;
 
-/// No GPU takes a larger texture.
-const MAX_TEXTURE_SIDE: u32 = 32768;
-/// The most pixels in a texture, a material's map or a splat map: 16384². On the GPU, that is 1.3 GiB.
-pub const MAX_TEXTURE_PIXELS: u64 = 1 << 28;
-
-/// Whether [`read_picture`] knows a path's extension.
+/// Whether a path has the extension of an image format that is decoded here.
 pub fn is_picture(path: &Path) -> bool {
     ImageFormat::from_path(path)
         .is_ok_and(|format| format.reading_enabled() || matches!(format, ImageFormat::OpenExr | ImageFormat::Tiff))
 }
 
-/// Decodes an image as it is stored: no gamma, colour profile or premultiplication is applied.
-pub fn read_picture(path: &Path) -> Result<DynamicImage> {
-    read_checked(path, check_texture_size)
-}
-
-/// An image's width and height, from its header alone. It fails for a size that [`read_picture`] refuses.
-pub fn picture_size(path: &Path) -> Result<UVec2> {
-    let read = || {
-        let mut source = Source::open(path)?;
-        match format_of(&mut source)? {
-            ImageFormat::OpenExr => exr::picture_size(&mut source, check_texture_size),
-            ImageFormat::Tiff => tiff::picture_size(&source, check_texture_size),
-            format => read_header(&mut source, format).and_then(|(size, _)| check_texture_size(size.x, size.y)),
-        }
+/// The size of an image of any format, and what its own tags say.
+pub(super) fn read_header(source: &mut Source, format: ImageFormat) -> Result<(UVec2, Metadata)> {
+    let size = match format {
+        ImageFormat::Tiff => return tiff::read_header(source),
+        ImageFormat::OpenExr => exr::size(source)?,
+        ImageFormat::Png => png::size(source)?,
+        _ => open(source, format)?.dimensions().into(),
     };
-    read().with_context(|| cannot_read(path))
+    Ok((size, Metadata::default()))
 }
 
-fn check_texture_size(width: u32, height: u32) -> Result<UVec2> {
-    ensure!(width.min(height) > 0, "it has no pixels");
-    ensure!(
-        width.max(height) <= MAX_TEXTURE_SIDE && u64::from(width) * u64::from(height) <= MAX_TEXTURE_PIXELS,
-        "it is {width}x{height}, and the limit is {MAX_TEXTURE_SIDE} a side and 16384x16384 pixels in all; scale it down"
-    );
-    Ok(UVec2::new(width, height))
-}
-
-/// Reads a picture that has a pixel for each of so many samples.
-pub fn read_sample_map(path: &Path, samples: UVec2) -> Result<DynamicImage> {
-    read_checked(path, |width, height| {
-        let UVec2 { x, y } = samples;
-        ensure!((width, height) == (x, y), "it is {width}x{height}, and the terrain has {x}x{y} samples");
-        Ok(samples)
-    })
-}
-
-fn read_checked(path: &Path, check: impl Fn(u32, u32) -> Result<UVec2> + Copy) -> Result<DynamicImage> {
-    // Twice what the decoder gives for each pixel, since the caller converts that.
-    let with_memory = |pixel_bytes: u64| {
-        move |width, height| {
-            let size = check(width, height)?;
-            memory::check_available(pixel_bytes * size.as_u64vec2().element_product()).map(|()| size)
-        }
-    };
-    let read = || {
-        let mut source = Source::open(path)?;
-        match format_of(&mut source)? {
-            ImageFormat::OpenExr => exr::read_picture(&mut source, with_memory(32)),
-            ImageFormat::Tiff => tiff::read_picture(&mut source, with_memory(16)),
-            format => decode(&mut source, format, check),
-        }
-    };
-    read().with_context(|| cannot_read(path))
-}
-
-pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
-    let format = format_of(source)?;
-    ensure!(
-        source.room != Room::Nowhere || format == ImageFormat::Tiff,
-        "it is really a {format:?} image, which has no place"
-    );
-    match format {
-        ImageFormat::Png => return png::read(source, options, notes),
-        ImageFormat::Tiff => return tiff::read(source, options, notes),
-        ImageFormat::OpenExr => return exr::read(source, options, notes),
-        _ => {}
-    }
+/// Heights from a format that is decoded whole.
+pub(super) fn read(
+    source: &mut Source,
+    format: ImageFormat,
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> Result<Raster> {
     // The library stretches a PGM's range to fill its type, which is undone below.
     let declared_most = match format {
         ImageFormat::Pnm => {
@@ -103,14 +49,15 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
         }
         _ => None,
     };
-    let picture = decode(source, format, |width, height| check_size(width.into(), height.into()))?;
-    let size = UVec2::new(picture.width(), picture.height());
+    let size = UVec2::from(open(source, format)?.dimensions());
+    check_size(size.x.into(), size.y.into())?;
+    let (picture, _) = decode(source, format, |source| source.admit(size))?;
     let channel_count = usize::from(picture.color().channel_count());
     let bits = u32::from(picture.color().bits_per_pixel()) / channel_count as u32;
     let type_most = Stored::unsigned(bits).full_scale();
     let most = declared_most.unwrap_or(type_most);
 
-    let pixels = PixelDecoder::new(options.encoding, Stored::Unsigned(most))?;
+    let pixels = PixelDecoder::new(options.encoding, Stored::Unsigned(most), source.request.uses_alpha)?;
     let pixels = if matches!(format, ImageFormat::Jpeg | ImageFormat::WebP) { pixels.lossy() } else { pixels };
     let mut values = allocate_values(size)?;
     let (bytes, wide) = (picture.as_bytes(), picture.as_flat_samples_u16());
@@ -122,11 +69,12 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
         }
         *value = pixels.value(&channels[..channel_count])?;
     }
-    pixels.finish(Sheet::of(size, values), source.path, notes)
+    let raster = pixels.finish(source.wanted_part(size, values)?, (source.path, size), notes)?;
+    Ok(Raster { has_alpha: picture.color().has_alpha(), ..raster })
 }
 
 /// By its first bytes, since downloads often have the wrong extension. TGA has no such bytes.
-fn format_of(source: &mut Source) -> Result<ImageFormat> {
+pub(super) fn format_of(source: &mut Source) -> Result<ImageFormat> {
     let named = ImageFormat::from_path(source.path).ok();
     let seen = image::guess_format(source.reader.fill_buf()?)
         .ok()
@@ -134,9 +82,17 @@ fn format_of(source: &mut Source) -> Result<ImageFormat> {
     seen.or(named).context("it is not an image: PNG, JPEG, BMP, TGA, WebP, TIFF, PGM or EXR")
 }
 
-fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> Result<UVec2>) -> Result<DynamicImage> {
-    let (UVec2 { x: width, y: height }, bytes) = read_header(source, format)?;
-    let size = check(width, height)?;
+/// The pixels as they are stored, and how their EXIF data says to turn them. `admit` is asked once the header has
+/// proved sound.
+pub(super) fn decode(
+    source: &mut Source,
+    format: ImageFormat,
+    admit: impl FnOnce(&Source) -> Result<()>,
+) -> Result<(DynamicImage, Orientation)> {
+    let mut header = open(source, format)?;
+    let ((width, height), bytes) = (header.dimensions(), header.total_bytes());
+    let orientation = header.orientation().unwrap_or(Orientation::NoTransforms);
+    drop(header);
     if format == ImageFormat::Jpeg {
         source.rewind()?;
         check_jpeg_ends(source)?;
@@ -151,7 +107,7 @@ fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> 
         _ => u64::MAX,
     };
     source.check_holds(width, height, most_per_byte)?;
-    source.room.admit(size)?;
+    admit(source)?;
     // The library's own allocations cannot fail softly, so try for as much first.
     memory::check_available(bytes.saturating_mul(2))?;
 
@@ -160,15 +116,14 @@ fn decode(source: &mut Source, format: ImageFormat, check: impl Fn(u32, u32) -> 
     let mut limits = Limits::default();
     limits.max_alloc = limits.max_alloc.map(|spare| spare + 2 * bytes);
     reader.limits(limits);
-    reader.decode().map_err(damaged)
+    Ok((reader.decode().map_err(damaged)?, orientation))
 }
 
-/// The picture's size, and its bytes once it is decoded.
-fn read_header(source: &mut Source, format: ImageFormat) -> Result<(UVec2, u64)> {
+/// A decoder that has read the header.
+fn open<'a>(source: &'a mut Source, format: ImageFormat) -> Result<impl ImageDecoder + use<'a>> {
     ensure!(format.reading_enabled(), "it is really a {format:?} image; save it as a PNG");
     source.rewind()?;
-    let header = ImageReader::with_format(&mut source.reader, format).into_decoder().map_err(damaged)?;
-    Ok((header.dimensions().into(), header.total_bytes()))
+    ImageReader::with_format(&mut source.reader, format).into_decoder().map_err(damaged)
 }
 
 /// The library paints the missing part of a cut-off JPEG grey, and reports nothing.

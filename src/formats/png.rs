@@ -1,26 +1,31 @@
 //! PNG, a row at a time, so that a colour image never exists whole.
 
 use anyhow::{Result, ensure};
+use glam::UVec2;
 use png::{ColorType, Decoder, InterlaceInfo, Limits, Transformations};
 
 use super::encoding::PixelDecoder;
 use super::options::ReadOptions;
 use super::raster::{Raster, Stored, allocate_values};
 use super::source::{Source, damaged};
-use crate::terrain::large::Sheet;
 
 /// The most that deflate can shrink anything.
 pub(super) const DEFLATE_RATIO: u64 = 1032;
 
+pub(super) fn size(source: &mut Source) -> Result<UVec2> {
+    Ok(Decoder::new(&mut source.reader).read_header_info().map_err(damaged)?.size().into())
+}
+
 pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
     let header = Decoder::new(&mut source.reader).read_header_info().map_err(damaged)?.clone();
-    let size = source.room.check_size(header.width.into(), header.height.into())?;
+    let size = source.check_size(header.width.into(), header.height.into())?;
     source.check_holds(size.x, size.y, 8 * DEFLATE_RATIO / header.bits_per_pixel() as u64)?;
     source.rewind()?;
     // The passes of an interlaced image each run over all of it, so only memory will do for that.
-    let values = source.room.sheet(size)?;
+    let target = source.target(size)?;
     let mut woven = if header.interlaced { allocate_values(size)? } else { Vec::new() };
 
+    let uses_alpha = source.request.uses_alpha;
     let mut decoder = Decoder::new_with_limits(&mut source.reader, Limits { bytes: 256 << 20 });
     // Looks up palettes and widens narrow samples to bytes. Gamma and colour profiles are never applied.
     decoder.set_transformations(Transformations::EXPAND);
@@ -31,9 +36,13 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
     let widening = if bits < 8 { 255 / ((1 << bits) - 1) } else { 1 };
     let (channel_count, sample_bytes) = (reader.output_color_type().0.samples(), bits.div_ceil(8) as usize);
 
-    let pixels = PixelDecoder::new(options.encoding, Stored::unsigned(bits))?;
+    let pixels = PixelDecoder::new(options.encoding, Stored::unsigned(bits), uses_alpha)?;
     let (width, mut next_row, mut decoded) = (size.x as usize, 0, Vec::new());
     while let Some(row) = reader.next_interlaced_row().map_err(damaged)? {
+        if !header.interlaced && next_row < target.region.first.y {
+            next_row += 1;
+            continue;
+        }
         decoded.clear();
         for pixel in row.data().chunks_exact(channel_count * sample_bytes) {
             let mut channels = [0.0; 4];
@@ -46,16 +55,22 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
             }
             decoded.push(pixels.value(&channels[..channel_count])?);
         }
-        if decoded.len() > width {
-            return Err(damaged("a row is wider than the image"));
+        if decoded.len() > width || (decoded.len() < width && !header.interlaced) {
+            return Err(damaged("a row is not as wide as the image"));
         } else if let InterlaceInfo::Adam7(pass) = row.interlace() {
             let (image, row) = (bytemuck::cast_slice_mut(&mut woven), bytemuck::cast_slice(&decoded));
             png::expand_interlaced_row(image, width * size_of::<f32>(), row, pass, 32);
         } else {
-            ensure!(next_row < size.y as usize, "it has too many rows");
-            values.write_run(next_row * width, &decoded)?;
+            ensure!(next_row < size.y, "it has too many rows");
+            target.write_row(next_row, &decoded)?;
             next_row += 1;
+            // A whole image is read to its end, where its checksum is.
+            if next_row > target.region.last.y && next_row < size.y {
+                break;
+            }
         }
     }
-    pixels.finish(if header.interlaced { Sheet::of(size, woven) } else { values }, source.path, notes)
+    drop(reader);
+    let values = if header.interlaced { source.wanted_part(size, woven)? } else { target.values };
+    Ok(Raster { has_alpha: channel_count % 2 == 0, ..pixels.finish(values, (source.path, size), notes)? })
 }

@@ -3,27 +3,26 @@
 use anyhow::Result;
 use glam::{DVec2, UVec2};
 
-use super::placement::Placement;
+use super::geo::{Orientation, Outline};
 use crate::memory::allocate;
 use crate::terrain::large::Sheet;
-use crate::terrain::{GeoKeys, Span, Window};
+use crate::terrain::{Georeference, Span};
 
 /// The stored values, row by row, with what the file says about them.
 pub(super) struct Raster {
-    pub size: UVec2,
     /// NaN where the file says that it has no data.
     pub values: Sheet,
     pub stored: Stored,
     /// The scale and offset that make metres of a value, if the format or the file gives them.
     pub to_metres: Option<(f64, f64)>,
     /// Where it lies on a map.
-    pub placement: Option<Placement>,
-    /// What the coordinates of that place mean. Without this, the place only gives the cell.
-    pub system: Option<GeoKeys>,
+    pub place: Option<Georeference>,
     /// Its cell in metres, if that is known in some other way.
     pub cell: Option<DVec2>,
     /// Whether Oreum wrote the file. Then its values are metres and its only voids are NaN, so nothing is guessed.
     pub is_from_oreum: bool,
+    /// Whether the file has an alpha channel or a clear colour.
+    pub has_alpha: bool,
 }
 
 /// A sample type, with its greatest value.
@@ -54,30 +53,19 @@ impl Stored {
 
 impl Raster {
     pub fn new(values: Sheet, stored: Stored) -> Self {
-        let (to_metres, placement, system, cell) = Default::default();
-        Self { size: values.size(), values, stored, to_metres, placement, system, cell, is_from_oreum: false }
+        let (to_metres, place, cell, is_from_oreum, has_alpha) = Default::default();
+        Self { values, stored, to_metres, place, cell, is_from_oreum, has_alpha }
     }
 
     pub fn in_metres(self) -> Self {
         Self { to_metres: Some((1.0, 0.0)), ..self }
     }
 
-    /// Mirrors the values where their rows run northward or their columns westward.
-    pub fn turn_north_up(&mut self, notes: &mut Vec<String>) -> Result<()> {
-        let flips = self.placement.as_mut().map(|placement| placement.turn_north_up(self.size, notes));
-        let Some(flips) = flips.filter(|flips| flips.any()) else { return Ok(()) };
-        let (values, last) = (&self.values, self.size.y - 1);
-        for y in 0..=last / 2 {
-            let rows = [values.row(y)?, values.row(last - y)?];
-            for (from, to) in [(0, usize::from(flips.y)), (1, usize::from(!flips.y))] {
-                let mut row = Window { region: rows[to].region, values: rows[from].values.clone() };
-                if flips.x {
-                    row.values.reverse();
-                }
-                values.write(&row)?;
-            }
-        }
-        Ok(())
+    /// Puts the north-west sample first. See [`Orientation::turn`] for `is_south_first`.
+    pub fn north_up(self, is_south_first: bool, notes: &mut Vec<String>) -> Result<Self> {
+        let mut outline = Outline { size: self.values.size(), place: self.place };
+        let values = Orientation::turn(&mut outline, is_south_first, notes).apply(self.values)?;
+        Ok(Self { values, place: outline.place, ..self })
     }
 }
 

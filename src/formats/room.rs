@@ -29,8 +29,6 @@ pub enum Room<'a> {
     Disk(&'a Path),
     /// To memory, for one tile of a folder, which may be a single row or column.
     Tile,
-    /// Nowhere: only the header is wanted.
-    Nowhere,
 }
 
 /// A map of so many samples must be streamed.
@@ -68,7 +66,6 @@ impl Room<'_> {
         match self {
             Self::Memory | Self::IfSmall | Self::Tile => Sheet::new(size, None),
             Self::Disk(folder) => Sheet::new(size, Some(folder)),
-            Self::Nowhere => Ok(Sheet::of(size, Vec::new())),
         }
     }
 }

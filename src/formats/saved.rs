@@ -4,16 +4,22 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use glam::UVec2;
+use image::{GrayImage, Luma};
 
 use super::read_sample_map;
-use crate::terrain::Heightmap;
 use crate::terrain::large::Sheet;
+use crate::terrain::{Heightmap, Region, Void};
+
+/// How a mask marks each kind of void. Any other light grey is a hole.
+const GREYS: [(Void, u8); 3] = [(Void::Hole, 255), (Void::Sea, 208), (Void::Outside, 160)];
 
 /// The facts that were fixed when a terrain was first read, so that editing it does not change them.
 #[derive(Clone, Debug, Default)]
 pub struct SavedTerrain {
-    /// A picture that is white where the source had no data.
+    /// A picture that is light where the source had no data.
     pub void_mask: Option<PathBuf>,
+    /// The samples that are opened, if not all are.
+    pub crop: Option<Region>,
     /// See [`Heightmap::step`].
     pub height_step: Option<f64>,
     /// See [`Heightmap::curvature_scale`].
@@ -21,11 +27,16 @@ pub struct SavedTerrain {
 }
 
 impl SavedTerrain {
+    /// The picture that a save keeps of a terrain's voids.
+    pub fn void_mask_of(map: &Heightmap) -> GrayImage {
+        let grey = |kind: Option<Void>| GREYS.iter().find(|it| Some(it.0) == kind).map_or(0, |it| it.1);
+        GrayImage::from_fn(map.size().x, map.size().y, |x, y| Luma([grey(map.void_at(UVec2::new(x, y)))]))
+    }
+
     /// Gives them to a terrain in memory.
     pub fn apply_to(&self, mut map: Heightmap) -> Result<Heightmap> {
         if let Some(mask) = self.read_void_mask(map.size())? {
-            let (mask, region) = (mask.into_values()?, map.region());
-            map = map.with_voids(|at| mask[region.index(at)] == 1);
+            map = map.with_voids(mask)?;
         }
         if let Some(step) = self.height_step {
             map = map.with_step(step as f32);
@@ -33,11 +44,13 @@ impl SavedTerrain {
         Ok(self.curvature_scale.into_iter().fold(map, |map, scale| map.with_curvature_scale(scale as f32)))
     }
 
-    /// 1 for each void and 0 for the other samples, if there is a mask.
+    /// Each sample's [kind of void](Void) as a byte, if there is a mask.
     pub fn read_void_mask(&self, size: UVec2) -> Result<Option<Sheet<u8>>> {
         let Some(path) = &self.void_mask else { return Ok(None) };
-        let mut mask = read_sample_map(path, size)?.into_luma8().into_raw();
-        mask.iter_mut().for_each(|grey| *grey = u8::from(*grey > 127));
+        let mut mask = read_sample_map(path, size, self.crop)?.into_luma8().into_raw();
+        let kind =
+            |grey: u8| GREYS.iter().find(|it| it.1 == grey).map_or((grey > 127).then_some(Void::Hole), |it| Some(it.0));
+        mask.iter_mut().for_each(|grey| *grey = Void::to_byte(kind(*grey)));
         ensure!(mask.contains(&0), "{} makes every sample a void", path.display());
         Ok(Some(Sheet::of(size, mask)))
     }

@@ -7,21 +7,58 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use glam::UVec2;
 use indicatif::ProgressBarIter;
 
 use super::room::Room;
 use crate::progress::Progress;
+use crate::terrain::large::Sheet;
+use crate::terrain::{Region, Window};
 
 /// A scene or a sidecar is never near this size.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
 
 pub(super) type Reader = BufReader<ProgressBarIter<File>>;
 
+/// What is wanted of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub room: Room<'a>,
+    /// The samples to read, as the file stores them. `None` is all.
+    pub part: Option<Region>,
+    /// Whether clear pixels are voids.
+    pub uses_alpha: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn all(room: Room<'a>) -> Self {
+        Self { room, part: None, uses_alpha: true }
+    }
+}
+
+/// Room for the part of a raster that is wanted.
+pub(super) struct Target {
+    /// That part, among the stored samples.
+    pub region: Region,
+    pub values: Sheet,
+}
+
+impl Target {
+    /// Keeps what is wanted of one whole stored row.
+    pub fn write_row(&self, y: u32, row: &[f32]) -> Result<()> {
+        let Region { first, last } = self.region;
+        if !(first.y..=last.y).contains(&y) {
+            return Ok(());
+        }
+        self.values.write_run(self.region.index(first.with_y(y)), &row[first.x as usize..=last.x as usize])
+    }
+}
+
 pub(super) struct Source<'a> {
     pub path: &'a Path,
     pub bytes: u64,
     pub reader: Reader,
-    pub room: Room<'a>,
+    pub request: Request<'a>,
     progress: Progress,
 }
 
@@ -35,11 +72,45 @@ impl<'a> Source<'a> {
         let progress =
             Progress::start(format!("reading {}", path.file_name().unwrap_or_default().display()), Some(bytes));
         let reader = reader(path, &progress)?;
-        Ok(Self { path, bytes, reader, room: Room::Memory, progress })
+        Ok(Self { path, bytes, reader, request: Request::all(Room::Memory), progress })
     }
 
-    pub fn with_room(self, room: Room<'a>) -> Self {
-        Self { room, ..self }
+    pub fn with(self, request: Request<'a>) -> Self {
+        Self { request, ..self }
+    }
+
+    /// Checks the size that a header gives against the limits. Where only a part is wanted, they are for that part.
+    pub fn check_size(&self, cols: u64, rows: u64) -> Result<UVec2> {
+        if self.request.part.is_none() {
+            return self.request.room.check_size(cols, rows);
+        }
+        let side = |side: u64| i32::try_from(side).ok().filter(|&side| side > 0).map(|side| side as u32);
+        let size = side(cols).zip(side(rows)).map(UVec2::from);
+        size.ok_or_else(|| damaged(format!("its header gives {cols}x{rows} samples")))
+    }
+
+    /// The samples that are wanted, of a raster of this size.
+    pub fn region(&self, size: UVec2) -> Result<Region> {
+        let region = self.request.part.unwrap_or(Region::up_to(size - 1));
+        ensure!(region.last.cmplt(size).all(), "it changed while it was read; open it again");
+        Ok(region)
+    }
+
+    /// Call it once the header has proved sound, and before anything is decoded.
+    pub fn target(&self, size: UVec2) -> Result<Target> {
+        let region = self.region(size)?;
+        Ok(Target { region, values: self.request.room.sheet(region.size())? })
+    }
+
+    /// For a format that is decoded whole: fails as [`Self::target`] would, and allocates nothing.
+    pub fn admit(&self, size: UVec2) -> Result<()> {
+        self.request.room.admit(self.region(size)?.size())
+    }
+
+    /// What is wanted of a raster that has been decoded whole.
+    pub fn wanted_part(&self, size: UVec2, values: Vec<f32>) -> Result<Sheet> {
+        let (whole, region) = (Window { region: Region::up_to(size - 1), values }, self.region(size)?);
+        Ok(Sheet::of(region.size(), whole.into_part(region).values))
     }
 
     /// Another reader of the same file, for another core.
@@ -52,7 +123,7 @@ impl<'a> Source<'a> {
     }
 
     /// The file as UTF-8, whatever byte-order mark it starts with.
-    pub fn text(&mut self) -> impl Read {
+    pub fn text(&mut self) -> impl Read + use<'_> {
         as_utf8(&mut self.reader)
     }
 
@@ -64,18 +135,16 @@ impl<'a> Source<'a> {
         };
         (promised <= self.bytes.saturating_mul(most_samples_per_byte)).then_some(()).ok_or_else(too_short)
     }
-
-    /// The text of the file beside this one that has another extension. It is empty if there is none.
-    pub fn sidecar(&self, extension: &str) -> Result<String> {
-        let paths = beside(self.path, extension);
-        let has_text = |path: &&PathBuf| path.metadata().is_ok_and(|metadata| metadata.len() > 0);
-        paths.iter().find(has_text).map_or(Ok(String::new()), |path| read_text(path))
-    }
 }
 
 /// A sidecar's path, in either case.
 pub(super) fn beside(path: &Path, extension: &str) -> [PathBuf; 2] {
     [extension, &extension.to_uppercase()].map(|extension| path.with_extension(extension))
+}
+
+/// The sidecar with this extension, if there is one and it is not empty.
+pub(super) fn find_beside(path: &Path, extension: &str) -> Option<PathBuf> {
+    beside(path, extension).into_iter().find(|path| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0))
 }
 
 fn reader(path: &Path, progress: &Progress) -> Result<Reader> {
@@ -125,14 +194,4 @@ pub(crate) fn cannot_read(path: &Path) -> String {
 /// For a decoder's error, which seldom says more than "unexpected end of file".
 pub(super) fn damaged(error: impl Display) -> anyhow::Error {
     anyhow!("the file is cut off or damaged ({}); save or download it again", error.to_string().trim())
-}
-
-/// A sound file that no library here decodes. `option` is what GDAL needs to make it a kind that one does.
-pub(super) fn unsupported(path: &Path, variant: impl Display, option: &str) -> anyhow::Error {
-    let name = path.to_string_lossy();
-    let quoted = crate::output::quoted(&name);
-    anyhow!(
-        "Oreum cannot decode {variant}; convert the file with: \
-         gdal_translate {option} -co COMPRESS=DEFLATE {quoted} converted.tif"
-    )
 }

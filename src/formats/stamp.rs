@@ -3,19 +3,15 @@
 use std::fs::Metadata;
 use std::path::PathBuf;
 
-use super::sidecar_paths;
+use super::companions;
 
-/// A line for each of these files that exists, and for each of their sidecars.
+/// A line for each of these files that exists, and for each file that is read together with one.
 pub fn stamp(files: impl IntoIterator<Item = PathBuf>) -> String {
     let line = |file: PathBuf| {
         let (metadata, name) = (file.metadata().ok().filter(|found| !found.is_dir())?, file.file_name()?);
         Some(format!("{name:?} {} {:?} {:?}\n", metadata.len(), metadata.modified().ok()?, changed(&metadata)))
     };
-    files
-        .into_iter()
-        .flat_map(|file| sidecar_paths(&file).chain([file.clone()]).collect::<Vec<_>>())
-        .filter_map(line)
-        .collect()
+    files.into_iter().flat_map(|file| companions(&file).into_iter().chain([file])).filter_map(line).collect()
 }
 
 /// Copying and unpacking set the time of modification back. Nothing sets these back.

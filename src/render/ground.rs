@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{DVec2, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::gpu::{Descriptor, Device, Image, ImageDesc, Recorder, Sampler, Staging, vk};
 use crate::scene::{
-    Cover, Effect, Ground, Layer, MAX_LAYERS, Mapping, Material, Rule, View, drape, mipmaps, noise_map,
+    Cover, DrapedImage, Effect, Ground, Layer, MAX_LAYERS, Material, Rule, View, drape, mipmaps, noise_map,
 };
+use crate::srgb;
 use crate::terrain::Heightmap;
 
 const COLOURS: vk::Format = vk::Format::R8G8B8A8_SRGB;
@@ -51,17 +52,20 @@ pub(super) struct GroundMaps {
     materials: Vec<Arc<Material>>,
     splat: Image,
     noise: Image,
-    /// With its anisotropy.
-    layer_sampler: Option<(Sampler, u32)>,
+    /// The draped image, with its alpha premultiplied.
+    image: Option<Image>,
+    /// For the layers and for the draped image, with their anisotropy.
+    samplers: Option<([Sampler; 2], u32)>,
     noise_sampler: Sampler,
     splat_sampler: Sampler,
-    /// Each with its repeats in a metre, unless it is draped.
-    layers: Vec<(Option<DVec2>, LayerUniforms)>,
+    /// Each with its repeats in a metre.
+    layers: Vec<(DVec2, LayerUniforms)>,
     splat_uv: Vec4,
     draped_uv: Vec4,
     cell: DVec2,
     pub has_splat: bool,
     pub has_noise: bool,
+    pub image_hides_all: bool,
 }
 
 impl GroundMaps {
@@ -79,9 +83,11 @@ impl GroundMaps {
         let splat_size = splats[0].dimensions().into();
 
         let layers: Vec<_> = ground.layers.iter().map(|layer| (repeats(layer), LayerUniforms::new(layer))).collect();
+        let image = ground.image.as_deref();
         let sampler = |name, address| Sampler::new(staging.device(), name, vk::Filter::LINEAR, address);
         Ok(Self {
-            layer_sampler: None,
+            samplers: None,
+            image_hides_all: image.is_some_and(|image| image.hides_all(terrain.size())),
             splat_sampler: sampler("splat maps", vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
             noise_sampler: sampler("noise", vk::SamplerAddressMode::REPEAT)?,
             noise: upload_array(
@@ -95,11 +101,12 @@ impl GroundMaps {
             has_noise: layers.iter().any(|(_, layer)| layer.variation > 0.0 || layer.noise > 0.0),
             albedo: upload_array(staging, "colour texture", COLOURS, size, &materials, |it| it.pack_albedo(size))?,
             finish: None,
+            image: image.map(|image| upload_draped(staging, image)).transpose()?,
             splat: upload_array(staging, "splat texture", NUMBERS, splat_size, splats, RgbaImage::clone)?,
             materials,
             layers,
-            splat_uv: draped(splat_size, terrain),
-            draped_uv: draped(size, terrain),
+            splat_uv: splat_uv(splat_size, terrain),
+            draped_uv: image.map_or(Vec4::ZERO, |image| draped_uv(image, terrain)),
             cell: terrain.cell(),
             has_splat: ground.splat.is_some(),
         })
@@ -118,8 +125,12 @@ impl GroundMaps {
 
     pub fn set_tiling(&mut self, ground: &Ground) {
         for ((scale, _), layer) in self.layers.iter_mut().zip(&ground.layers) {
-            *scale = repeats(layer).or(*scale);
+            *scale = repeats(layer);
         }
+    }
+
+    pub fn has_image(&self) -> bool {
+        self.image.is_some()
     }
 
     pub fn layer_count(&self) -> u32 {
@@ -132,28 +143,25 @@ impl GroundMaps {
         device: &Arc<Device>,
         recorder: &mut Recorder,
         view: &View,
-    ) -> Result<[Descriptor<'_>; 5]> {
+    ) -> Result<[Descriptor<'_>; 6]> {
         let (eye, anisotropy) = (view.camera.eye, view.drawing.anisotropy);
-        let sampler = match self.layer_sampler.take().filter(|(_, made_with)| *made_with == anisotropy) {
-            Some(sampler) => sampler,
-            None => {
-                let repeats = self.layers.iter().any(|(scale, _)| scale.is_some());
-                let address =
-                    if repeats { vk::SamplerAddressMode::REPEAT } else { vk::SamplerAddressMode::CLAMP_TO_EDGE };
-                (Sampler::anisotropic(device, "layers", address, anisotropy)?, anisotropy)
-            }
+        let samplers = match self.samplers.take().filter(|(_, made_with)| *made_with == anisotropy) {
+            Some((samplers, _)) => samplers,
+            None => [
+                Sampler::anisotropic(device, "layers", vk::SamplerAddressMode::REPEAT, anisotropy)?,
+                Sampler::anisotropic(device, "draped image", vk::SamplerAddressMode::CLAMP_TO_EDGE, anisotropy)?,
+            ],
         };
-        let (sampler, _) = &*self.layer_sampler.insert(sampler);
+        let ([sampler, image_sampler], _) = &*self.samplers.insert((samplers, anisotropy));
 
         let mut uniforms = GroundUniforms { splat_uv: self.splat_uv, draped_uv: self.draped_uv, ..Zeroable::zeroed() };
-        for (slot, (scale, layer)) in uniforms.layers.iter_mut().zip(&self.layers) {
-            let scale = scale.unwrap_or(self.draped_uv.xy().as_dvec2());
+        for (slot, &(scale, layer)) in uniforms.layers.iter_mut().zip(&self.layers) {
             // Whole repeats are dropped in `f64`, so a texture far from the map's corner keeps its precision.
             *slot = LayerUniforms {
                 uv_from_eye: Vec4::from((scale.as_vec2(), (eye.xz() * scale).fract().as_vec2())),
                 repeats_per_sample: ((scale * self.cell).fract() * 2_f64.powi(32)).as_uvec2(),
                 side_offset: (DVec2::new(eye.z, -eye.y) * scale).fract().as_vec2(),
-                ..*layer
+                ..layer
             };
         }
         Ok([
@@ -163,6 +171,7 @@ impl GroundMaps {
             Descriptor::Texture(self.finish.as_ref().unwrap_or(&self.albedo), sampler),
             Descriptor::Texture(&self.splat, &self.splat_sampler),
             Descriptor::Texture(&self.noise, &self.noise_sampler),
+            Descriptor::Texture(self.image.as_ref().unwrap_or(&self.albedo), image_sampler),
         ])
     }
 }
@@ -179,7 +188,7 @@ impl LayerUniforms {
             [rule.height, rule.slope, rule.curvature].map(|band| Vec3A::new(band.from, band.to, band.fade));
         Self {
             variation: layer.variation,
-            ruggedness: if layer.mapping == Mapping::Draped { -1.0 } else { layer.ruggedness },
+            ruggedness: layer.ruggedness,
             tint: layer.tint,
             cover,
             mean_albedo: layer.material.mean_albedo().into(),
@@ -193,16 +202,35 @@ impl LayerUniforms {
     }
 }
 
-/// How often a tiled layer repeats in a metre, eastward and southward.
-fn repeats(layer: &Layer) -> Option<DVec2> {
-    let (Mapping::Tiled(metres), image) = (layer.mapping, layer.material.size()) else { return None };
-    Some(f64::from(image.x) / (image.as_dvec2() * metres))
+/// How often a layer repeats in a metre, eastward and southward.
+fn repeats(layer: &Layer) -> DVec2 {
+    let image = layer.material.size();
+    f64::from(image.x) / (image.as_dvec2() * layer.tiling)
 }
 
-/// The scale and the offset from metres on the map to an image that spans it.
-fn draped(image: UVec2, terrain: &Heightmap) -> Vec4 {
+/// The scale and the offset from metres on the map to splat maps of this size.
+fn splat_uv(image: UVec2, terrain: &Heightmap) -> Vec4 {
     let (scale, offset) = drape(image, terrain.size());
     Vec4::from(((scale / terrain.extent()).as_vec2(), offset.as_vec2()))
+}
+
+/// The scale and the offset from metres on the map to the draped image.
+fn draped_uv(&DrapedImage { corner, extent, .. }: &DrapedImage, terrain: &Heightmap) -> Vec4 {
+    Vec4::from(((extent * terrain.cell()).recip().as_vec2(), (-corner / extent).as_vec2()))
+}
+
+/// Its alpha is premultiplied in linear light, so that filtering takes no colour from pixels that have no data.
+fn upload_draped(staging: &mut Staging, image: &DrapedImage) -> Result<Image> {
+    let premultiplied = |pixels: &&RgbaImage| {
+        let mut pixels = (*pixels).clone();
+        for [rgb @ .., alpha] in pixels.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
+            let times_alpha =
+                |byte: u8| srgb::encode(srgb::decode(f32::from(byte) / 255.0) * f32::from(*alpha) / 255.0);
+            *rgb = if *alpha == 0 { [0; 3] } else { rgb.map(|byte| (255.0 * times_alpha(byte) + 0.5) as u8) };
+        }
+        pixels
+    };
+    upload_array(staging, "draped image", COLOURS, image.pixels.dimensions().into(), &[&image.pixels], premultiplied)
 }
 
 /// A layer for each source, with a lock for each of its mip levels.

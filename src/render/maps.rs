@@ -73,6 +73,8 @@ impl Maps {
             has_paint: self.paint.exist,
             is_streamed: terrain.is_streamed(),
             is_under_water: view.eye_depth(terrain) > 0.0,
+            has_image: self.ground.has_image(),
+            image_hides_all: self.ground.image_hides_all && !self.paint.exist,
         }
     }
 
@@ -86,9 +88,12 @@ impl Maps {
         let frame = Descriptor::Uniform(recorder.write_discard(&[uniforms])?.untyped());
         let ([table, heights, voids], [slopes, light]) =
             (self.tiles.descriptors(), self.light.descriptors(&self.tiles));
-        let [layers, albedo, finish, splat, noise] = self.ground.descriptors(&self.device, recorder, view)?;
+        let [layers, albedo, finish, splat, noise, image] = self.ground.descriptors(&self.device, recorder, view)?;
         let (sky, paint, residency) =
             (self.dome.descriptor(), self.paint.descriptor(&self.tiles), self.tiles.residency());
-        Ok([frame, table, heights, slopes, voids, light, layers, albedo, finish, splat, noise, sky, paint, residency])
+        Ok([
+            frame, table, heights, slopes, voids, light, layers, albedo, finish, splat, noise, sky, paint, residency,
+            image,
+        ])
     }
 }

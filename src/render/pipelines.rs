@@ -13,9 +13,10 @@ use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, Vert
 use crate::scene::{Effect, Effects, Shading};
 use crate::terrain::PatchSize;
 
-/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, `air.glsl`, the paint, and `residency.glsl`.
-pub(super) const SHARED_SET: [Kind; 14] = {
-    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 14];
+/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, `air.glsl`, the paint, `residency.glsl`
+/// and `draped_image.glsl`.
+pub(super) const SHARED_SET: [Kind; 15] = {
+    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 15];
     (kinds[0], kinds[1], kinds[6]) = (Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER);
     kinds
 };
@@ -74,6 +75,9 @@ pub(super) struct Variant {
     pub has_paint: bool,
     pub is_streamed: bool,
     pub is_under_water: bool,
+    pub has_image: bool,
+    /// Whether the draped image hides every layer, so that no code for those is compiled.
+    pub image_hides_all: bool,
 }
 
 /// The renderer's half of a pipeline.
@@ -92,7 +96,7 @@ impl Pixels {
 
 impl Variant {
     /// In the order of their `constant_id`s.
-    pub fn constants(&self) -> [u32; 13] {
+    pub fn constants(&self) -> [u32; 15] {
         [
             self.shading as u32,
             self.wireframe.into(),
@@ -107,6 +111,8 @@ impl Variant {
             self.has_paint.into(),
             self.is_streamed.into(),
             self.is_under_water.into(),
+            self.has_image.into(),
+            self.image_hides_all.into(),
         ]
     }
 

@@ -8,7 +8,7 @@ use super::surface_cache::Stale;
 use crate::gpu::{Device, Rect, Staging};
 use crate::scene::{Shading, View};
 use crate::stream::{Needs, Stream, Streamer, TILE_BYTES};
-use crate::terrain::{Heightmap, PatchSize, Region, Selection, TILE_CELLS, TILE_SAMPLES, TilePyramid};
+use crate::terrain::{Heightmap, PatchSize, Region, Selection, TILE_CELLS, TILE_SAMPLES, TilePyramid, Void};
 
 /// The most that a frame uploads. It is less than the ring, so no frame waits for its own copies.
 const BYTES_PER_FRAME: u64 = 6 << 20;
@@ -113,7 +113,9 @@ impl Arrays<'_> {
             staging.fill_rect(&light.slopes, rect, &tile.slopes)?;
             staging.fill_rect(&light.light, rect, &tile.light)?;
             if tiles.cuts_voids {
-                staging.fill_rect(&tiles.voids, rect, &tile.voids)?;
+                let is_cut = |&byte: &u8| Void::from_byte(byte).is_some_and(|kind| tiles.cut_kinds.contains(&kind));
+                let mask: Vec<_> = tile.voids.iter().map(|byte| 255 * u8::from(is_cut(byte))).collect();
+                staging.fill_rect(&tiles.voids, rect, &mask)?;
             }
             Ok(())
         })?;

@@ -7,10 +7,9 @@ use rayon::prelude::*;
 
 use super::streaming;
 use super::tile_filters::{TileArray, TileFilters};
-use crate::formats::Voids;
 use crate::gpu::{Buffer, Descriptor, Image, ImageDesc, Rect, Sampler, Staging, Use, vk};
 use crate::scene::Scene;
-use crate::terrain::{Heightmap, Region, TILE_SAMPLES, TileLevel, TilePart, TilePyramid};
+use crate::terrain::{Heightmap, Region, TILE_SAMPLES, TileLevel, TilePart, TilePyramid, Void};
 
 /// Enough for the longest map that has a legal number of samples.
 const MAX_LEVELS: usize = 24;
@@ -42,6 +41,8 @@ pub(super) struct Tiles {
     /// Each tile's slot, if it is streamed.
     residency: Image,
     pub cuts_voids: bool,
+    /// The kinds of void that are not drawn.
+    pub cut_kinds: &'static [Void],
     pub linear: Sampler,
     /// Not every GPU can filter 32-bit floats, and heights are only ever fetched.
     nearest: Sampler,
@@ -57,7 +58,7 @@ impl Tiles {
         let Scene { terrain, voids, stream, .. } = scene;
         let device = staging.device().clone();
         let pyramid = TilePyramid::new(terrain.last());
-        let (finest, cuts_voids) = (pyramid.levels()[0], *voids == Voids::Cut && terrain.has_voids());
+        let (finest, cuts_voids) = (pyramid.levels()[0], scene.cuts_voids());
         let pool = stream.as_ref().map(|stream| streaming::capacity(&device, stream, &pyramid, cuts_voids));
         let (layers, entries) =
             (pool.unwrap_or(pyramid.slots()), UVec2::new(RESIDENCY_WIDTH, pyramid.slots().div_ceil(RESIDENCY_WIDTH)));
@@ -79,6 +80,7 @@ impl Tiles {
             linear: clamped("slopes, light and paint", vk::Filter::LINEAR)?,
             filters: TileFilters::new(&device)?,
             cuts_voids,
+            cut_kinds: voids.cut_kinds(),
             pyramid,
         };
         staging.fill(&tiles.uniforms, [TileUniforms::new(&tiles.pyramid, terrain)])?;
@@ -87,8 +89,8 @@ impl Tiles {
         }
         tiles.upload_heights(staging, terrain, finest.region())?;
         if cuts_voids {
-            let is_void = |point: UVec2| 255 * u8::from(terrain.is_void(point.min(terrain.last())));
-            fill(staging, &tiles.voids, finest.parts(finest.region()), is_void)?;
+            let is_cut = |point: UVec2| 255 * u8::from(scene.is_cut(point.min(terrain.last())));
+            fill(staging, &tiles.voids, finest.parts(finest.region()), is_cut)?;
         }
         Ok(tiles)
     }

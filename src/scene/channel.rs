@@ -1,13 +1,8 @@
 //! One channel of a picture, as a layer's weights or paint.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use image::{DynamicImage, GrayImage};
-use rayon::prelude::*;
-
-use crate::formats::read_picture;
 
 /// Which part of a pixel is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -53,14 +48,6 @@ impl Picture {
         let (has_colour, has_alpha) = (picture.color().has_color(), picture.color().has_alpha());
         let pixels = if has_colour || has_alpha { picture.into_rgba8().into() } else { picture.into_luma8().into() };
         Self { pixels, has_colour, has_alpha }
-    }
-
-    /// Decodes each file once, however often it is named.
-    pub fn read_all<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Result<HashMap<&'a PathBuf, Self>> {
-        let mut files: Vec<_> = files.into_iter().collect();
-        files.sort();
-        files.dedup();
-        files.into_par_iter().map(|file| Ok((file, Self::new(read_picture(file)?)))).collect()
     }
 
     pub fn size(&self) -> (u32, u32) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2, Vec3};
 
+use super::imagery::DrapedImage;
 use super::material::Material;
 use super::rules::Rule;
 use super::splat::Splat;
@@ -12,24 +13,25 @@ use super::splat::Splat;
 pub const MAX_LAYERS: usize = 16;
 
 /// What covers a terrain.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Ground {
     /// From the bottom up. The first takes whatever weight the others leave.
     pub layers: Vec<Layer>,
     /// The weights of the layers that are placed by maps.
     pub splat: Option<Splat>,
+    /// A texture over the layers. Paint lies over it.
+    pub image: Option<Arc<DrapedImage>>,
 }
 
 impl Ground {
-    /// The metres before each layer repeats. A draped image has none.
+    /// The metres before each layer repeats.
     pub fn tiling(&self) -> Vec<f64> {
         self.tilings().collect()
     }
 
     /// [`Self::tiling`], without an allocation.
     pub(crate) fn tilings(&self) -> impl Iterator<Item = f64> {
-        let metres = |layer: &Layer| if let Mapping::Tiled(metres) = layer.mapping { Some(metres) } else { None };
-        self.layers.iter().filter_map(metres)
+        self.layers.iter().map(|layer| layer.tiling)
     }
 }
 
@@ -38,8 +40,8 @@ impl Ground {
 pub struct Layer {
     /// Its maps. A renderer shares them, to upload some only when they are first shown.
     pub material: Arc<Material>,
-    /// How they are laid on the terrain.
-    pub mapping: Mapping,
+    /// They repeat every so many metres eastward, and southward in proportion to their image, whose top is north.
+    pub tiling: f64,
     /// A linear colour that multiplies its albedo.
     pub tint: Vec3,
     /// How much its colour and bumps vary across the map. At 0 it is the same everywhere.
@@ -52,18 +54,9 @@ pub struct Layer {
 
 impl Layer {
     /// A layer that shows its material just as it is.
-    pub fn new(material: Material, mapping: Mapping, cover: Cover) -> Self {
-        Self { material: material.into(), mapping, tint: Vec3::ONE, variation: 0.0, ruggedness: 0.0, cover }
+    pub fn new(material: Material, tiling: f64, cover: Cover) -> Self {
+        Self { material: material.into(), tiling, tint: Vec3::ONE, variation: 0.0, ruggedness: 0.0, cover }
     }
-}
-
-/// How a material is laid on the terrain. The top of its image is always north.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mapping {
-    /// It repeats every so many metres eastward, and southward in proportion to its image.
-    Tiled(f64),
-    /// It spans the map once; see [`drape`].
-    Draped,
 }
 
 /// How much of the ground a layer covers.

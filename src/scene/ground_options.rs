@@ -7,15 +7,13 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::channel::{MapChannel, Picture};
-use super::ground::{Cover, Ground, Layer, MAX_LAYERS, Mapping};
+use super::channel::MapChannel;
+use super::ground::{Ground, Layer, MAX_LAYERS};
+use super::imagery::{DrapedImage, Footprint};
 use super::layer::{LayerOptions, LayerOrigin};
 use super::material::Material;
 use super::rules::{self, Role};
-use super::splat::{self, Splat};
-use super::{built_in, material_files, noise_map, picture_limits, splat_order};
-use crate::formats::read_picture;
-use crate::terrain::Heightmap;
+use super::{built_in, noise_map, picture_limits, placement};
 use crate::values;
 
 /// Metres before a material repeats, unless it is built in or the user says. Rock is seen from further off.
@@ -28,9 +26,13 @@ const STAND_IN_GREY: u8 = 128;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Surface")]
 pub struct GroundOptions {
-    /// One colour image to drape over the whole map, instead of layers
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["layers", "splats", "tiling"])]
+    /// A colour image to drape over the layers. A georeferenced one lies where it belongs, and any other spans the map
+    #[arg(long, value_name = "FILE")]
     pub texture: Option<PathBuf>,
+
+    /// The texture's bands that are shown as red, green and blue, counted from 1 [default: its own colours]
+    #[arg(long, value_name = "R,G,B", value_parser = values::bands, allow_hyphen_values = true)]
+    pub bands: Option<[u32; 3]>,
 
     /// A material folder, one albedo image, or a built-in name. Repeat it for up to 16 layers, which replace the built-in ones
     #[arg(long = "layer", value_name = "PATH", value_parser = PathBufValueParser::new().map(LayerOptions::from))]
@@ -53,9 +55,13 @@ pub struct GroundOptions {
     #[arg(skip)]
     pub missing: Vec<MissingFile>,
 
-    /// Whether plain grey may stand in for a material or texture that cannot be read.
+    /// Whether plain grey may stand in for a material that cannot be read, and the layers for a texture.
     #[arg(skip)]
     pub allows_stand_ins: bool,
+
+    /// Whether its texture and splat maps are those of a saved scene, which opens even if they miss the terrain.
+    #[arg(skip)]
+    pub is_as_saved: bool,
 }
 
 /// A file that a scene names, and that does not exist.
@@ -68,11 +74,9 @@ pub struct MissingFile {
 }
 
 impl GroundOptions {
-    /// A texture and layers exclude each other, and splat maps here replace the others' alpha maps and rules.
+    /// Layers or splat maps here replace the others' texture, which would hide them. Splat maps also replace the others'
+    /// alpha maps and rules.
     pub(super) fn or(mut self, mut others: Self) -> Self {
-        if self.texture.is_some() {
-            return self;
-        }
         for layer in &mut others.layers {
             layer.tiling.take_if(|_| !self.tiling.is_empty());
             layer.alpha.take_if(|_| !self.splats.is_empty());
@@ -85,7 +89,9 @@ impl GroundOptions {
             if first.is_empty() { second } else { first }
         }
         Self {
-            texture: others.texture.filter(|_| self.layers.is_empty() && self.splats.is_empty()),
+            is_as_saved: others.is_as_saved && !self.has_images(),
+            bands: self.bands.or(others.bands.filter(|_| !self.replaces_layers())),
+            texture: self.texture.or(others.texture.filter(|_| self.layers.is_empty() && self.splats.is_empty())),
             layers: either(self.layers, others.layers),
             splats: either(self.splats, others.splats),
             tiling: either(self.tiling, others.tiling),
@@ -96,7 +102,12 @@ impl GroundOptions {
     }
 
     pub(crate) fn replaces_layers(&self) -> bool {
-        self.texture.is_some() || !self.layers.is_empty() || !self.splats.is_empty()
+        self.texture.is_some() || self.bands.is_some() || !self.layers.is_empty() || !self.splats.is_empty()
+    }
+
+    /// Whether there is a texture, a splat map or an alpha map.
+    pub(super) fn has_images(&self) -> bool {
+        self.texture.is_some() || self.weight_files().next().is_some()
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
@@ -123,9 +134,14 @@ impl GroundOptions {
         if let Some(missing) = self.missing.iter().find(|missing| is_needed(&missing.path)) {
             bail!("{}", missing.message);
         }
-        if let Some(texture) = &self.texture {
-            return if self.allows_stand_ins { Ok(()) } else { picture_limits::check_texture(texture) };
-        }
+        ensure!(
+            self.bands.is_none() || self.texture.is_some(),
+            "--bands chooses the bands of a --texture, and there is none"
+        );
+        self.texture
+            .iter()
+            .filter(|_| !self.allows_stand_ins)
+            .try_for_each(|path| picture_limits::check_texture(path))?;
         let (layers, splats) = (self.layers_or_built_in().len(), self.splats.len());
         ensure!(layers <= MAX_LAYERS, "there are {layers} layers, and the limit is {MAX_LAYERS}");
         ensure!(
@@ -152,19 +168,11 @@ impl GroundOptions {
     /// Reads the layers, and gives what each was made from too. [`Self::check_files`] must have passed.
     pub(super) fn resolve(
         &self,
-        terrain: &Heightmap,
+        footprint: &Footprint,
         water: Option<f64>,
         notes: &mut Vec<String>,
     ) -> Result<(Ground, Vec<LayerOrigin>)> {
-        if let Some(path) = &self.texture {
-            let options =
-                LayerOptions { name: Some("texture".into()), albedo: Some(path.clone()), ..Default::default() };
-            let picture = picture_limits::check_texture(path).and_then(|()| read_picture(path));
-            let read = picture.map(|picture| Material::from_albedo("texture", material_files::into_srgb(picture)));
-            let (material, is_stand_in) = self.or_stand_in(read, &options, notes)?;
-            let layer = Layer::new(material, Mapping::Draped, Cover::Base);
-            return Ok((Ground { layers: vec![layer], splat: None }, vec![LayerOrigin { options, is_stand_in }]));
-        }
+        let (terrain, image) = (footprint.terrain, self.read_texture(footprint, notes)?);
         let mut wanted = self.layers_or_built_in();
         let (count, tilings) = (wanted.len(), self.tiling.len());
         ensure!(
@@ -186,7 +194,8 @@ impl GroundOptions {
             notes.push("the first layer is the base, which lies everywhere, so its alpha or rule is not used".into());
             (wanted[0].alpha, wanted[0].rule) = (None, None);
         }
-        let (covers, splat) = self.place(&mut wanted, fitted, terrain)?;
+        let placement::Placed { covers, splat, resampled } =
+            placement::place(&mut wanted, &self.splats, fitted, footprint, notes)?;
 
         // Layers that are left to fit themselves stand for nature. Whoever places them gets just what they gave.
         let are_wild = count > 1 && splat.is_none() && !wanted.iter().any(LayerOptions::places_itself);
@@ -210,12 +219,24 @@ impl GroundOptions {
                 tint: wanted.tint.unwrap_or(Vec3::ONE),
                 variation: wanted.variation.unwrap_or(usual_variation) as f32,
                 ruggedness: role.ruggedness(),
-                ..Layer::new(material, Mapping::Tiled(metres), covers[index])
+                ..Layer::new(material, metres, covers[index])
             }
         });
-        let ground = Ground { layers: layers.collect(), splat };
-        let origin = |(options, is_stand_in)| LayerOrigin { options, is_stand_in };
-        Ok((ground, wanted.into_iter().zip(stand_ins).map(origin).collect()))
+        let ground = Ground { layers: layers.collect(), splat, image: image.map(Into::into) };
+        let origin =
+            |((options, is_stand_in), resampled_weights)| LayerOrigin { options, is_stand_in, resampled_weights };
+        Ok((ground, wanted.into_iter().zip(stand_ins).zip(resampled).map(origin).collect()))
+    }
+
+    /// It is `None` if there is no texture or, if that is allowed, if it cannot be read.
+    fn read_texture(&self, footprint: &Footprint, notes: &mut Vec<String>) -> Result<Option<DrapedImage>> {
+        match self.texture.as_deref().map(|path| DrapedImage::read(path, self.bands, footprint, notes)).transpose() {
+            Err(error) if self.allows_stand_ins => {
+                notes.push(format!("{error:#}; the layers show instead, and a save still names it"));
+                Ok(None)
+            }
+            read => read,
+        }
     }
 
     /// The material that was read or else, if that is allowed, plain grey; and whether it is the grey.
@@ -232,46 +253,5 @@ impl GroundOptions {
             }
             read => Ok((read?, false)),
         }
-    }
-
-    /// A layer's own alpha map or rule places it. Splat maps place the rest, or else rules that fit the terrain.
-    /// Each layer that a splat map places gets its channel in `layers`.
-    fn place(
-        &self,
-        layers: &mut [LayerOptions],
-        fitted: Vec<Cover>,
-        terrain: &Heightmap,
-    ) -> Result<(Vec<Cover>, Option<Splat>)> {
-        let mut covers = fitted;
-        for (cover, layer) in covers.iter_mut().zip(&*layers).skip(1) {
-            *cover = layer.fitted.map_or(*cover, Cover::Rule);
-        }
-        let own_files: Vec<_> = layers.iter().flat_map(|layer| &layer.splat).map(|it| it.map.file.clone()).collect();
-        let pictures = Picture::read_all(self.splats.iter().chain(&own_files))?;
-        if !self.splats.is_empty() {
-            let count = layers.iter().take_while(|layer| !layer.places_itself()).count();
-            let are_last = layers[count..].iter().all(LayerOptions::places_itself);
-            ensure!(are_last, "the layers that the splat maps place must come before those with an alpha or a rule");
-            let maps: Vec<_> = self.splats.iter().map(|file| (file, &pictures[file])).collect();
-            layers
-                .iter_mut()
-                .zip(splat_order::assign(&maps, count)?)
-                .for_each(|(layer, weights)| layer.splat = weights);
-        }
-        let channel = |MapChannel { file, channel }: &MapChannel| pictures[file].to_grey_image(*channel);
-        let mut channels: Vec<_> = layers.par_iter().map(|layer| Some(channel(&layer.splat.as_ref()?.map))).collect();
-        drop(pictures);
-        for (index, layer) in layers.iter().enumerate().skip(1) {
-            if let Some(path) = &layer.alpha {
-                (covers[index], channels[index]) = (Cover::Over, Some(splat::read_alpha(path)?));
-            } else if let Some(weights) = &layer.splat {
-                let is_beside = layers[index - 1].splat.as_ref().is_some_and(|before| before.group == weights.group);
-                covers[index] = if is_beside { Cover::Beside } else { Cover::Over };
-            } else if let Some(rule) = layer.rule {
-                covers[index] = Cover::Rule(rule.resolve(rules::relief(terrain)));
-            }
-        }
-        let splat = channels.iter().any(Option::is_some).then(|| Splat::new(&channels, &covers, terrain.size()));
-        Ok((covers, splat))
     }
 }

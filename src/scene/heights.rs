@@ -43,12 +43,26 @@ impl TerrainOptions {
     pub(super) fn or(self, others: Self) -> Self {
         let has_source = self.grid.is_some() || self.heights.is_some();
         let read = self.read.clone().or(others.read.clone());
-        Self { read, ..if has_source { self } else { others } }
+        let source = if has_source { self } else { others };
+        Self { saved: SavedTerrain { crop: read.crop, ..source.saved }, read, ..source }
     }
 
     /// Whether they are the built-in heights, at their own scale.
     pub(super) fn is_built_in(&self) -> bool {
-        self.grid.is_none() && self.heights.is_none() && !self.rescales()
+        self.grid.is_none() && self.heights.is_none() && !self.rescales() && !self.reshapes()
+    }
+
+    /// Whether samples are left out or moved.
+    pub(crate) fn reshapes(&self) -> bool {
+        self.read.crop.is_some() || self.read.flips_rows()
+    }
+
+    /// The samples across and down before any crop.
+    pub(super) fn full_size(&self) -> Result<UVec2> {
+        match &self.heights {
+            Some(Heights::File(path)) => formats::full_size(path, &self.read),
+            _ => Ok(Self { read: ReadOptions::default(), ..self.clone() }.read_source(&mut Vec::new())?.size()),
+        }
     }
 
     pub(crate) fn rescales(&self) -> bool {

@@ -1,10 +1,11 @@
 //! What can be said about one layer, and the material that comes of it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use glam::Vec3;
-use image::{Rgb, RgbImage};
+use image::{GrayImage, Rgb, RgbImage};
 
 use super::built_in;
 use super::material::Material;
@@ -49,13 +50,15 @@ pub struct LayerOptions {
     pub fitted: Option<Rule>,
 }
 
-/// What a layer of a loaded scene was made from. A draped texture is an albedo.
+/// What a layer of a loaded scene was made from.
 #[derive(Clone, Debug)]
 pub struct LayerOrigin {
     /// With the channel of the splat maps that fell to it.
     pub options: LayerOptions,
     /// Its material could not be read, and plain grey stands in for it.
     pub is_stand_in: bool,
+    /// Its splat channel or alpha map, if that had to be resampled to span the terrain.
+    pub resampled_weights: Option<Arc<GrayImage>>,
 }
 
 /// A [`Rule`], in metres and degrees. An end that is left out is open.

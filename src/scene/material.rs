@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use image::imageops::{self, FilterType};
 use image::{GrayImage, ImageBuffer, Pixel, RgbImage, RgbaImage};
 
-use super::srgb;
+use crate::srgb;
 
 /// Sixteen layers of this size already take 680 MiB.
 const MAX_SIDE: u32 = 2048;

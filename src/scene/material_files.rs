@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, GrayImage, Luma, RgbImage};
 
 use super::material::Material;
-use super::srgb;
 use crate::formats::{extension, is_picture, read_picture};
+use crate::srgb;
 
 /// In order of preference, where two kinds give the same map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

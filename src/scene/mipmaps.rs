@@ -6,7 +6,7 @@ use glam::{UVec2, Vec4};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::srgb;
+use crate::srgb;
 
 /// Enough that the darkest two bytes of sRGB are more than a step apart.
 const LIGHT_STEPS: f32 = 8191.0;

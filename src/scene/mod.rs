@@ -8,6 +8,7 @@ pub(crate) mod file;
 mod ground;
 mod ground_options;
 mod heights;
+mod imagery;
 mod layer;
 mod light;
 mod material;
@@ -18,19 +19,20 @@ mod options;
 mod paint;
 mod pick;
 mod picture_limits;
+mod placement;
 mod quality;
 mod rules;
 pub(crate) mod settings;
 mod sky;
 mod splat;
 mod splat_order;
-mod srgb;
 mod view;
 mod weights;
 
 use std::sync::Arc;
 
 use anyhow::Result;
+use glam::UVec2;
 
 pub use crate::formats::SavedTerrain;
 use crate::formats::Voids;
@@ -40,9 +42,11 @@ pub use camera::{Camera, CameraOptions};
 pub use channel::{Channel, MapChannel};
 pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
 pub use file::RecoveryOf;
-pub use ground::{Cover, Ground, Layer, MAX_LAYERS, Mapping, drape};
+pub use ground::{Cover, Ground, Layer, MAX_LAYERS, drape};
 pub use ground_options::{GroundOptions, MissingFile};
 pub use heights::{Heights, TerrainOptions};
+pub use imagery::DrapedImage;
+use imagery::Footprint;
 pub use layer::{LayerOptions, LayerOrigin, RuleOptions};
 pub use light::{Light, LightOptions};
 pub use material::Material;
@@ -134,6 +138,16 @@ impl Scene {
         }
     }
 
+    /// Whether some of its samples are not drawn, because they are voids.
+    pub fn cuts_voids(&self) -> bool {
+        self.terrain.void_counts().has_any(self.voids.cut_kinds())
+    }
+
+    /// Whether a sample is not drawn, because it is a void.
+    pub fn is_cut(&self, sample: UVec2) -> bool {
+        self.terrain.void_at(sample).is_some_and(|kind| self.voids.cut_kinds().contains(&kind))
+    }
+
     /// Fails if a streamed terrain could not read heights that were asked of it, so that an answer may be wrong.
     pub fn check(&self) -> Result<()> {
         self.stream.as_ref().map_or(Ok(()), Stream::check)
@@ -150,7 +164,7 @@ impl Scene {
             frozen: None,
             size: options.camera.size(),
             light: options.light.resolve(),
-            water: options.drawing.water,
+            water: options.drawing.water.or(terrain.sea_level().map(f64::from)),
             drawing: options.drawing.resolve(Quality::Medium, 1),
         };
         if let Some(level) = view.water.filter(|&level| level < terrain.span().low.into()) {
@@ -159,7 +173,13 @@ impl Scene {
                 terrain.span().low
             ));
         }
-        let (ground, layer_origins) = options.ground.resolve(&terrain, view.water, notes)?;
+        let crop = options.terrain.read.crop;
+        let whole = crop
+            .filter(|_| options.ground.has_images())
+            .map(|crop| options.terrain.full_size().map(|size| (crop.first, size)));
+        let whole = whole.transpose()?;
+        let footprint = Footprint { terrain: &terrain, whole, is_lenient: options.ground.is_as_saved };
+        let (ground, layer_origins) = options.ground.resolve(&footprint, view.water, notes)?;
         if options.ground.paint.iter().flatten().any(|map| map.channel != Channel::Grey) {
             notes.push(
                 "this scene is of version 1, whose paint goes by the layers' order; before you insert or delete a layer, \
@@ -167,7 +187,7 @@ impl Scene {
                     .into(),
             );
         }
-        let paint = Paint::read(&options.ground.paint, terrain.size(), ground.layers.len())?;
+        let paint = Paint::read(&options.ground.paint, (terrain.size(), crop), ground.layers.len())?;
         stream.iter().try_for_each(Stream::check)?;
         Ok(Self {
             stream,
@@ -175,7 +195,7 @@ impl Scene {
             layer_origins,
             paint,
             terrain: Arc::new(terrain),
-            voids: options.terrain.read.voids.unwrap_or(Voids::Fill),
+            voids: options.terrain.read.voids.unwrap_or_default(),
             path: options.drawing.path_choice(),
             view,
             drawing_options: options.drawing.clone(),

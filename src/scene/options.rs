@@ -10,7 +10,7 @@ use super::{
     CameraOptions, DrawingOptions, Effect, GroundOptions, Heights, LightOptions, Quality, RecoveryOf, TerrainOptions,
     file,
 };
-use crate::formats::{extension, is_heightmap_name, is_tile_name, read_if_text, sidecar_paths, tiff_size, tiles_in};
+use crate::formats::{companions, extension, full_size, is_heightmap_name, is_tile_name, read_if_text, tiles_in};
 use crate::output::{gdal_sidecars, resolve};
 use crate::stream::{StreamOptions, budget_to_hold};
 
@@ -61,6 +61,10 @@ impl SceneOptions {
             given >= needed,
             "the splat maps have weights for {needed} layers, and there are {given}; give one layer for each"
         );
+        ensure!(
+            !(scene.was_saved && self.terrain.read.flips_rows()),
+            "--flip-rows is for a heightmap, and a saved scene's paint and maps would not turn with its heights; leave it out"
+        );
         if self.terrain.grid.is_some() || self.terrain.rescales() {
             // What was fitted to other heights would not suit these.
             (scene.terrain.saved.height_step, scene.terrain.saved.curvature_scale) = (None, None);
@@ -100,7 +104,9 @@ impl SceneOptions {
         let is_material = is_map_name(path) && materials.any(|folder| is_in(folder) || is_in(&folder.join("textures")));
         is_tile
             || is_material
-            || self.files().any(|file| sidecar_paths(&file).chain(gdal_sidecars(&file)).any(is_it) || is_it(file))
+            || self
+                .files()
+                .any(|file| companions(&file).into_iter().chain(gdal_sidecars(&file)).any(is_it) || is_it(file))
     }
 
     /// Runs `read`, and runs it again if another program's save has meanwhile moved one of these options' maps away.
@@ -120,7 +126,9 @@ impl SceneOptions {
         let (Some(Heights::File(path)), Some(budget)) = (&self.terrain.heights, self.stream.memory_budget) else {
             return false;
         };
-        self.was_saved && tiff_size(path).is_ok_and(|size| budget_to_hold(size) <= budget.get().into())
+        let size =
+            || self.terrain.read.crop.map_or_else(|| full_size(path, &self.terrain.read), |crop| Ok(crop.size()));
+        self.was_saved && size().is_ok_and(|size| budget_to_hold(size) <= budget.get().into())
     }
 
     pub(super) fn smooths(&self) -> bool {

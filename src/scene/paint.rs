@@ -8,6 +8,7 @@ use super::channel::{MapChannel, Picture};
 use super::ground::MAX_LAYERS;
 use crate::formats::read_sample_map;
 use crate::memory;
+use crate::terrain::Region;
 
 /// Each layer's share of one sample, in 255ths. What they leave of 255 shows the ground beneath.
 pub type Shares = [u8; MAX_LAYERS];
@@ -51,13 +52,17 @@ impl Paint {
     }
 
     /// `maps` has each layer's paint, if it has any. With none at all, there is no [`Paint`].
-    pub(super) fn read(maps: &[Option<MapChannel>], size: UVec2, layers: usize) -> Result<Option<Self>> {
+    pub(super) fn read(
+        maps: &[Option<MapChannel>],
+        (size, crop): (UVec2, Option<Region>),
+        layers: usize,
+    ) -> Result<Option<Self>> {
         let mut paint = None;
         // One picture at a time, since each is as large as the terrain.
         let painted: Vec<_> = maps.iter().enumerate().filter_map(|(layer, map)| Some((layer, map.as_ref()?))).collect();
         for in_one_file in painted.chunk_by(|(_, a), (_, b)| a.file == b.file) {
             let file = &in_one_file[0].1.file;
-            let picture = Picture::new(read_sample_map(file, size)?);
+            let picture = Picture::new(read_sample_map(file, size, crop)?);
             if paint.is_none() {
                 memory::check_available(4 * size.as_u64vec2().element_product() * layers.div_ceil(4) as u64)?;
             }

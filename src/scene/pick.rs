@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use super::weights::Weights;
 use super::{Effect, Scene, block_base};
-use crate::formats::Voids;
 use crate::terrain::{Hit, LitSurface, Ray, Region};
 
 /// A point of the ground, and all that is known of it.
@@ -70,7 +69,7 @@ impl Scene {
 
     /// The same, for the bare terrain.
     pub(crate) fn cast_without_sides(&self, ray: &Ray) -> Option<Hit> {
-        let is_cut = |hit: &Hit| self.voids == Voids::Cut && self.terrain.is_void(self.nearest_sample(hit.position));
+        let is_cut = |hit: &Hit| self.is_cut(self.nearest_sample(hit.position));
         ray.cast(&self.terrain, |hit| !hit.is_from_below && !is_cut(hit))
     }
 
@@ -105,6 +104,6 @@ impl Scene {
         let is_on_side = |at: DVec3| (block_base(terrain).into()..terrain.surface(self.in_samples(at))).contains(&at.y);
         entry.is_some_and(|(enter, _)| is_on_side(ray.at(enter)))
             && self.view.drawing.applies(Effect::Sides)
-            && !(self.voids == Voids::Cut && terrain.has_voids())
+            && !self.cuts_voids()
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 
-use crate::formats::{MAX_TEXTURE_PIXELS, cannot_read, picture_size};
+use crate::formats::{MAX_TEXTURE_PIXELS, Outline, cannot_read, check_texture_size, image_outline};
 use crate::memory;
 
 /// Weights may grow to this many pixels to match each other, however small their maps are.
@@ -19,13 +19,29 @@ const TEXTURE_BYTES: u64 = 24;
 const SPLAT_MAP_BYTES: u64 = 12;
 const PACKED_WEIGHT_BYTES: u64 = 24;
 
+/// For a texture that spans the terrain. Of a georeferenced one only a part may be read, so it is checked later.
 pub(super) fn check_texture(path: &Path) -> Result<()> {
-    memory::check_available(TEXTURE_BYTES * pixels(picture_size(path)?)).with_context(|| cannot_read(path))
+    size_if_read_whole(path)?.map_or(Ok(()), check_memory).with_context(|| cannot_read(path))
+}
+
+/// For so many pixels of a texture or a splat map.
+pub(super) fn check_memory(size: UVec2) -> Result<()> {
+    memory::check_available(TEXTURE_BYTES * pixels(size))
+}
+
+fn size_if_read_whole(path: &Path) -> Result<Option<UVec2>> {
+    let Outline { size, place: None } = image_outline(path)? else { return Ok(None) };
+    check_texture_size(size).map(|()| Some(size)).with_context(|| cannot_read(path))
 }
 
 /// `files` are the splat and alpha maps of so many layers, which are packed into images of one size.
 pub(super) fn check_weights(files: &[&PathBuf], layers: usize) -> Result<()> {
-    let sizes = files.iter().map(|file| picture_size(file)).collect::<Result<Vec<_>>>()?;
+    let sizes = files.iter().filter_map(|file| size_if_read_whole(file).transpose()).collect::<Result<Vec<_>>>()?;
+    check_weight_sizes(sizes, layers)
+}
+
+/// `sizes` are those of the weights of so many layers, each of which spans the terrain.
+pub(super) fn check_weight_sizes(sizes: Vec<UVec2>, layers: usize) -> Result<()> {
     let common @ UVec2 { x, y } = sizes.iter().copied().fold(UVec2::ZERO, UVec2::max);
     let largest = sizes.iter().copied().map(pixels).max().unwrap_or(0);
     let limit = (MAX_GROWTH * largest).clamp(FREE_GROWTH_PIXELS, MAX_TEXTURE_PIXELS);

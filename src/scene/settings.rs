@@ -90,6 +90,8 @@ pub(crate) fn terrain(TerrainOptions { read, grid, .. }: &TerrainOptions) -> Set
         .some("encoding", read.encoding.map(name))
         .some("nodata", read.nodata.map(nodata))
         .some("voids", read.voids.map(name))
+        .some("flip-rows", read.flip_rows)
+        .some("crop", read.crop.map(|crop| [crop.first, crop.size()].map(|pair| pair.to_array()).concat()))
 }
 
 pub(crate) fn camera(view: &View) -> Settings {

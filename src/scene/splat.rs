@@ -1,15 +1,11 @@
 //! Splat maps: images that say how much of each layer lies where.
 
-use std::path::Path;
-
-use anyhow::{Result, ensure};
 use glam::{DVec2, UVec2};
 use image::{GrayImage, Luma, RgbaImage, imageops};
 use rayon::prelude::*;
 
-use super::channel::{Channel, MapChannel, Picture};
+use super::channel::MapChannel;
 use super::ground::{Cover, drape};
-use crate::formats::read_picture;
 
 /// The layers' weights, in images of one size that span the map. Layer *i* is channel *i* mod 4 of image *i* / 4.
 #[derive(Clone, Debug)]
@@ -25,16 +21,6 @@ pub struct SplatWeights {
     pub map: MapChannel,
     /// Layers that follow each other with the same number lie [beside](Cover::Beside) each other.
     pub group: u32,
-}
-
-pub(super) fn read_alpha(path: &Path) -> Result<GrayImage> {
-    let picture = Picture::new(read_picture(path)?);
-    ensure!(
-        picture.looks_grey(),
-        "{} is in colour, and an alpha map is grey; for a weight in each channel, give it as a splat map",
-        path.display()
-    );
-    Ok(picture.to_grey_image(Channel::Grey))
 }
 
 impl Splat {

@@ -55,9 +55,9 @@ pub(super) fn build(
     file: &File,
     head: impl FnOnce(Digest) -> Head,
 ) -> Result<()> {
-    let Elevations { heights, cell, step, georeference, filled_voids, curvature_scale } = source;
+    let Elevations { heights, cell, step, georeference, voids: known_voids, sea_level, curvature_scale } = source;
     let progress = Progress::start("surveying the terrain".into(), None);
-    let voids = match (voids::fill(&heights)?, filled_voids) {
+    let voids = match (voids::fill(&heights)?, known_voids) {
         (Some(open), Some(filled)) => Some(Sheet::from_blocks(heights.size(), Some(folder), |region| {
             Ok(open.read(region)?.zip(&filled.read(region)?, u8::max))
         })?),
@@ -66,7 +66,7 @@ pub(super) fn build(
     let mut digest = Digest::of(&heights, voids.as_ref(), cell)?;
     let mut lit = LitSheets::new(&heights, cell, if smooths { step } else { 0.0 }, digest.span(), folder)?;
     lit.curvature_scale = curvature_scale.unwrap_or(lit.curvature_scale);
-    (digest.step, digest.georeference) = (step, georeference);
+    (digest.step, digest.georeference, digest.sea_level) = (step, georeference, sea_level);
     (digest.curvature_scale, digest.is_smoothed) = (lit.curvature_scale, lit.smooths());
     drop(progress);
 
@@ -80,9 +80,8 @@ pub(super) fn build(
     let mut above = builder.write_level(0, folder, |region| {
         let mut light = lit.light(region)?;
         if let Some(voids) = &voids {
-            light = light.zip(&voids.read(region)?, |[_, sky, curvature, smoothing], void| {
-                [255 * void, sky, curvature, smoothing]
-            });
+            light = light
+                .zip(&voids.read(region)?, |[_, sky, curvature, smoothing], void| [void, sky, curvature, smoothing]);
         }
         Ok(Planes { heights: heights.read(region)?, smooth: lit.heights(region)?, light, slopes: None })
     })?;
@@ -142,11 +141,11 @@ impl Builder {
         let pair = |at| u32::from_le_bytes(planes.light.at(at)) >> 8 & 0xFFFF;
         let spread = |at| (pair(at) | pair(at) << 8) & 0x00FF_00FF;
         let mean = (tent_sum(at, self.tiles.levels()[0].last >> below.level, spread) + 0x0008_0008) >> 4;
-        let [is_void, _, _, smoothing] = planes.light.at(under);
+        let [void, _, _, smoothing] = planes.light.at(under);
         Point {
             height: planes.heights.at(under),
             smooth: slopes::halved(size, at, smooth),
-            light: [is_void, mean as u8, (mean >> 16) as u8, smoothing],
+            light: [void, mean as u8, (mean >> 16) as u8, smoothing],
             slope: slopes::texel(slopes::averaged(size, self.cell, below.level + 1, at, smooth)),
         }
     }

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 
-use super::cache::{CACHE_VARIABLE, Cache, LOCK};
 use super::records::{Damaged, Records};
-use crate::progress::Progress;
+use crate::cache::{CACHE_VARIABLE, Cache};
 
 #[derive(Clone, Debug)]
 pub(super) enum Home {
@@ -48,7 +47,7 @@ impl Home {
                 write(&file).map(|()| file)
             }
             Self::Cached(folder) => {
-                let _lock = lock(folder).with_context(cannot_write)?;
+                let _lock = Cache::lock(folder).with_context(cannot_write)?;
                 if let Some(found) = self.open(name, &is_current) {
                     return Ok(found);
                 }
@@ -89,23 +88,6 @@ impl Home {
 
     fn variable(&self) -> &str {
         if let Self::Cached(_) = self { CACHE_VARIABLE } else { "TMPDIR" }
-    }
-}
-
-/// The system lets go of it when the file is closed, however the program ends.
-fn lock(folder: &Path) -> Result<File> {
-    let _progress = Progress::start("waiting for another program that builds the same tiles".into(), None);
-    loop {
-        fs::create_dir_all(folder)?;
-        // At any moment until it is held, another program may clear the folder away.
-        let lock = match File::create(folder.join(LOCK)) {
-            Err(error) if error.kind() == ErrorKind::NotFound && !folder.exists() => continue,
-            lock => lock?,
-        };
-        lock.lock()?;
-        if folder.join(LOCK).exists() {
-            return Ok(lock);
-        }
     }
 }
 

@@ -1,10 +1,9 @@
 //! Terrain that is larger than memory: a pyramid of tiles on disk, and the choice of which are on the GPU. No Vulkan.
 //!
-//! The first open goes through `builder` into the [`Cache`]. From then on the `streamer` asks the `loader` for the tiles
+//! The first open goes through `builder` into the [`Cache`](crate::cache::Cache). From then on the `streamer` asks the `loader` for the tiles
 //! that a view needs, and the `pool` says which slot each takes. `docs/streaming.md` tells the whole story.
 
 mod builder;
-mod cache;
 mod home;
 mod loader;
 mod open;
@@ -23,7 +22,6 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::terrain::{Heightmap, PatchSize};
-pub use cache::{Cache, CacheEntry};
 pub use open::{Opened, Reading, budget_to_hold, from_memory, open, survey};
 use pages::PageCache;
 use pyramid::Pyramid;

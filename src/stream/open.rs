@@ -7,17 +7,17 @@ use glam::UVec2;
 use indicatif::HumanBytes;
 
 use super::builder::{self, BUILDING_BYTES, KEPT_BYTES};
-use super::cache::Cache;
 use super::home::Home;
-use super::pyramid::{Head, Pyramid, TILES};
+use super::pyramid::{Head, Pyramid};
 use super::tile::TILE_BYTES;
 use super::{Stream, StreamOptions};
-use crate::formats::{self, Elevations, ReadOptions, Room, SavedTerrain, TooLarge, stamp, tiles_in};
+use crate::cache::{Cache, TILES};
+use crate::formats::{self, Elevations, ReadOptions, Room, SavedTerrain, TooLarge, Voids, stamp, tiles_in};
 use crate::output::{in_real_folder, resolve};
 use crate::terrain::{Heightmap, TilePyramid};
 
 /// Raise it whenever the same source would give other tiles.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// A terrain, ready to be drawn.
 pub enum Opened {
@@ -49,7 +49,9 @@ pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -
     let source = if path.is_dir() { resolve(path) } else { in_real_folder(path) }.unwrap_or(path.to_owned());
     let fixed =
         SavedTerrain { void_mask: saved.void_mask.as_ref().and_then(|mask| mask.canonicalize().ok()), ..*saved };
-    let key = format!("{source:?} {:?} {fixed:?} {smooths}", ReadOptions { voids: None, ..read.clone() });
+    // Voids that are cut have the same heights as those that are filled.
+    let voids = read.voids.filter(|&voids| voids != Voids::Auto).and(Some(Voids::Fill));
+    let key = format!("{source:?} {:?} {fixed:?} {smooths}", ReadOptions { voids, ..read.clone() });
     let label = flags.iter().fold(source.display().to_string(), |label, flag| format!("{label} {flag}"));
     let files = || if path.is_dir() { tiles_in(path) } else { Ok(vec![path.to_owned()]) };
     let identify = || {
@@ -90,7 +92,7 @@ pub fn open(reading: Reading, options: StreamOptions, notes: &mut Vec<String>) -
             }
         };
     Cache::touch(home.folder(), &label);
-    notes.extend(head.notes.iter().cloned().chain(formats::remark_on_voids(head.digest.void_count, read.voids)));
+    notes.extend(head.notes.iter().cloned().chain(formats::remark_on_voids(head.digest.void_counts, read.voids)));
     Ok(Opened::Streamed(Stream::new(Pyramid::new(home, records, head), options.memory_budget)))
 }
 

@@ -9,12 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::home::Home;
 use super::records::{Damaged, RecordWriter, Records};
+use crate::cache::TILES;
 use crate::progress::Progress;
 use crate::terrain::large::{Digest, Page, measure_nodes};
 use crate::terrain::{Node, PatchSize, Region, TILE_CELLS, TileId, TilePyramid, Window};
-
-/// The name of the file.
-pub(super) const TILES: &str = "tiles";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Head {
@@ -29,7 +27,7 @@ pub(super) struct Head {
 #[derive(Clone, Copy)]
 pub(super) enum Plane {
     Heights,
-    /// 255 for a void, then sky, curvature and smoothing.
+    /// The kind of void or 0, then sky, curvature and smoothing.
     Light,
     Slopes,
 }

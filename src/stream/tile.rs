@@ -36,7 +36,7 @@ pub struct Tile {
     pub slopes: Vec<[f16; 2]>,
     /// Sun, sky, curvature and smoothing.
     pub light: Vec<[u8; 4]>,
-    /// 255 for a void.
+    /// The [kind of void](crate::terrain::Void) as a byte, or 0.
     pub voids: Vec<u8>,
     pub(super) nodes: Window<Node>,
 }

@@ -28,6 +28,22 @@ pub struct GeoKeys {
 }
 
 impl Georeference {
+    /// Columns run eastward from `corner`, and rows southward.
+    pub fn north_up(corner: DVec2, cell: DVec2, system: GeoKeys) -> Self {
+        Self { corner, across: cell.with_y(0.0), down: -cell.with_x(0.0), system }
+    }
+
+    /// From the six numbers that GDAL calls a geotransform, in no known system.
+    pub fn from_gdal([x, across_x, down_x, y, across_y, down_y]: [f64; 6]) -> Self {
+        let [corner, across, down] = [[x, y], [across_x, across_y], [down_x, down_y]].map(DVec2::from);
+        Self { corner, across, down, system: GeoKeys::default() }
+    }
+
+    /// That of a raster which starts at this one's sample `first`.
+    pub fn starting_at(&self, first: DVec2) -> Self {
+        Self { corner: self.corner + self.across * first.x + self.down * first.y, ..self.clone() }
+    }
+
     /// The map coordinates of a point given in samples.
     pub fn locate(&self, point: DVec2) -> DVec2 {
         self.corner + self.across * (point.x + 0.5) + self.down * (point.y + 0.5)

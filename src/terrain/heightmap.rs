@@ -16,6 +16,7 @@ use super::samples::Samples;
 use super::span::Span;
 use super::spans::SpanTree;
 use super::tiles::{TILE_CELLS, TileId};
+use super::voids::{Void, VoidCounts};
 use super::window::Window;
 use super::{grid, landform, voids};
 
@@ -27,9 +28,11 @@ pub struct Heightmap {
     size: UVec2,
     cell: DVec2,
     heights: Vec<f32>,
-    /// 1 for each void. Empty if there are none.
-    is_void: Arc<Vec<u8>>,
-    /// If it has these, it has neither of those.
+    /// Each sample's [`Void`] as a byte. Empty if there are no voids.
+    voids: Arc<Vec<u8>>,
+    void_counts: VoidCounts,
+    sea_level: Option<f32>,
+    /// The tiles on disk. When set, `heights` and `voids` are empty.
     pages: Option<Arc<dyn Pages>>,
     span: Span,
     step: f32,
@@ -50,22 +53,48 @@ impl Heightmap {
         let span = Span::of(&heights);
         check_metres(size, cell, span)?;
         let heights = Sheet::of(size, heights);
-        let is_void = voids::fill(&heights)?.map_or(Ok(Vec::new()), Sheet::into_values)?;
+        let holes = voids::fill(&heights)?;
         let heights = heights.into_values()?;
         // Rounding can take a filled height a hair beyond the data.
-        let span = if is_void.is_empty() { span } else { Span::of(&heights) };
-        let (pages, georeference, curvature_scale, spans) = Default::default();
-        let is_void = is_void.into();
-        Ok(Self { size, cell, heights, is_void, pages, span, step: 0.0, georeference, curvature_scale, spans })
+        let span = if holes.is_none() { span } else { Span::of(&heights) };
+        let (voids, void_counts, sea_level, pages, step, georeference, curvature_scale, spans) = Default::default();
+        let map = Self {
+            size,
+            cell,
+            heights,
+            voids,
+            void_counts,
+            sea_level,
+            pages,
+            span,
+            step,
+            georeference,
+            curvature_scale,
+            spans,
+        };
+        holes.into_iter().try_fold(map, Self::with_voids)
     }
 
     /// One that holds none of its heights.
     pub fn streamed(pages: Arc<dyn Pages>) -> Self {
-        let digest @ &Digest { size, cell, step, curvature_scale, .. } = pages.digest();
+        let digest @ &Digest { size, cell, step, curvature_scale, void_counts, sea_level, .. } = pages.digest();
         let (span, georeference, curvature_scale) =
             (digest.span(), digest.georeference.clone(), curvature_scale.into());
-        let (heights, is_void, spans) = Default::default();
-        Self { size, cell, heights, is_void, pages: Some(pages), span, step, georeference, curvature_scale, spans }
+        let (heights, voids, spans) = Default::default();
+        Self {
+            size,
+            cell,
+            heights,
+            voids,
+            void_counts,
+            sea_level,
+            pages: Some(pages),
+            span,
+            step,
+            georeference,
+            curvature_scale,
+            spans,
+        }
     }
 
     /// Whether it is such a one.
@@ -94,10 +123,20 @@ impl Heightmap {
         Self { curvature_scale: scale.into(), ..self }
     }
 
-    /// Marks more samples as voids, and keeps their heights as the fill.
-    pub fn with_voids(self, is_void: impl Fn(UVec2) -> bool) -> Self {
-        let is_void: Vec<_> = grid::points(self.size).map(|at| u8::from(self.is_void(at) || is_void(at))).collect();
-        Self { is_void: if is_void.contains(&1) { is_void.into() } else { Arc::default() }, ..self }
+    /// Sets [`Self::sea_level`].
+    pub fn with_sea_level(self, sea_level: Option<f32>) -> Self {
+        Self { sea_level, ..self }
+    }
+
+    /// Marks more samples as voids, and keeps their heights as the fill. `kinds` has a [`Void`] or 0 for each sample.
+    pub fn with_voids(self, kinds: Sheet<u8>) -> Result<Self> {
+        ensure!(kinds.size() == self.size, "{} voids do not cover {} samples", kinds.size(), self.size);
+        let mut kinds = kinds.into_values()?;
+        kinds.iter_mut().zip(self.voids.iter()).for_each(|(new, &old)| *new = old.max(*new));
+        let kinds = Sheet::of(self.size, kinds);
+        let void_counts = VoidCounts::of(&kinds)?;
+        let voids = if void_counts.total() > 0 { kinds.into_values()?.into() } else { Arc::default() };
+        Ok(Self { voids, void_counts, ..self })
     }
 
     /// Replaces the heights of a region with `height(sample, old height)`. Voids stay voids, with a new fill.
@@ -137,7 +176,7 @@ impl Heightmap {
     pub(crate) fn clone_around(&self, heights: Vec<f32>) -> Self {
         Self {
             heights,
-            is_void: self.is_void.clone(),
+            voids: self.voids.clone(),
             pages: self.pages.clone(),
             georeference: self.georeference.clone(),
             curvature_scale: self.curvature_scale.clone(),
@@ -149,6 +188,11 @@ impl Heightmap {
     /// Where it lies on a map, if its file said so.
     pub fn georeference(&self) -> Option<&Georeference> {
         self.georeference.as_ref()
+    }
+
+    /// The height of the water over its voids, if some of them are [sea](Void::Sea).
+    pub fn sea_level(&self) -> Option<f32> {
+        self.sea_level
     }
 
     /// What its heights were rounded to, or 0.
@@ -230,20 +274,25 @@ impl Heightmap {
         self.heights.get(self.index(sample)).copied().unwrap_or_else(|| self.paged_height(sample))
     }
 
+    /// What a sample stands for, if the source had no data for it.
+    pub fn void_at(&self, sample: UVec2) -> Option<Void> {
+        let paged = || self.has_voids().then(|| Some(self.page_at(sample)?.light.at(sample)[0]))?;
+        Void::from_byte(self.voids.get(self.index(sample)).copied().or_else(paged)?)
+    }
+
     /// Whether the source had no data for a sample.
     pub fn is_void(&self, sample: UVec2) -> bool {
-        self.is_void.get(self.index(sample)) == Some(&1)
-            || (self.has_voids() && self.page_at(sample).is_some_and(|page| page.light.at(sample)[0] > 0))
+        self.void_at(sample).is_some()
     }
 
-    /// Whether there are any.
+    /// Whether the source had no data for some samples.
     pub fn has_voids(&self) -> bool {
-        !self.is_void.is_empty() || self.digest().is_some_and(|digest| digest.void_count > 0)
+        self.void_counts.total() > 0
     }
 
-    /// The number of such samples.
-    pub fn void_count(&self) -> usize {
-        self.digest().map_or_else(|| self.is_void.iter().filter(|&&void| void == 1).count(), |digest| digest.void_count)
+    /// The number of its voids of each kind.
+    pub fn void_counts(&self) -> VoidCounts {
+        self.void_counts
     }
 
     /// Where a sample stands.

@@ -7,6 +7,7 @@ use super::patch::PatchSize;
 use super::quadtree::Quadtree;
 use super::region::Region;
 use super::selection::Selection;
+use super::voids::Void;
 
 /// Triangles between samples, with no cracks and no vertex twice.
 #[derive(Clone, Debug, Default)]
@@ -18,10 +19,11 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// No point of it is more than `max_error` metres above or below the full-resolution surface. If `cuts_voids`, it
-    /// leaves out the full-resolution triangles that touch a void. The map must be in memory.
-    pub fn within(map: &Heightmap, max_error: f64, cuts_voids: bool) -> Self {
-        let is_cut = |sample: UVec2| cuts_voids && map.is_void(sample);
+    /// No point of it is more than `max_error` metres above or below the full-resolution surface. It leaves out
+    /// the full-resolution triangles that touch a void of the kinds `cut`. The map must be in memory.
+    pub fn within(map: &Heightmap, max_error: f64, cut: &[Void]) -> Self {
+        let cuts_voids = map.void_counts().has_any(cut);
+        let is_cut = |sample: UVec2| map.void_at(sample).is_some_and(|kind| cut.contains(&kind));
         let has_shore = |samples: Region| cuts_voids && samples.points().any(|at| is_cut(at) != is_cut(samples.first));
         // The smallest patches follow the ground most closely, and no draw call pays for their number here.
         let tree = Quadtree::new(map, PatchSize::SMALLEST);

@@ -54,4 +54,5 @@ pub use spans::SpanTree;
 pub use sweep::Sun;
 pub(crate) use sweep::Sweep;
 pub use tiles::{TILE_CELLS, TILE_SAMPLES, TileId, TileLevel, TilePart, TilePyramid, least_footprint};
+pub use voids::{Void, VoidCounts};
 pub use window::Window;

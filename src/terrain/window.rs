@@ -91,7 +91,7 @@ impl<T: Value> Window<T> {
     }
 
     /// As [`Self::cut`], with no copy if that is all of it.
-    pub(super) fn into_part(self, region: Region) -> Self {
+    pub(crate) fn into_part(self, region: Region) -> Self {
         if region == self.region { self } else { self.cut(region) }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use oreum::glam::DVec2;
 use oreum::terrain::Heightmap;
 
 pub struct Folder(tempfile::TempDir);
@@ -76,6 +77,17 @@ impl Folder {
     pub fn gdal(&self, command: &str) -> Run {
         let mut words = command.split_whitespace();
         Run::of(Command::new(words.next().unwrap()).args(words).current_dir(self.0.path())).succeeds()
+    }
+
+    /// Has GDAL turn points from one coordinate system into another. Longitudes come before latitudes.
+    #[track_caller]
+    pub fn gdaltransform<const N: usize>(&self, [from, to]: [&str; 2], points: [DVec2; N]) -> [DVec2; N] {
+        let input = self.write("points.txt", points.map(|point| format!("{} {}\n", point.x, point.y)).concat());
+        let mut command = Command::new("gdaltransform");
+        command.args(["-output_xy", "-s_srs", from, "-t_srs", to]).stdin(std::fs::File::open(input).unwrap());
+        let printed = Run::of(&mut command).succeeds().stdout;
+        let mut numbers = printed.split_whitespace().map(|number| number.parse().unwrap());
+        points.map(|_| DVec2::new(numbers.next().unwrap(), numbers.next().unwrap()))
     }
 }
 

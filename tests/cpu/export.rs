@@ -47,7 +47,7 @@ fn gdal_finds_the_same_values_in_the_same_places_after_an_export_and_after_a_sav
         ("point.tif", "-a_srs EPSG:32610 -mo AREA_OR_POINT=Point", 7.5),
         ("degrees.tif", "-a_srs EPSG:4326 -a_ullr -122 47 -121.95 46.96", 0.001),
         ("south-up.tif", "-a_srs EPSG:3857 -a_ullr 1000 2000 1500 2400", 10.0),
-        ("east-first.tif", "-a_srs EPSG:2926 -a_ullr 1500 2400 1000 2000", 10.0),
+        ("east-first.tif", "-a_srs EPSG:2926+5703 -a_ullr 1500 2400 1000 2000", 10.0),
         ("turned.tif", "-a_srs EPSG:32610", 5.0),
         ("world.tif", "-co PROFILE=BASELINE -co TFW=YES -a_srs EPSG:25832", 7.5),
         ("prj.asc", "-a_srs EPSG:2056", 7.5),
@@ -160,7 +160,7 @@ fn a_mesh_is_within_its_error_and_covers_the_map_once_with_no_open_edge() {
         let mut random = Rng::with_seed(seed);
         let map = terrains::random(&mut random, 90);
         let max_error = map.cell().x * random.choice([0.0, 0.05, 0.3, 3.0]).unwrap();
-        let (mesh, mut area, mut edges) = (Mesh::within(&map, max_error, false), 0.0, HashMap::new());
+        let (mesh, mut area, mut edges) = (Mesh::within(&map, max_error, &[]), 0.0, HashMap::new());
         for triangle in &mesh.triangles {
             let samples = triangle.map(|index| mesh.vertices[index as usize]);
             let ([a, b, c], heights) =

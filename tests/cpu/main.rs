@@ -11,6 +11,7 @@ mod export;
 mod formats;
 mod generate;
 mod ground;
+mod imagery;
 mod keeping;
 mod level_of_detail;
 #[cfg(target_os = "linux")]

@@ -5,7 +5,6 @@ use std::time::Duration;
 use fastrand::Rng;
 use oreum::edit::{Autosave, Document, RecoveryCopy};
 use oreum::glam::UVec2;
-use oreum::scene::Mapping;
 
 use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke, contents, scribble};
@@ -38,7 +37,7 @@ fn the_copy_follows_strokes_undo_and_tiling_and_goes_when_nothing_is_unsaved() {
     let edits: [fn(&mut Document); 3] = [
         |document| scribble(document, 1),
         |document| (0..3).for_each(|_| assert!(document.undo())),
-        |document| document.scene.ground.layers[0].mapping = Mapping::Tiled(77.0),
+        |document| document.scene.ground.layers[0].tiling = 77.0,
     ];
     for edit in edits {
         edit(&mut document);

@@ -198,6 +198,6 @@ fn nodata_names_the_void_or_says_that_there_is_none() {
     folder.write("a.r32", [-9999.0_f32, 0.0, 5.0, 0.0].map(f32::to_le_bytes).as_flattened());
     for (flags, voids, low) in [("", 1, 0.0), ("--nodata none", 0, -9999.0), ("--nodata 0", 2, -9999.0)] {
         let map = opened(&folder, &format!("a.r32 {flags}"));
-        assert_eq!((map.void_count(), map.span().low), (voids, low), "{flags}");
+        assert_eq!((map.void_counts().total(), map.span().low), (voids, low), "{flags}");
     }
 }

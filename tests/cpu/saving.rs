@@ -17,7 +17,7 @@ fn facts(Scene { terrain, voids, ground, path, view, .. }: &Scene) -> String {
     let layers: Vec<_> = ground
         .layers
         .iter()
-        .map(|it| (&it.material.name, it.mapping, it.tint, it.variation, it.ruggedness, it.cover))
+        .map(|it| (&it.material.name, it.tiling, it.tint, it.variation, it.ruggedness, it.cover))
         .collect();
     let place = terrain.georeference().map(|place| (place.corner, place.across, place.down));
     format!(
@@ -88,7 +88,7 @@ fn a_save_that_another_window_or_an_editor_has_changed_is_not_replaced() {
     let mut second = strokes::open(&folder, "a.toml");
     scribble(&mut second, 1);
     second.save(&path).unwrap();
-    first.scene.ground.layers[0].mapping = oreum::scene::Mapping::Tiled(77.0);
+    first.scene.ground.layers[0].tiling = 77.0;
     assert!(first.is_unsaved() && first.save(&path).is_err());
     first.save(&first.usual_file()).unwrap();
     assert!(contents(&strokes::open(&folder, "a.toml")) == contents(&second) && folder.path("a-edited.toml").exists());
@@ -200,7 +200,7 @@ fn saves_of_every_version_open_whole() {
         assert_eq!((terrain.size(), terrain.cell(), terrain.step()), (UVec2::new(24, 20), DVec2::splat(7.5), 0.0));
         let bits =
             terrain.heights().iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
-        assert_eq!((bits, terrain.void_count()), (971_243_564, 110));
+        assert_eq!((bits, terrain.void_counts().total()), (971_243_564, 110));
         assert_eq!(terrain.georeference().unwrap().locate(DVec2::ZERO), DVec2::new(500_003.75, 4_100_146.25));
         let images = Weights::new(&scene, &scene.lit_surface(), terrain.region()).to_images();
         for (layer, &saved) in layer_totals.iter().enumerate() {
@@ -232,6 +232,6 @@ fn the_copied_command_opens_the_same_view() {
         open(["oreum", input.to_str().unwrap()].into_iter().chain(flags.split(' ')).map(String::from).collect());
     let scene = &mut document.scene;
     (scene.view.light.azimuth, scene.view.drawing.wireframe, scene.path.name) = (-12.5, true, "strip".into());
-    scene.ground.layers[1].mapping = oreum::scene::Mapping::Tiled(2.5);
+    scene.ground.layers[1].tiling = 2.5;
     assert_eq!(facts(&open(shlex::split(&document.command_line()).unwrap()).scene), facts(&document.scene));
 }

@@ -4,7 +4,7 @@ use clap::Parser;
 use image::{GrayImage, Luma, Rgb, RgbImage};
 use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
-use oreum::scene::{Cover, Drawing, Effect, Mapping, Scene, SceneOptions};
+use oreum::scene::{Cover, Drawing, Effect, Scene, SceneOptions};
 
 use crate::common::program::Folder;
 
@@ -91,7 +91,7 @@ fn a_scene_holds_what_the_flags_hold_and_flags_override_it() {
 #[test]
 fn heights_in_the_file_are_metres() {
     let scene = load(&Folder::new(), "version = 1\nterrain.heights = [[0, 0.5, 1], [0, nan, 1]]", "--exaggeration 2");
-    assert_eq!((&scene.terrain.heights()[..3], scene.terrain.void_count()), (&[0.0, 1.0, 2.0][..], 1));
+    assert_eq!((&scene.terrain.heights()[..3], scene.terrain.void_counts().total()), (&[0.0, 1.0, 2.0][..], 1));
 }
 
 #[test]
@@ -115,8 +115,8 @@ fn layers_have_their_own_maps_tiling_tint_and_place() {
         rule = { min-height = 5, min-slope = 0, max-slope = 30 }"#;
     let ground = load(&folder, text, "").ground;
     let [rock, painted, red] = &ground.layers[..] else { panic!("{} layers", ground.layers.len()) };
-    assert_eq!((rock.mapping, rock.material.roughness.as_deref()), (Mapping::Tiled(9.0), Some(&[77][..])));
-    assert_eq!((painted.mapping, painted.cover), (Mapping::Tiled(2.0), Cover::Over));
+    assert_eq!((rock.tiling, rock.material.roughness.as_deref()), (9.0, Some(&[77][..])));
+    assert_eq!((painted.tiling, painted.cover), (2.0, Cover::Over));
     assert_eq!(
         (painted.material.normal.as_deref(), ground.splat.unwrap().images[0][(0, 0)][1]),
         (Some(&[10, 55, 30][..]), 77)
@@ -126,7 +126,7 @@ fn layers_have_their_own_maps_tiling_tint_and_place() {
 
     let splat = format!("--tiling 5 --splat {}", folder.path("scenes/colour.png").display());
     let layers = load(&folder, text, &splat).ground.layers;
-    assert!(layers[1..].iter().all(|layer| layer.cover == Cover::Beside && layer.mapping == Mapping::Tiled(5.0)));
+    assert!(layers[1..].iter().all(|layer| layer.cover == Cover::Beside && layer.tiling == 5.0));
 }
 
 #[test]

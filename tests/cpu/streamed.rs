@@ -34,8 +34,8 @@ fn heights_voids_rules_and_picks_are_those_of_the_map_in_memory() {
         let paged = streamed.terrain.clone();
         assert!(paged.is_streamed() && paged.heights().is_empty());
         assert_eq!(
-            (paged.span(), paged.void_count(), paged.curvature_scale()),
-            (map.span(), map.void_count(), map.curvature_scale())
+            (paged.span(), paged.void_counts().total(), paged.curvature_scale()),
+            (map.span(), map.void_counts().total(), map.curvature_scale())
         );
         assert!(paged.probes() == map.probes() && held.view == streamed.view);
         assert!(

@@ -2,7 +2,7 @@
 
 use image::{GrayImage, Luma, Rgb, RgbImage};
 use oreum::glam::{DVec3, UVec2, Vec2};
-use oreum::scene::{Band, Camera, Cover, Effect, Mapping, Rule};
+use oreum::scene::{Band, Camera, Cover, Effect, Rule};
 use oreum::terrain::grid;
 use oreum::terrain::noise::Noise;
 
@@ -51,7 +51,7 @@ fn only_the_four_strongest_layers_show() {
 fn anti_tiling_hides_the_repeat() {
     let mut scene = flat();
     scene.ground.layers = vec![layer(mottled(), Cover::Base)];
-    scene.ground.layers[0].mapping = Mapping::Tiled(16.0);
+    scene.ground.layers[0].tiling = 16.0;
     scene.view.size = UVec2::new(512, 256);
     let [repeating, shuffled] = [&[][..], &[Effect::AntiTiling]].map(|effects| {
         only(&mut scene, effects);
@@ -79,7 +79,7 @@ fn a_cliff_is_not_stretched() {
 fn anisotropy_keeps_slanting_ground_sharp() {
     let mut scene = flat();
     scene.ground.layers = vec![layer(mottled(), Cover::Base)];
-    scene.ground.layers[0].mapping = Mapping::Tiled(2.0);
+    scene.ground.layers[0].tiling = 2.0;
     scene.view.camera = Camera { eye: DVec3::new(64.0, 2.0, 63.0), target: DVec3::new(64.0, 0.0, 35.0), fov: 3.0 };
     scene.view.size = UVec2::new(64, 16);
     let [blurred, sharp] = [1, 16].map(|anisotropy| {

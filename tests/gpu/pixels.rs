@@ -1,10 +1,10 @@
 //! Each part of the shading, held against a closed form.
 
-use image::{GrayImage, Luma, Rgb, RgbImage};
+use image::{GrayImage, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
 use oreum::render::Renderer;
-use oreum::scene::{Band, Camera, Cover, Layer, Light, Mapping, Material, Rule, Scene, Shading};
+use oreum::scene::{Band, Camera, Cover, DrapedImage, Effect, Layer, Light, Material, Paint, Rule, Scene, Shading};
 use oreum::terrain::Heightmap;
 
 use crate::harness::{Picture, on_both_devices, on_device};
@@ -76,7 +76,7 @@ fn quarters(side: u32) -> RgbImage {
 #[test]
 fn a_draped_texture_has_its_top_left_in_the_north_west_and_so_has_the_picture() {
     let mut scene = flat();
-    scene.ground.layers[0] = Layer { mapping: Mapping::Draped, ..layer(quarters(64), Cover::Base) };
+    drape(&mut scene, quarters(64));
     let picture = draw(&scene);
     for (x, y, color) in [(0, 0, RED), (61, 29, RED), (127, 0, GREEN), (0, 63, BLUE), (66, 34, WHITE), (127, 63, WHITE)]
     {
@@ -89,12 +89,37 @@ fn a_draped_texture_has_its_top_left_in_the_north_west_and_so_has_the_picture() 
 }
 
 #[test]
+fn layers_show_beside_and_through_a_draped_image_and_paint_lies_over_it() {
+    let mut scene = flat();
+    scene.ground.layers = vec![layer(plain(GREEN), Cover::Base), layer(plain(BLUE), Cover::Over)];
+    // From 16 to 112 m eastward: red, then half red, then white with no data. It ends 8 m from the north and the south.
+    let pixel = |x: u32, _| Rgba([[255, 0, 0, 255], [255, 0, 0, 128], [255, 255, 255, 0]][x as usize / 32]);
+    let (corner, extent) = (DVec2::new(8.0, 2.0), DVec2::new(48.0, 12.0));
+    scene.ground.image = Some(DrapedImage { pixels: RgbaImage::from_fn(96, 48, pixel), corner, extent }.into());
+    // South of 40 m, the blue layer has half of the ground.
+    let mut paint = Paint::clear(scene.terrain.size(), 2);
+    paint.images[0].enumerate_pixels_mut().filter(|(_, y, _)| *y >= 10).for_each(|(_, _, shares)| shares[1] = 128);
+    scene.paint = Some(paint);
+    for effects in [&[][..], &[Effect::SurfaceCache]] {
+        only(&mut scene, effects);
+        let picture = draw(&scene);
+        for (x, y) in [(13, 20), (30, 5), (84, 20), (120, 20)] {
+            picture.assert_light(x, y, [0.0, 1.0, 0.0]);
+        }
+        picture.assert_light(19, 11, [1.0, 0.0, 0.0]);
+        picture.assert_light(64, 20, [0.5, 0.5, 0.0]);
+        picture.assert_light(30, 48, [0.5, 0.0, 0.5]);
+        picture.assert_light(64, 48, [0.25, 0.25, 0.5]);
+        // The colour of pixels with no data does not leak into their neighbours.
+        assert!((70..90).all(|x| picture.color[(x, 20)][2] == 0));
+    }
+}
+
+#[test]
 fn each_layer_repeats_at_its_own_scale() {
     let mut scene = flat();
-    scene.ground.layers = vec![
-        layer(quarters(32), Cover::Base),
-        Layer { mapping: Mapping::Tiled(16.0), ..layer(quarters(16), Cover::Over) },
-    ];
+    scene.ground.layers =
+        vec![layer(quarters(32), Cover::Base), Layer { tiling: 16.0, ..layer(quarters(16), Cover::Over) }];
     splat(&mut scene, &[None, Some(GrayImage::from_fn(8, 16, |_, y| Luma([if y < 8 { 0 } else { 255 }])))]);
     let picture = draw(&scene);
     for repeat in 0..4 {
@@ -109,7 +134,7 @@ fn each_layer_repeats_at_its_own_scale() {
 fn a_fine_pattern_fades_to_its_mean() {
     let mut scene = flat();
     let checks = RgbImage::from_fn(64, 64, |x, y| Rgb([255 * ((x + y) % 2) as u8; 3]));
-    scene.ground.layers[0] = Layer { mapping: Mapping::Tiled(7.0), ..layer(checks, Cover::Base) };
+    scene.ground.layers[0] = Layer { tiling: 7.0, ..layer(checks, Cover::Base) };
     let picture = draw(&scene);
     (0..128).for_each(|x| picture.assert_light(x, x / 2, [0.5; 3]));
 }

@@ -1,9 +1,9 @@
 //! Simple scenes whose pictures have closed forms.
 
-use image::{GrayImage, Luma, Rgb, RgbImage};
+use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage};
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
 use oreum::render::Renderer;
-use oreum::scene::{Camera, Cover, Effect, Ground, Layer, Light, Mapping, Material, Scene, Splat};
+use oreum::scene::{Camera, Cover, DrapedImage, Effect, Ground, Layer, Light, Material, Scene, Splat};
 use oreum::terrain::Heightmap;
 
 use crate::harness::{Picture, on_device};
@@ -18,7 +18,11 @@ pub fn plain(color: [u8; 3]) -> RgbImage {
 }
 
 pub fn layer(albedo: RgbImage, cover: Cover) -> Layer {
-    Layer::new(Material::from_albedo("test", albedo), Mapping::Tiled(32.0), cover)
+    Layer::new(Material::from_albedo("test", albedo), 32.0, cover)
+}
+
+pub fn drape(scene: &mut Scene, image: impl Into<DynamicImage>) {
+    scene.ground.image = Some(DrapedImage::spanning(image.into().into_rgba8(), scene.terrain.size()).into());
 }
 
 pub fn material(scene: &mut Scene, layer: usize) -> &mut Material {
@@ -40,7 +44,7 @@ pub fn overhead(height: impl Fn(DVec2) -> f64) -> Scene {
     (scene.view.size, scene.view.drawing.pixel_error) = (UVec2::new(128, 64), 0.0);
     scene.view.light = Light { sun_color: Some(Vec3::ZERO), ambient: Some(Vec3::ONE), ..sun(0.0, 90.0) };
     only(&mut scene, &[Effect::NormalMaps, Effect::Specular]);
-    scene.ground = Ground { layers: vec![layer(plain(WHITE), Cover::Base)], splat: None };
+    scene.ground = Ground { layers: vec![layer(plain(WHITE), Cover::Base)], ..Ground::default() };
     scene
 }
 

@@ -111,6 +111,24 @@ fn water_and_cut_voids_are_the_resident_ones_from_close_by() {
 }
 
 #[test]
+fn by_default_only_the_voids_outside_a_survey_are_cut_also_when_streamed() {
+    // A plateau with no data west of 2 km, and a hole at 4 km.
+    let size = UVec2::new(700, 400);
+    let is_void = |at: UVec2| at.x < 200 || at.as_vec2().distance([400.0, 200.0].into()) < 20.0;
+    let heights = oreum::terrain::grid::points(size).map(|at| if is_void(at) { f32::NAN } else { 500.0 }).collect();
+    let map =
+        oreum::formats::from_metres(size, DVec2::splat(10.0), heights, &Default::default(), &mut Vec::new()).unwrap();
+    for budget in [4, 0] {
+        let mut scene = Scene { voids: Voids::Auto, ..scene(&map, budget) };
+        let depths = [100, 300, 400].map(|x| {
+            scene.view.camera = looking(&map, [x, 210], 900.0, [x, 200]);
+            on_device(|device| Picture::of(device, &scene)).depth_at(120, 80)
+        });
+        assert_eq!(depths.map(f32::is_finite), [false, true, true], "{budget} MiB");
+    }
+}
+
+#[test]
 fn shadows_cross_tiles_and_come_from_any_range_on_a_map_too_large_to_sweep_whole() {
     let ground = hills(UVec2::new(2600, 520));
     let peak = |at: UVec2| 2500.0 * (1.0 - at.as_vec2().distance([400.0, 250.0].into()) / 150.0).max(0.0);
@@ -145,7 +163,7 @@ fn a_narrow_towers_shadow_runs_on_into_the_tile_after_the_next() {
     let tower = |at: UVec2| if (497..500).contains(&at.x) && (17..20).contains(&at.y) { 60.0 } else { 0.0 };
     let map = Heightmap::from_fn(UVec2::new(4200, 40), DVec2::ONE, tower).unwrap();
     let mut scene = scene(&map, 12);
-    scene.ground = Ground { layers: vec![stage::layer(stage::plain(stage::WHITE), Cover::Base)], splat: None };
+    scene.ground = Ground { layers: vec![stage::layer(stage::plain(stage::WHITE), Cover::Base)], ..Ground::default() };
     (scene.view.light, scene.view.camera) = (stage::sun(270.0, 4.0), looking(&map, [900, 18], 30.0, [900, 18]));
     stage::only(&mut scene, &[Effect::Shadows]);
     let picture = on_device(|device| Picture::of(device, &scene));
@@ -311,7 +329,7 @@ fn two_metres_up_in_the_far_corner_of_a_500_km_map_looks_and_moves_as_in_the_nea
     let mut scene = scene(&map, 20);
     let checks =
         image::RgbImage::from_fn(64, 64, |x, y| image::Rgb([if (x / 4 + y / 4) % 2 == 0 { 230 } else { 30 }; 3]));
-    scene.ground = Ground { layers: vec![stage::layer(checks, Cover::Base)], splat: None };
+    scene.ground = Ground { layers: vec![stage::layer(checks, Cover::Base)], ..Ground::default() };
     stage::only(&mut scene, &[]);
     on_device(|device| {
         let mut renderer = Renderer::new(device, &scene).unwrap();
@@ -403,7 +421,7 @@ fn a_saved_scene_streams_with_its_strokes_paint_and_voids() {
     let mut flags = SceneOptions::default();
     flags.stream.memory_budget = 10.try_into().ok();
     let mut streamed = Scene::load(&flags.with_input(&folder.path("a.toml")).unwrap(), &mut Vec::new()).unwrap();
-    assert!(streamed.stream.is_some() && streamed.terrain.void_count() == document.scene.terrain.void_count());
+    assert!(streamed.stream.is_some() && streamed.terrain.void_counts() == document.scene.terrain.void_counts());
     on_device(|device| {
         for shading in [Shading::Full, Shading::Weights] {
             [&mut streamed, &mut document.scene].into_iter().for_each(|scene| scene.view.drawing.shading = shading);

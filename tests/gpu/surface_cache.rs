@@ -9,7 +9,7 @@ use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
 use oreum::gpu::Device;
 use oreum::render::paths::BUILT_IN;
 use oreum::render::{PageCounts, PreparedPath, Renderer};
-use oreum::scene::{Camera, Cover, Effect, Mapping, Scene, SceneOptions, View};
+use oreum::scene::{Camera, Cover, Effect, Scene, SceneOptions, View};
 use oreum::terrain::Heightmap;
 
 use crate::common::terrains;
@@ -88,13 +88,16 @@ fn a_tiled_and_a_draped_image_lie_where_they_do_without_it_also_far_from_the_cor
     let mut scene = overhead(|_| 0.0);
     scene.terrain = Heightmap::from_fn(UVec2::new(20_000, 40), DVec2::new(25.0, 30.0), |_| 0.0).unwrap().into();
     only(&mut scene, &[]);
-    for (mapping, target, height) in [
-        (Mapping::Tiled(1.7), DVec3::new(499_000.3, 0.0, 1000.2), 2.0),
-        (Mapping::Tiled(333.0), DVec3::new(499_000.3, 0.0, 600.0), 400.0),
-        (Mapping::Draped, DVec3::new(400_000.0, 0.0, 600.0), 1000.0),
+    for (tiling, target, height) in [
+        (Some(1.7), DVec3::new(499_000.3, 0.0, 1000.2), 2.0),
+        (Some(333.0), DVec3::new(499_000.3, 0.0, 600.0), 400.0),
+        (None, DVec3::new(400_000.0, 0.0, 600.0), 1000.0),
     ] {
         scene.ground.layers = vec![layer(waves(), Cover::Base)];
-        scene.ground.layers[0].mapping = mapping;
+        match tiling {
+            Some(metres) => scene.ground.layers[0].tiling = metres,
+            None => crate::stage::drape(&mut scene, waves()),
+        }
         scene.view.camera = Camera { eye: target + height * DVec3::Y, target, fov: 45.0 };
         on_device(|device| {
             let mut stage = Stage::new(device, &scene);
@@ -102,7 +105,7 @@ fn a_tiled_and_a_draped_image_lie_where_they_do_without_it_also_far_from_the_cor
             let (_, most) = difference(&cached, &direct, 0.5);
             assert!(
                 most <= 5 && direct.iter().max().unwrap() - direct.iter().min().unwrap() > 150,
-                "{mapping:?}: {most}"
+                "{tiling:?}: {most}"
             );
         });
     }
@@ -116,7 +119,7 @@ fn ground_underfoot_is_as_sharp_as_without_it_however_large_the_cells() {
     for cell in [0.5, 30.0, 5000.0] {
         let mut scene = scene_on(Heightmap::from_fn(UVec2::splat(64), DVec2::splat(cell), |_| 0.0).unwrap(), None);
         scene.ground.layers = vec![layer(grain.clone(), Cover::Base)];
-        scene.ground.layers[0].mapping = Mapping::Tiled(3.0);
+        scene.ground.layers[0].tiling = 3.0;
         let eye = DVec3::new(10.0 * cell, 1.7, 10.0 * cell);
         scene.view.camera = Camera { eye, target: eye + DVec3::new(4.0, -1.7, 4.0), fov: 45.0 };
         on_device(|device| {
@@ -198,7 +201,7 @@ fn only_what_has_changed_is_filled_again() {
         assert!(stage.cached(&turned).1.filled > 0);
         assert_eq!(stage.cached(&scene.view).1.filled, 0);
 
-        scene.ground.layers.iter_mut().for_each(|layer| layer.mapping = Mapping::Tiled(700.0));
+        scene.ground.layers.iter_mut().for_each(|layer| layer.tiling = 700.0);
         stage.renderer.set_tiling(&scene.ground);
         let (retiled, counts) = stage.cached(&scene.view);
         assert!(retiled != first && counts.filled == counts.wanted);
@@ -213,7 +216,7 @@ fn a_view_that_the_cache_cannot_hold_is_shaded_directly() {
     let spikes = (0..600 * 600).map(|_| if random.u32(0..60) == 0 { 400.0 } else { 0.0 }).collect();
     let mut scene = scene_on(Heightmap::new(UVec2::splat(600), DVec2::ONE, spikes).unwrap(), None);
     scene.ground.layers = vec![layer(waves(), Cover::Base)];
-    scene.ground.layers[0].mapping = Mapping::Tiled(300.0);
+    scene.ground.layers[0].tiling = 300.0;
     scene.view.light.ambient = Some(Vec3::ONE);
     scene.view.size = UVec2::new(1000, 16);
     let looking =

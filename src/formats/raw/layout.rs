@@ -14,7 +14,7 @@ const PROBES: usize = 8000;
 pub(super) const NOISE: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(in crate::formats) struct Layout {
     pub size: UVec2,
     pub kind: RawType,
     pub order: ByteOrder,

@@ -10,11 +10,33 @@ use glam::{U64Vec2, UVec2};
 use super::extension;
 use super::options::{ByteOrder, RawType, ReadOptions};
 use super::raster::{Raster, Stored};
-use super::room::{MAX_STREAMED_SAMPLES, Room};
+use super::room::MAX_STREAMED_SAMPLES;
 use super::source::{Source, damaged};
-use layout::{BAND_BYTES, Layout, NOISE};
+use crate::terrain::Region;
+pub(super) use layout::Layout;
+use layout::{BAND_BYTES, NOISE};
 
-pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
+pub(super) fn read(source: &mut Source, layout: Layout) -> Result<Raster> {
+    let (target, each) = (source.target(layout.size)?, sample_bytes(layout.kind));
+    let (Region { first, last }, cols) = (target.region, target.region.size().x);
+    let (mut bytes, mut row) = (vec![0; cols as usize * each as usize], vec![0.0; cols as usize]);
+    source.reader.seek(SeekFrom::Start(Region::up_to(layout.size - 1).index(first) as u64 * each))?;
+    for y in first.y..=last.y {
+        source.reader.read_exact(&mut bytes).map_err(damaged)?;
+        source.reader.seek_relative((u64::from(layout.size.x - cols) * each) as i64)?;
+        row.iter_mut().enumerate().for_each(|(index, value)| *value = layout.value(&bytes, index));
+        target.values.write_run(target.region.index(first.with_y(y)), &row)?;
+    }
+    let stored = match layout.kind {
+        RawType::U8 => Stored::unsigned(8),
+        RawType::U16 => Stored::unsigned(16),
+        RawType::I16 => Stored::signed(16),
+        RawType::F32 => Stored::Float,
+    };
+    Ok(Raster::new(target.values, stored))
+}
+
+pub(super) fn find_layout(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Layout> {
     let kinds: &[RawType] = match (&options.raw_type, extension(source.path).as_str()) {
         (Some(kind), _) => std::slice::from_ref(kind),
         (None, "r8") => &[RawType::U8],
@@ -22,7 +44,7 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
         (None, "r32") => &[RawType::F32],
         (None, _) => &[RawType::U16, RawType::F32, RawType::U8],
     };
-    let fitting = fitting_sizes(source.bytes, kinds, options.raw_size, source.room)?;
+    let fitting = fitting_sizes(source, kinds, options.raw_size)?;
     let bytes = excerpt(source)?;
 
     let layouts = fitting.iter().map(|&(kind, size)| {
@@ -53,23 +75,7 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions, notes: &mut Vec<S
     if options.raw_size.is_none() || kinds.len() > 1 || (options.byte_order.is_none() && layout.kind != RawType::U8) {
         notes.push(format!("it is read as {}; --raw-size, --raw-type and --byte-order change that", layout.describe()));
     }
-
-    let (values, each) = (source.room.sheet(layout.size)?, sample_bytes(layout.kind) as usize);
-    let mut band = bytes;
-    source.rewind()?;
-    for start in (0..source.bytes).step_by(BAND_BYTES) {
-        band.resize(BAND_BYTES.min((source.bytes - start) as usize), 0);
-        source.reader.read_exact(&mut band).map_err(damaged)?;
-        let run: Vec<_> = (0..band.len() / each).map(|index| layout.value(&band, index)).collect();
-        values.write_run(start as usize / each, &run)?;
-    }
-    let stored = match layout.kind {
-        RawType::U8 => Stored::unsigned(8),
-        RawType::U16 => Stored::unsigned(16),
-        RawType::I16 => Stored::signed(16),
-        RawType::F32 => Stored::Float,
-    };
-    Ok(Raster::new(values, stored))
+    Ok(layout)
 }
 
 /// What the layout is judged on: all of a small file, and bands from all over a large one.
@@ -92,15 +98,19 @@ fn sample_bytes(kind: RawType) -> u64 {
 }
 
 /// The types, each with its size, that fill the file exactly. There is at least one.
-fn fitting_sizes(bytes: u64, kinds: &[RawType], given: Option<UVec2>, room: Room) -> Result<Vec<(RawType, UVec2)>> {
+fn fitting_sizes(source: &Source, kinds: &[RawType], given: Option<UVec2>) -> Result<Vec<(RawType, UVec2)>> {
+    let bytes = source.bytes;
     ensure!(
-        bytes / 4 <= MAX_STREAMED_SAMPLES,
+        bytes / 4 <= MAX_STREAMED_SAMPLES || source.request.part.is_some(),
         "it has {bytes} bytes, and the limit is {MAX_STREAMED_SAMPLES} samples; crop it or scale it down"
     );
     let size_as = |kind| given.map_or(U64Vec2::splat((bytes / sample_bytes(kind)).isqrt()), |size| size.as_u64vec2());
     let fits = |&&kind: &&RawType| size_as(kind).element_product().saturating_mul(sample_bytes(kind)) == bytes;
-    let sizes: Vec<_> =
-        kinds.iter().filter(fits).map(|&kind| Ok((kind, room.check_size(size_as(kind).x, size_as(kind).y)?))).collect();
+    let sizes: Vec<_> = kinds
+        .iter()
+        .filter(fits)
+        .map(|&kind| Ok((kind, source.check_size(size_as(kind).x, size_as(kind).y)?)))
+        .collect();
     if sizes.iter().any(Result::is_ok) {
         return Ok(sizes.into_iter().flatten().collect());
     }

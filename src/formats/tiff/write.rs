@@ -1,18 +1,17 @@
-//! Heights as 32-bit floats in metres, with their place on the map.
+//! Writes GeoTIFFs: heights as 32-bit floats in metres, and the copy of a draped image that a save may keep.
 
 use std::borrow::Cow;
 use std::io::{Cursor, Seek, Write};
 
 use anyhow::Result;
 use glam::DVec2;
-use tiff::encoder::colortype::Gray32Float;
-use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, TiffKind};
+use image::RgbaImage;
+use tiff::encoder::colortype::{Gray32Float, RGBA8};
+use tiff::encoder::{Compression, DeflateLevel, DirectoryEncoder, TiffEncoder, TiffKind};
 use tiff::tags::Tag;
 
-use super::geo::{GDAL_METADATA, OREUM_METADATA, Tags};
-use super::keys;
-use crate::formats::crs::Crs;
-use crate::formats::placement::Placement;
+use super::tags::{GDAL_METADATA, OREUM_METADATA};
+use crate::formats::geo::{Crs, ground_cell, keys};
 use crate::memory;
 use crate::terrain::{Georeference, Heightmap, Span, grid};
 
@@ -25,12 +24,7 @@ pub(in crate::formats) fn geotiff(map: &Heightmap) -> Result<Vec<u8>> {
     let value = |at| if map.is_void(at) { f32::NAN } else { map.height(at) };
     let values: Cow<[f32]> =
         if map.has_voids() { grid::points(map.size()).map(value).collect() } else { map.heights().into() };
-    let local = || Georeference {
-        corner: map.cell().with_x(0.0) * f64::from(map.size().y),
-        across: map.cell().with_y(0.0),
-        down: -map.cell().with_x(0.0),
-        system: keys::local(),
-    };
+    let local = || Georeference::north_up(map.cell().with_x(0.0) * f64::from(map.size().y), map.cell(), keys::local());
     encode(map, &values, Some(&exported_place(map).unwrap_or_else(local)))
 }
 
@@ -43,19 +37,27 @@ pub fn keeps_its_place(map: &Heightmap) -> bool {
 /// The map's own place, if a reader would find the map's cells in it.
 fn exported_place(map: &Heightmap) -> Option<Georeference> {
     let own = map.georeference()?;
-    let crs = Tags::crs_in(&own.system);
+    let has_unit = Crs::of(&own.system).is_some();
     // Where the unit has no name, a reader guesses it from the span of the data too.
     let data = grid::points(map.size()).filter(|&at| !map.is_void(at)).map(|at| Span::of(&[map.height(at)]));
-    let span = if crs.is_none() && map.has_voids() { data.fold(Span::EMPTY, Span::union) } else { map.span() };
-    let gives_its_cells = |crs: Option<Crs>| {
-        let placement = Placement { corner: own.corner, across: own.across, down: own.down, crs };
-        (placement.ground_cell(map.size(), span, &mut Vec::new()) / map.cell()).abs_diff_eq(DVec2::ONE, 1e-9)
+    let span = if !has_unit && map.has_voids() { data.fold(Span::EMPTY, Span::union) } else { map.span() };
+    let gives_its_cells = |place: &Georeference| {
+        (ground_cell(place, map.size(), span, &mut Vec::new()) / map.cell()).abs_diff_eq(DVec2::ONE, 1e-6)
     };
-    if gives_its_cells(crs) {
-        Some(own.clone())
-    } else {
-        (crs.is_none() && gives_its_cells(Some(Crs::METRES))).then(|| Georeference { system: keys::local(), ..*own })
-    }
+    let in_metres = (!has_unit).then(|| Georeference { system: keys::local(), ..*own });
+    [own.clone()].into_iter().chain(in_metres).find(gives_its_cells)
+}
+
+/// An image with its place on the map.
+pub fn image_tiff(pixels: &RgbaImage, place: &Georeference) -> Result<Vec<u8>> {
+    const UNASSOCIATED_ALPHA: u16 = 2;
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes)?.with_compression(Compression::Deflate(DeflateLevel::Fast));
+    let mut image = encoder.new_image::<RGBA8>(pixels.width(), pixels.height())?;
+    image.encoder().write_tag(Tag::ExtraSamples, UNASSOCIATED_ALPHA)?;
+    write_place(image.encoder(), place)?;
+    image.write_data(pixels)?;
+    Ok(bytes.into_inner())
 }
 
 /// For a saved scene: every height as it is, the voids' fill too, and a place only if it has one.
@@ -88,24 +90,30 @@ fn write_image(
     if values.iter().any(|value| value.is_nan()) {
         tags.write_tag(Tag::GdalNodata, "nan")?;
     }
-    if let Some(Georeference { corner, across, down, system }) = place {
-        if across.y == 0.0 && down.x == 0.0 {
-            tags.write_tag(Tag::ModelPixelScaleTag, &[across.x, -down.y, 0.0][..])?;
-            tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, corner.x, corner.y, 0.0][..])?;
-        } else {
-            let rows =
-                [[across.x, down.x, 0.0, corner.x], [across.y, down.y, 0.0, corner.y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
-            tags.write_tag(Tag::ModelTransformationTag, rows.as_flattened())?;
-        }
-        if !system.keys.is_empty() {
-            tags.write_tag(Tag::GeoKeyDirectoryTag, &keys::directory(system)[..])?;
-        }
-        if !system.doubles.is_empty() {
-            tags.write_tag(Tag::GeoDoubleParamsTag, &system.doubles[..])?;
-        }
-        if !system.text.is_empty() {
-            tags.write_tag(Tag::GeoAsciiParamsTag, &*system.text)?;
-        }
-    }
+    place.into_iter().try_for_each(|place| write_place(tags, place))?;
     Ok(image.write_data(values)?)
+}
+
+fn write_place(
+    tags: &mut DirectoryEncoder<impl Write + Seek, impl TiffKind>,
+    Georeference { corner, across, down, system }: &Georeference,
+) -> Result<()> {
+    if across.y == 0.0 && down.x == 0.0 {
+        tags.write_tag(Tag::ModelPixelScaleTag, &[across.x, -down.y, 0.0][..])?;
+        tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, corner.x, corner.y, 0.0][..])?;
+    } else {
+        let rows =
+            [[across.x, down.x, 0.0, corner.x], [across.y, down.y, 0.0, corner.y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
+        tags.write_tag(Tag::ModelTransformationTag, rows.as_flattened())?;
+    }
+    if !system.keys.is_empty() {
+        tags.write_tag(Tag::GeoKeyDirectoryTag, &keys::directory(system)[..])?;
+    }
+    if !system.doubles.is_empty() {
+        tags.write_tag(Tag::GeoDoubleParamsTag, &system.doubles[..])?;
+    }
+    if !system.text.is_empty() {
+        tags.write_tag(Tag::GeoAsciiParamsTag, &*system.text)?;
+    }
+    Ok(())
 }

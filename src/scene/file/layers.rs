@@ -16,11 +16,8 @@ pub(super) fn ground(root: &mut Table, was_saved: bool) -> Result<GroundOptions>
     let layers = root.tables("layer", |table| layer(table, std::mem::take(&mut must_be_base)))?;
     let (layers, mut paint): (Vec<_>, Vec<_>) = with_groups_together(layers).into_iter().unzip();
     root.table("surface", |table| {
-        table.at_most_one(&["texture", "splat"])?;
         let (document, texture) = (table.document, table.picture("texture")?);
-        if texture.is_some() && !layers.is_empty() {
-            return Err(table.error("a texture covers the whole map, so it cannot go with layers; keep one"));
-        }
+        let bands = table.parse("bands", values::bands)?;
         let mut pictures =
             |key| table.read(key, |paths| items(paths).iter().map(|path| document.picture(path)).collect());
         let (splats, packed_paint): (Vec<_>, Vec<_>) =
@@ -37,7 +34,16 @@ pub(super) fn ground(root: &mut Table, was_saved: bool) -> Result<GroundOptions>
             paint = packed_paint.iter().flat_map(channels).collect();
         }
         let tiling = table.parse("tiling", |text| text.split(',').map(values::tiling).collect())?.unwrap_or_default();
-        Ok(GroundOptions { texture, layers, splats, paint, tiling, ..GroundOptions::default() })
+        Ok(GroundOptions {
+            texture,
+            bands,
+            layers,
+            splats,
+            paint,
+            tiling,
+            is_as_saved: was_saved,
+            ..GroundOptions::default()
+        })
     })
 }
 

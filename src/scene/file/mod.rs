@@ -111,10 +111,11 @@ fn terrain(table: &mut Table) -> Result<TerrainOptions> {
         encoding: table.choice("encoding")?,
         nodata: table.parse("nodata", values::nodata)?,
         voids: table.choice("voids")?,
+        flip_rows: table.switch("flip-rows")?,
+        crop: table.parse("crop", values::crop)?,
     };
     let listed = table.value("heights").map(|rows| listed_heights(table.document, rows)).transpose()?;
     Ok(TerrainOptions {
-        read,
         grid: table.parse("grid", |text| {
             let cells = values::size(text)?;
             check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1).map(|_| cells)
@@ -122,9 +123,11 @@ fn terrain(table: &mut Table) -> Result<TerrainOptions> {
         heights: table.file("file")?.map(Heights::File).or(listed),
         saved: SavedTerrain {
             void_mask: table.file("void-mask")?,
+            crop: read.crop,
             height_step: table.parse("height-step", values::not_negative)?,
             curvature_scale: table.parse("curvature-scale", values::not_negative)?,
         },
+        read,
     })
 }
 

@@ -8,12 +8,14 @@ use super::{RecoveryOf, SAVED_KEY, VERSION};
 use crate::formats::Voids;
 use crate::output::in_real_folder;
 use crate::scene::settings::{self, Settings, name, short, triple};
-use crate::scene::{Band, Cover, Layer, LayerOptions, Mapping, Rule, RuleOptions, Scene};
+use crate::scene::{Band, Cover, Layer, LayerOptions, Rule, RuleOptions, Scene};
 
 /// The files that a saved scene names.
 pub(crate) struct SavedFiles {
     pub heights: PathBuf,
     pub voids: Option<PathBuf>,
+    /// The texture, and the bands of it that are shown.
+    pub texture: Option<(PathBuf, Option<[u32; 3]>)>,
     /// Each layer with the files that it is to be read from, and its paint.
     pub layers: Vec<(LayerOptions, Option<PathBuf>)>,
 }
@@ -35,12 +37,18 @@ pub(crate) fn scene_text(
         .list("cell-size", scene.terrain.cell().to_array())
         .with("height-scale", 1)
         .some("void-mask", files.voids.as_ref().map(relative).transpose()?)
-        .some("voids", (scene.voids != Voids::Fill).then(|| name(scene.voids)))
+        .some("voids", (scene.voids != Voids::Auto).then(|| name(scene.voids)))
         .with("height-step", short(scene.terrain.step()))
         .with("curvature-scale", short(scene.terrain.curvature_scale()));
 
     let mut text = format!("version = {VERSION}\n# Saving replaces this file, comments and all.\n{SAVED_KEY} = true\n");
     text += &(recovery.to_table("[recovery]") + &terrain.to_table("[terrain]"));
+    if let Some((path, bands)) = &files.texture {
+        text += &Settings::default()
+            .with("texture", relative(path)?)
+            .some("bands", bands.map(Vec::from))
+            .to_table("[surface]");
+    }
     for (layer, (source, paint)) in scene.ground.layers.iter().zip(&files.layers) {
         text += &layer_text(layer, source, paint, relative)?;
     }
@@ -68,11 +76,6 @@ fn layer_text(
     paint: &Option<PathBuf>,
     relative: impl Fn(&PathBuf) -> Result<String>,
 ) -> Result<String> {
-    let Mapping::Tiled(tiling) = layer.mapping else {
-        return Ok(Settings::default()
-            .some("texture", source.albedo.as_ref().map(relative).transpose()?)
-            .to_table("[surface]"));
-    };
     let files = [
         ("material", &source.material),
         ("albedo", &source.albedo),
@@ -94,7 +97,7 @@ fn layer_text(
             .with("splat", keys.with("channel", name(weights.map.channel)).with("group", weights.group).into_value());
     }
     own = own
-        .with("tiling", tiling)
+        .with("tiling", layer.tiling)
         .with("variation", short(layer.variation))
         .some("tint", source.tint.map(|_| triple(layer.tint)));
     Ok(own.to_table("[[layer]]")

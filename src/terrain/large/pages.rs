@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::sheet::Sheet;
 use super::workers::{BLOCK, in_parallel};
 use crate::terrain::samples::Samples;
-use crate::terrain::{Georeference, Probe, Region, Span, SpanTree, TILE_CELLS, Window, lit, probes, slopes};
+use crate::terrain::{
+    Georeference, Probe, Region, Span, SpanTree, TILE_CELLS, VoidCounts, Window, lit, probes, slopes,
+};
 
 /// The store behind a streamed heightmap.
 pub trait Pages: Debug + Send + Sync {
@@ -40,8 +42,10 @@ pub struct Digest {
     pub curvature_scale: f32,
     /// See [`Heightmap::georeference`](crate::terrain::Heightmap::georeference).
     pub georeference: Option<Georeference>,
-    /// See [`Heightmap::void_count`](crate::terrain::Heightmap::void_count).
-    pub void_count: usize,
+    /// See [`Heightmap::void_counts`](crate::terrain::Heightmap::void_counts).
+    pub void_counts: VoidCounts,
+    /// See [`Heightmap::sea_level`](crate::terrain::Heightmap::sea_level).
+    pub sea_level: Option<f32>,
     /// See [`Heightmap::checksum`](crate::terrain::Heightmap::checksum).
     pub checksum: u32,
     pub(in crate::terrain) probes: Vec<Probe>,
@@ -61,8 +65,6 @@ impl Digest {
             Ok(Probe::new(sample, last, cell.as_vec2(), &heights.read(Probe::reach(sample, last))?, is_void))
         };
         let line = |first, last| anyhow::Ok(heights.read(Region { first, last })?.values);
-        let count_voids =
-            |voids: &Sheet<u8>| voids.scan(|run| run.iter().map(|&void| usize::from(void)).sum::<usize>());
         let checksums = heights.scan(|run| crc32fast::hash(bytemuck::cast_slice(run)))?;
         Ok(Self {
             size: heights.size(),
@@ -71,7 +73,8 @@ impl Digest {
             is_smoothed: false,
             curvature_scale: 0.0,
             georeference: None,
-            void_count: voids.map(count_voids).transpose()?.into_iter().flatten().sum(),
+            void_counts: voids.map(VoidCounts::of).transpose()?.unwrap_or_default(),
+            sea_level: None,
             checksum: crc32fast::hash(bytemuck::cast_slice(&checksums)),
             probes: probes::places(last).map(probe).collect::<Result<_>>()?,
             tile_spans: tile_spans(heights)?,
@@ -123,7 +126,7 @@ fn tile_spans(heights: &Sheet) -> Result<Vec<Span>> {
 pub struct Page {
     /// With a margin of one sample, where the map has that.
     pub heights: Window,
-    /// Likewise: 255 for a void, then sky, curvature and smoothing.
+    /// Likewise: the kind of void or 0, then sky, curvature and smoothing.
     pub light: Window<[u8; 4]>,
 }
 

@@ -8,7 +8,7 @@ use crate::edit::Brush;
 use crate::render::paths::PathInfo;
 use crate::render::usual_quality;
 use crate::scene::settings::name;
-use crate::scene::{Mapping, Quality, Shading};
+use crate::scene::{Quality, Shading};
 use crate::terrain::Span;
 use crate::viewer::action::Action;
 use crate::viewer::brushing::TOOLS;
@@ -67,11 +67,10 @@ fn layers(ui: &mut Ui, work: &mut Workspace) {
             {
                 work.brushing.tool = TOOLS.iter().position(|(name, _)| *name == "Paint").unwrap_or(0);
             }
-            if let Mapping::Tiled(metres) = &mut layer.mapping {
-                let speed = *metres / 100.0;
-                let tiling = DragValue::new(metres).range(0.01..=1e6).clamp_existing_to_range(false).speed(speed);
-                is_retiled |= ui.add(tiling.max_decimals(2).prefix("tiling ").suffix(" m")).changed();
-            }
+            let speed = layer.tiling / 100.0;
+            let tiling =
+                DragValue::new(&mut layer.tiling).range(0.01..=1e6).clamp_existing_to_range(false).speed(speed);
+            is_retiled |= ui.add(tiling.max_decimals(2).prefix("tiling ").suffix(" m")).changed();
             ui.end_row();
         }
     });

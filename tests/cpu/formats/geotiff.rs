@@ -3,10 +3,10 @@
 use oreum::glam::UVec2;
 
 use super::{Info, hill};
-use crate::common::program::Folder;
+use crate::common::program::{Folder, Run};
 
-const SIZE: UVec2 = UVec2::new(37, 21);
-const UTM: &str = "-a_srs EPSG:32610 -a_ullr 500000 5000420 500370 5000000";
+pub const SIZE: UVec2 = UVec2::new(37, 21);
+pub const UTM: &str = "-a_srs EPSG:32610 -a_ullr 500000 5000420 500370 5000000";
 
 /// Writes `a.tif` from these heights.
 #[track_caller]
@@ -32,6 +32,8 @@ fn every_type_and_layout_gives_the_same_metres() {
         "-ot Byte -co COMPRESS=PACKBITS".into(),
         "-ot Byte -co PIXELTYPE=SIGNEDBYTE -co BLOCKYSIZE=4".into(),
         "-ot Byte -co PHOTOMETRIC=MINISWHITE".into(),
+        "-ot Byte -co PHOTOMETRIC=PALETTE".into(),
+        "-ot Byte -b 1 -b 1 -b 1 -co COMPRESS=WEBP -co WEBP_LOSSLESS=YES".into(),
         format!("-ot UInt16 -co COMPRESS=LZW -co PREDICTOR=2 {tiled}"),
         "-ot Int16 -co COMPRESS=DEFLATE -co PREDICTOR=2 -co ENDIANNESS=BIG -co BIGTIFF=YES".into(),
         "-ot UInt32 -co COMPRESS=ZSTD".into(),
@@ -69,16 +71,16 @@ fn voids_come_from_nodata_alpha_a_mask_and_missing_tiles() {
         (-32767.0, "-ot Int16"),
         (-2_147_483_648.0, "-ot Int32 -a_nodata -2147483648"),
         (0.0, "-ot UInt16 -b 1 -b 1 -co ALPHA=YES"),
+        (0.0, "-ot Byte -mask 1 --config GDAL_TIFF_INTERNAL_MASK YES"),
+        (0.0, "-ot Float32 -mask 1 --config GDAL_TIFF_INTERNAL_MASK YES -co BIGTIFF=YES -co ENDIANNESS=BIG"),
+        (0.0, "-ot Int16 -mask 1 -of COG -co BLOCKSIZE=16"),
+        (0.0, "-ot Float32 -mask 1 --config GDAL_TIFF_INTERNAL_MASK YES -co COMPRESS=LERC"),
+        (0.0, "-ot Byte -mask 1 --config GDAL_TIFF_INTERNAL_MASK NO"),
     ] {
         translate(&folder, &with(void).collect::<Vec<_>>(), &format!("{UTM} {options}"));
         Info::of(&folder, "a.tif").assert_heights(with(f32::NAN));
     }
-    translate(
-        &folder,
-        &with(0.0).collect::<Vec<_>>(),
-        &format!("{UTM} -ot Byte -mask 1 --config GDAL_TIFF_INTERNAL_MASK YES"),
-    );
-    assert!(Info::of(&folder, "a.tif").notes().contains("mask"));
+    assert!(folder.path("a.tif.msk").exists());
 }
 
 #[test]
@@ -89,9 +91,10 @@ fn cells_become_ground_metres() {
         cell("EPSG:4326", "10 60.0105 10.074 59.9895").assert_cell([111.6, 111.412]);
         cell("EPSG:2263", "0 210 370 0").assert_cell([3.048_006; 2]);
         cell("EPSG:2222", "0 210 370 0").assert_cell([3.048; 2]);
-        // Latitude 60 lies at a northing of 8,399,738 m, where the map is twice too large.
+        // Latitude 60 lies at a northing of 8,399,738 m, where the map is about twice too large. The ground is
+        // WGS 84, whose radii of curvature are there 1.00252 and 1.00083 times that of the projection's sphere.
         for web_mercator in ["EPSG:3857", "ESRI:102100"] {
-            cell(web_mercator, "0 8399843 370 8399633").assert_cell([5.0; 2]);
+            cell(web_mercator, "0 8399843 370 8399633").assert_cell([5.0126, 5.0042]);
         }
     }
     // On the Moon a degree is 30,323 m.
@@ -108,9 +111,12 @@ fn heights_take_their_unit_scale_and_offset_from_the_file() {
     read(&format!("{feet}+8228 -a_scale 0.5 -a_offset 100"))
         .assert_heights(heights(|stored| (stored * 0.5 + 100.0) * 0.3048));
     read(&format!("{UTM} -ot UInt16 -a_scale 0.1 -a_offset -5")).assert_heights(heights(|stored| stored * 0.1 - 5.0));
-    assert!(read(feet).notes().contains("--height-scale 0.3048"));
+    read(feet).assert_heights(heights(|feet| feet * 1200.0 / 3937.0));
+    assert!(read(feet).notes().contains("taken as feet too"));
 
     let folder = Folder::new();
+    translate(&folder, &hill(SIZE, 120.0), feet);
+    Info::of(&folder, "a.tif --height-scale 1").assert_heights(hill(SIZE, 120.0));
     translate(&folder, &hill(SIZE, 120.0), UTM);
     folder.gdal("gdal_translate -q -of VRT a.tif a.vrt");
     folder.write(
@@ -131,7 +137,7 @@ fn a_south_up_raster_is_turned_over() {
 }
 
 #[test]
-fn what_cannot_be_decoded_is_named_with_a_command_that_converts_it() {
+fn what_cannot_be_decoded_goes_to_gdal_and_is_named_where_that_is_missing() {
     for (options, name) in [
         ("-co COMPRESS=LERC", "LERC"),
         ("-co COMPRESS=LZMA", "LZMA"),
@@ -140,10 +146,8 @@ fn what_cannot_be_decoded_is_named_with_a_command_that_converts_it() {
     ] {
         let folder = Folder::new();
         translate(&folder, &hill(SIZE, 120.0), &format!("{UTM} {options}"));
-        folder.run("info a.tif").fails(1, &[name]);
-        let message = folder.run("info a.tif").stderr;
-        folder.gdal(&message[message.find("gdal_translate").unwrap()..].replace('\'', ""));
-        Info::of(&folder, "converted.tif").assert_heights(hill(SIZE, 120.0));
+        Run::of(folder.command("info a.tif").env("PATH", "")).fails(1, &[name, "gdal-bin"]);
+        Info::of(&folder, "a.tif").assert_heights(hill(SIZE, 120.0));
     }
 }
 

@@ -1,12 +1,17 @@
 //! Heightmap files, each written by its test.
 
 mod asc;
+mod converted;
+mod crop;
 mod damage;
 mod geotiff;
 mod mosaic;
 pub mod pictures;
+mod place;
+mod projections;
 mod raw;
 mod srtm;
+mod voids;
 
 use oreum::glam::UVec2;
 use oreum::terrain::grid;

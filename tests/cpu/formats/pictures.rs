@@ -99,8 +99,8 @@ fn colour_needs_an_encoding_and_tiles_decode_to_metres() {
     folder.run("info 1/0/0.png").fails(1, &["--encoding", "may be terrain-rgb"]);
     let tile = Info::of(&folder, "1/0/0.png --encoding terrain-rgb");
     tile.assert_heights([0.0, 1000.1, -1.0, f64::NAN]);
-    // Half of the equator over two samples, at latitude 66.513.
-    tile.assert_cell([20_037_508.0 / 2.0 * 0.398_536; 2]);
+    // Half of the equator over two samples, at latitude 66.513, times WGS 84's radii of curvature there.
+    tile.assert_cell([1.002_827, 1.001_756].map(|radius| 20_037_508.0 / 2.0 * 0.398_536 * radius));
 
     // One coloured pixel is enough.
     RgbImage::from_fn(2, 2, |x, y| Rgb([128, 128, if x + y == 2 { 64 } else { 128 }]))

@@ -5,15 +5,13 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use glam::{UVec2, Vec2};
 
-use super::grid;
-use super::large::{BLOCK, Sheet, in_blocks};
-use super::region::Region;
-use super::window::Window;
+use crate::terrain::large::{BLOCK, Sheet, in_blocks};
+use crate::terrain::{Region, Window, grid};
 
 /// Sweeps at full resolution. Each halving gets twice as many, which costs half as much.
 const SWEEPS: u32 = 12;
 
-/// Replaces each NaN. If there were any, it returns 1 for each and 0 for the rest. At least one height must be a number.
+/// Replaces each NaN. If there were any, it returns [`Void::Hole`](super::Void::Hole) for each and 0 for the rest. At least one height must be a number.
 pub(crate) fn fill(heights: &Sheet) -> Result<Option<Sheet<u8>>> {
     fill_with(heights, SWEEPS)
 }
@@ -91,7 +89,7 @@ fn mean_of_block(heights: &Window, block: UVec2) -> f32 {
     sum / count
 }
 
-fn bilinear(heights: &Window, at: Vec2) -> f32 {
+pub(super) fn bilinear(heights: &Window, at: Vec2) -> f32 {
     let at = at.max(Vec2::ZERO);
     let (first, within) = (at.as_uvec2(), at - at.as_uvec2().as_vec2());
     let [north_west, north_east, south_west, south_east] = grid::CORNERS.map(|corner| heights.clamped(first + corner));

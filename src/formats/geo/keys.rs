@@ -2,25 +2,26 @@
 
 use tiff::tags::Tag;
 
-use crate::formats::crs::{self, Crs};
+use super::units::{self, Unit};
 use crate::terrain::GeoKeys;
 
 pub const MODEL_TYPE: u16 = 1024;
 pub const RASTER_TYPE: u16 = 1025;
 pub const GEOGRAPHIC_CRS: u16 = 2048;
 pub const ANGULAR_UNIT: u16 = 2054;
-pub const SEMI_MAJOR_AXIS: u16 = 2057;
 pub const PROJECTED_CRS: u16 = 3072;
 const PROJECTED_CITATION: u16 = 3073;
-pub const PROJECTION_METHOD: u16 = 3075;
 pub const LINEAR_UNIT: u16 = 3076;
 pub const LINEAR_UNIT_SIZE: u16 = 3077;
-pub const STANDARD_PARALLEL: u16 = 3078;
-pub const FALSE_NORTHING: u16 = 3083;
-pub const SCALE_AT_ORIGIN: u16 = 3092;
 pub const VERTICAL_CRS: u16 = 4096;
 pub const VERTICAL_UNIT: u16 = 4099;
 
+/// EPSG's code for the projection of web maps.
+pub const WEB_MERCATOR: u16 = 3857;
+
+// Values of `MODEL_TYPE`.
+const PROJECTED: u16 = 1;
+const GEOGRAPHIC: u16 = 2;
 const USER_DEFINED: u16 = 32767;
 /// After these words, GDAL and ArcGIS take a citation for well-known text.
 const WKT_MARK: &str = "ESRI PE String = ";
@@ -32,19 +33,30 @@ pub fn local() -> GeoKeys {
 
 /// Longitude and latitude on WGS 84.
 pub fn wgs_84() -> GeoKeys {
-    of_shorts(&[(MODEL_TYPE, 2), (GEOGRAPHIC_CRS, 4326)])
+    of_shorts(&[(MODEL_TYPE, GEOGRAPHIC), (GEOGRAPHIC_CRS, 4326)])
 }
 
-/// From a `.prj` file, which may be empty. Of ArcInfo's older lines, only the unit is kept.
+/// The projected system that has this EPSG code.
+pub fn projected(code: u16) -> GeoKeys {
+    of_shorts(&[(MODEL_TYPE, PROJECTED), (PROJECTED_CRS, code)])
+}
+
+/// A zone of the Universal Transverse Mercator grid, on WGS 84.
+pub fn utm(zone: u16, is_south: bool) -> Option<GeoKeys> {
+    (1..=60).contains(&zone).then(|| projected(zone + if is_south { 32700 } else { 32600 }))
+}
+
+/// From the text of a `.prj` file. It has no keys if the text names no system. Of ArcInfo's older lines, only the unit
+/// is kept.
 pub fn from_prj(text: &str) -> GeoKeys {
-    let text = ascii(&format!("{WKT_MARK}{}|", crs::without_heights_in_other_units(text.trim())));
-    match (Crs::from_prj(&text), u16::try_from(text.len())) {
+    let text = ascii(&format!("{WKT_MARK}{}|", units::without_heights_in_other_units(text.trim())));
+    match (units::unit_in_prj(&text.replace('|', " ")), u16::try_from(text.len())) {
         (Some(_), Ok(length)) if text.contains('[') => {
             let citation = [PROJECTED_CITATION, Tag::GeoAsciiParamsTag.to_u16(), length, 0];
             GeoKeys { keys: vec![[MODEL_TYPE, 0, 1, USER_DEFINED], citation], doubles: Vec::new(), text }
         }
-        (Some(Crs::Geographic { .. }), _) => of_shorts(&[(MODEL_TYPE, 2), (ANGULAR_UNIT, 9102)]),
-        (Some(Crs::Projected { metres, .. }), _) => {
+        (Some(Unit::Degrees(_)), _) => of_shorts(&[(MODEL_TYPE, GEOGRAPHIC), (ANGULAR_UNIT, 9102)]),
+        (Some(Unit::Metres(metres)), _) => {
             let size = [LINEAR_UNIT_SIZE, Tag::GeoDoubleParamsTag.to_u16(), 1, 0];
             GeoKeys { keys: vec![[LINEAR_UNIT, 0, 1, USER_DEFINED], size], doubles: vec![metres], text: String::new() }
         }
@@ -52,9 +64,8 @@ pub fn from_prj(text: &str) -> GeoKeys {
     }
 }
 
-/// A file's own, less what no longer holds once it is read: that it ties a sample's middle, and, unless
-/// `is_in_metres`, its vertical system.
-pub fn from_tags(directory: &[u16], doubles: &[f64], text: &str, is_in_metres: bool) -> GeoKeys {
+/// From a TIFF's three tags. Keys that point beyond the other two tags are left out.
+pub fn from_tags(directory: &[u16], doubles: &[f64], text: &str) -> GeoKeys {
     let is_whole = |&[_, holder, count, first]: &[u16; 4]| {
         let end = usize::from(first) + usize::from(count);
         match Tag::from_u16_exhaustive(holder) {
@@ -63,16 +74,38 @@ pub fn from_tags(directory: &[u16], doubles: &[f64], text: &str, is_in_metres: b
             _ => holder == 0 && count == 1,
         }
     };
-    let holds = |key: &[u16; 4]| key[0] != RASTER_TYPE && (is_in_metres || key[0] < VERTICAL_CRS);
     // The header ends with their number, and padding may follow them.
     let count = directory.get(3).map_or(0, |&count| count.min(1000).into());
-    let keys = directory.as_chunks().0.iter().skip(1).take(count).copied().filter(is_whole).filter(holds).collect();
+    let keys = directory.as_chunks().0.iter().skip(1).take(count).copied().filter(is_whole).collect();
     GeoKeys { keys, doubles: doubles.to_vec(), text: ascii(text) }
 }
 
-/// The well-known text among a file's citations.
-pub fn wkt_in(citations: &str) -> Option<&str> {
-    citations.split_once(WKT_MARK)?.1.split('|').next()
+impl GeoKeys {
+    /// The value of a key that is a code.
+    pub(in crate::formats) fn short(&self, id: u16) -> Option<u16> {
+        Some(self.keys.iter().find(|key| key[..2] == [id, 0])?[3])
+    }
+
+    /// The values of a key that holds numbers. It is empty if there is no such key.
+    pub(in crate::formats) fn numbers(&self, id: u16) -> &[f64] {
+        let key = self.keys.iter().find(|key| key[..2] == [id, Tag::GeoDoubleParamsTag.to_u16()]);
+        key.and_then(|&[_, _, count, first]| self.doubles.get(first.into()..)?.get(..count.into())).unwrap_or_default()
+    }
+
+    pub(in crate::formats) fn number(&self, id: u16) -> Option<f64> {
+        self.numbers(id).first().copied()
+    }
+
+    /// Whether its keys say that coordinates are longitude and latitude.
+    pub(in crate::formats) fn is_geographic(&self) -> bool {
+        let is_implied = self.short(PROJECTED_CRS).is_none() && self.short(GEOGRAPHIC_CRS).is_some();
+        self.short(MODEL_TYPE).map_or(is_implied, |model| model == GEOGRAPHIC)
+    }
+
+    /// The well-known text among its citations.
+    pub(in crate::formats) fn wkt(&self) -> Option<&str> {
+        self.text.split_once(WKT_MARK)?.1.split('|').next()
+    }
 }
 
 /// A header, then the keys in order.
@@ -99,7 +132,7 @@ mod tests {
 
     #[test]
     fn padding_after_a_files_keys_is_no_key() {
-        let system = from_tags(&[1, 1, 0, 1, MODEL_TYPE, 0, 1, 2, 0, 0, 0, 0], &[], "", true);
+        let system = from_tags(&[1, 1, 0, 1, MODEL_TYPE, 0, 1, 2, 0, 0, 0, 0], &[], "");
         assert_eq!(directory(&system), [1, 1, 0, 2, MODEL_TYPE, 0, 1, 2, RASTER_TYPE, 0, 1, 1]);
     }
 }

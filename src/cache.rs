@@ -1,4 +1,4 @@
-//! The user's cache of tile pyramids: a folder for each terrain, under a limit on their size.
+//! The user's cache of tile pyramids and converted files: a folder for each source, under a limit on their size.
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -8,10 +8,16 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
+use crate::progress::Progress;
+
 /// Names the cache's folder, in place of the user's usual one.
-pub(super) const CACHE_VARIABLE: &str = "OREUM_CACHE";
+pub(crate) const CACHE_VARIABLE: &str = "OREUM_CACHE";
 /// In each entry. Whoever builds or removes the entry holds it.
-pub(super) const LOCK: &str = "lock";
+const LOCK: &str = "lock";
+/// In an entry of tiles, once they are whole.
+pub(crate) const TILES: &str = "tiles";
+/// In an entry of converted files: what their source was like when they were made.
+pub(crate) const CONVERSION_STAMP: &str = "stamp";
 /// In each entry: the path of the terrain. It was last written when that was last opened.
 const SOURCE: &str = "source";
 const LIMIT: &str = "limit";
@@ -24,7 +30,7 @@ pub struct Cache {
     folder: PathBuf,
 }
 
-/// One terrain's tiles.
+/// One terrain's tiles, or what has been converted from one file.
 #[derive(Clone, Debug)]
 pub struct CacheEntry {
     /// The file or folder that they were built from, and the flags that it was read under.
@@ -68,7 +74,7 @@ impl Cache {
                 source: fs::read_to_string(folder.join(SOURCE)).unwrap_or_default(),
                 bytes: in_folder(&folder).filter_map(|file| Some(file.metadata().ok()?.len())).sum(),
                 used: folder.join(SOURCE).metadata().unwrap_or(made).modified().ok()?,
-                is_whole: folder.join(super::pyramid::TILES).exists(),
+                is_whole: [TILES, CONVERSION_STAMP].iter().any(|name| folder.join(name).exists()),
                 folder,
             })
         };
@@ -98,26 +104,44 @@ impl Cache {
     }
 
     /// The folder for the terrain that `key` stands for.
-    pub(super) fn entry_for(&self, key: &str) -> PathBuf {
+    pub(crate) fn entry_for(&self, key: &str) -> PathBuf {
         let mut hasher = DefaultHasher::new();
         key.hash(&mut hasher);
         self.folder.join(format!("{:016x}", hasher.finish()))
     }
 
+    /// Makes an entry if need be, and waits until no other program holds it. The system lets go of it when the file is
+    /// closed, however the program ends.
+    pub(crate) fn lock(entry: &Path) -> std::io::Result<File> {
+        let _progress = Progress::start("waiting for another program that reads the same file".into(), None);
+        loop {
+            fs::create_dir_all(entry)?;
+            // At any moment until it is held, another program may clear the folder away.
+            let lock = match File::create(entry.join(LOCK)) {
+                Err(error) if error.kind() == ErrorKind::NotFound && !entry.exists() => continue,
+                lock => lock?,
+            };
+            lock.lock()?;
+            if entry.join(LOCK).exists() {
+                return Ok(lock);
+            }
+        }
+    }
+
     /// Notes that an entry is in use. A cache that cannot be written to can still be read.
-    pub(super) fn touch(entry: &Path, source: &str) {
+    pub(crate) fn touch(entry: &Path, source: &str) {
         let _ = fs::write(entry.join(SOURCE), source);
     }
 
     /// Drops others to meet the limit, after an entry has grown.
-    pub(super) fn make_way_for(entry: &Path) -> Result<()> {
+    pub(crate) fn make_way_for(entry: &Path) -> Result<()> {
         let cache = Self { folder: entry.with_file_name("") };
         let own: u64 = cache.entries().iter().filter(|other| other.folder == entry).map(|own| own.bytes).sum();
         cache.trim(cache.limit().saturating_sub(own), Some(entry))
     }
 
     /// Drops what was left half built, then the least recently used, until the others than `spared` have at most `bytes`.
-    pub(super) fn trim(&self, bytes: u64, spared: Option<&Path>) -> Result<()> {
+    pub(crate) fn trim(&self, bytes: u64, spared: Option<&Path>) -> Result<()> {
         let mut kept = 0;
         for entry in self.entries().into_iter().filter(|entry| Some(&*entry.folder) != spared) {
             kept += if entry.is_whole { entry.bytes } else { 0 };

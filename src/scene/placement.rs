@@ -1,0 +1,111 @@
+//! Decides where each layer lies: by its own alpha map or rule, by a splat map, or by a rule that fits the terrain.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use image::GrayImage;
+use rayon::prelude::*;
+
+use super::channel::{Channel, Picture};
+use super::ground::Cover;
+use super::imagery::{Fit, Footprint};
+use super::layer::LayerOptions;
+use super::splat::Splat;
+use super::{picture_limits, rules, splat_order};
+use crate::formats::Channels;
+
+/// Where the layers lie.
+pub(super) struct Placed {
+    pub covers: Vec<Cover>,
+    pub splat: Option<Splat>,
+    /// Each layer's weights, if they had to be resampled to span the terrain.
+    pub resampled: Vec<Option<Arc<GrayImage>>>,
+}
+
+/// A splat or alpha map, and how it lies unless it spans the terrain.
+struct WeightMap {
+    picture: Picture,
+    fit: Option<Fit>,
+}
+
+/// `fitted` has a cover for each layer, for when nothing else places it. Each layer that one of `splats` places gets
+/// its channel in `layers`.
+pub(super) fn place(
+    layers: &mut [LayerOptions],
+    splats: &[PathBuf],
+    fitted: Vec<Cover>,
+    footprint: &Footprint,
+    notes: &mut Vec<String>,
+) -> Result<Placed> {
+    let files: BTreeSet<_> = splats.iter().chain(layers.iter().flat_map(LayerOptions::weight_files)).cloned().collect();
+    let read =
+        files.into_par_iter().map(|file| WeightMap::read(&file, footprint).map(|(map, notes)| ((file, map), notes)));
+    let (maps, remarks): (HashMap<_, _>, Vec<_>) = read.collect::<Result<_>>()?;
+    notes.extend(remarks.concat());
+    if !splats.is_empty() {
+        let count = layers.iter().take_while(|layer| !layer.places_itself()).count();
+        let are_last = layers[count..].iter().all(LayerOptions::places_itself);
+        ensure!(are_last, "the layers that the splat maps place must come before those with an alpha or a rule");
+        let pictures: Vec<_> = splats.iter().map(|file| (file, &maps[file].picture)).collect();
+        layers
+            .iter_mut()
+            .zip(splat_order::assign(&pictures, count)?)
+            .for_each(|(layer, weights)| layer.splat = weights);
+    }
+    let read = layers.par_iter().map(|layer| weights_of(layer, &maps)).collect::<Result<Vec<_>>>()?;
+    drop(maps);
+    let resampled =
+        read.iter().map(|it| Some(it.as_ref().filter(|(_, is_resampled)| *is_resampled)?.0.clone().into())).collect();
+    let channels: Vec<_> = read.into_iter().map(|weights| Some(weights?.0)).collect();
+    picture_limits::check_weight_sizes(
+        channels.iter().flatten().map(|it| it.dimensions().into()).collect(),
+        layers.len(),
+    )?;
+
+    let mut covers = fitted;
+    for (index, layer) in layers.iter().enumerate().skip(1) {
+        covers[index] = if layer.alpha.is_some() {
+            Cover::Over
+        } else if let Some(weights) = &layer.splat {
+            let is_beside = layers[index - 1].splat.as_ref().is_some_and(|before| before.group == weights.group);
+            if is_beside { Cover::Beside } else { Cover::Over }
+        } else if let Some(rule) = layer.rule {
+            Cover::Rule(rule.resolve(rules::relief(footprint.terrain)))
+        } else {
+            layer.fitted.map_or(covers[index], Cover::Rule)
+        };
+    }
+    let splat = channels.iter().any(Option::is_some).then(|| Splat::new(&channels, &covers, footprint.terrain.size()));
+    Ok(Placed { covers, splat, resampled })
+}
+
+/// A layer's weights over the whole terrain if a map gives them, and whether they had to be resampled for that.
+fn weights_of(layer: &LayerOptions, maps: &HashMap<PathBuf, WeightMap>) -> Result<Option<(GrayImage, bool)>> {
+    let (file, channel) = match (&layer.alpha, &layer.splat) {
+        (Some(file), _) => (file, Channel::Grey),
+        (None, Some(weights)) => (&weights.map.file, weights.map.channel),
+        (None, None) => return Ok(None),
+    };
+    let WeightMap { picture, fit } = &maps[file];
+    ensure!(
+        layer.alpha.is_none() || picture.looks_grey(),
+        "{} is in colour, and an alpha map is grey; for a weight in each channel, give it as a splat map",
+        file.display()
+    );
+    let weights = picture.to_grey_image(channel);
+    Ok(Some(if let Some(fit) = fit { (fit.span_terrain(&weights)?, true) } else { (weights, false) }))
+}
+
+impl WeightMap {
+    /// It also returns what had to be assumed.
+    fn read(file: &Path, footprint: &Footprint) -> Result<(Self, Vec<String>)> {
+        let mut notes = Vec::new();
+        let (image, fit) = footprint.read(file, Channels::Stored, &mut notes)?;
+        if let Some(fit) = fit.as_ref().filter(|fit| fit.is_georeferenced) {
+            footprint.check_coverage(file, fit, true, (fit.coverage(), "its weights are 0"), &mut notes)?;
+        }
+        Ok((Self { picture: Picture::new(image), fit }, notes))
+    }
+}

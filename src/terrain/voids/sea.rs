@@ -1,0 +1,129 @@
+//! Tells sea from the end of a survey, where a large void reaches the map's border, and gives the sea a floor.
+//!
+//! One void can be both: Sweden's has the Baltic on one side and Norway on the other. So each stretch of shore is judged
+//! with its neighbours, by inverse distance weighting on a coarse grid, and each sample goes by the nearest stretch.
+
+use anyhow::Result;
+use glam::{DVec2, UVec2, Vec2};
+use parking_lot::Mutex;
+
+use super::fill::bilinear;
+use super::{Void, outer};
+use crate::terrain::large::{BLOCK, Sheet, in_blocks};
+use crate::terrain::{Region, Window};
+
+/// Cells along the longer side of the grid on which shores are weighed.
+const COARSE_CELLS: u32 = 64;
+/// In those cells: shores within about this distance count alike.
+const SHORE_REACH: f32 = 3.0;
+/// A coast has this share of low shore, even between cliffs: its beaches and river mouths. An inland border has none.
+const MIN_LOW_SHARE: f32 = 0.1;
+/// In metres: how far from 0 a low shore may lie. A coarse cell reaches inland, so it may be a tenth of its width higher.
+const LOW_SHORE: f32 = 10.0;
+const MAX_LOW_SHORE: f32 = 150.0;
+/// The share of the land that may lie under the water. Polders lower the water instead of being flooded by it.
+const FLOODED_SHARE: f64 = 0.01;
+/// The sea floor falls at this gradient, for so many samples from the shore.
+const SHELF_GRADIENT: f32 = 0.05;
+const SHELF_SAMPLES: u32 = 8;
+
+/// The large voids that reach a map's border.
+pub struct OuterVoids {
+    /// A [`Void`] for each sample in them, and 0 for the rest.
+    pub kinds: Sheet<u8>,
+    /// The height of the water, if some of them are sea.
+    pub sea_level: Option<f32>,
+}
+
+/// Finds the outer voids among heights that are NaN, and replaces those that are sea with a sea floor. The heights have
+/// been multiplied by `exaggeration`.
+pub fn mark_outer_voids(heights: &Sheet, cell: DVec2, exaggeration: f32) -> Result<Option<OuterVoids>> {
+    let Some(kinds) = outer::find(heights)? else { return Ok(None) };
+    let level = lowest_land(heights)?.min(0.0);
+    // Water has one level everywhere, so there can be no sea beside land that lies far below it.
+    if level < -LOW_SHORE * exaggeration {
+        return Ok(Some(OuterVoids { kinds, sea_level: None }));
+    }
+    let highest = (LOW_SHORE + cell.max_element() as f32 / 10.0).min(MAX_LOW_SHORE);
+    let side = heights.size().max_element().div_ceil(COARSE_CELLS);
+    let is_low = |height: f32| (-LOW_SHORE * exaggeration..=highest * exaggeration).contains(&height);
+    let seaward = weigh_shores(heights, &kinds, side, is_low)?;
+
+    let (has_sea, depth_step) =
+        (Mutex::new(false), SHELF_GRADIENT * cell.max_element() as f32 * exaggeration.max(0.01));
+    in_blocks(heights.size(), BLOCK, |region| {
+        let around = kinds.read(region.grown(SHELF_SAMPLES, heights.last()))?;
+        let is_sea =
+            |at: UVec2| around.at(at) != 0 && bilinear(&seaward, (at.as_vec2() + 0.5) / side as f32 - 0.5) > 0.0;
+        let own = Window::from_fn(region, |at| if is_sea(at) { Void::Sea as u8 } else { around.at(at) });
+        if !own.values.contains(&(Void::Sea as u8)) {
+            return Ok(());
+        }
+        *has_sea.lock() = true;
+        let (distance, old) = (distance_to_shore(&around), heights.read(region)?);
+        let height = |at| if own.at(at) == Void::Sea as u8 { level - depth_step * distance.at(at) } else { old.at(at) };
+        heights.write(&Window::from_fn(region, height))?;
+        kinds.write(&own)
+    })?;
+    Ok(Some(OuterVoids { kinds, sea_level: has_sea.into_inner().then_some(level) }))
+}
+
+/// The height that all but [`FLOODED_SHARE`] of the data lies above, from a sample of it.
+fn lowest_land(heights: &Sheet) -> Result<f32> {
+    let step = (heights.region().count() >> 18) | 1;
+    let mut land =
+        heights.scan(|run| Vec::from_iter(run.iter().copied().step_by(step).filter(|it| !it.is_nan())))?.concat();
+    land.sort_unstable_by(f32::total_cmp);
+    Ok(land.get((land.len() as f64 * FLOODED_SHARE) as usize).copied().unwrap_or(0.0))
+}
+
+/// For each square of `side` samples, how much nearer it is to a coast than to an inland border. A coast has some
+/// shore that `is_low`.
+fn weigh_shores(heights: &Sheet, kinds: &Sheet<u8>, side: u32, is_low: impl Fn(f32) -> bool + Sync) -> Result<Window> {
+    let coarse = Region::up_to(heights.last() / side);
+    // For each square, its low shore samples and all of them. They are whole numbers, so the blocks' order cannot show.
+    let counts = Mutex::new(Window::filled(coarse, UVec2::ZERO));
+    in_blocks(heights.size(), BLOCK, |region| {
+        let around = kinds.read(region.grown(1, heights.last()))?;
+        if !around.values.contains(&0) || around.values.iter().all(|&kind| kind == 0) {
+            return Ok(());
+        }
+        let own = heights.read(region)?;
+        let is_shore = |&at: &UVec2| {
+            let neighbours = [at + UVec2::X, at + UVec2::Y, at.saturating_sub(UVec2::X), at.saturating_sub(UVec2::Y)];
+            !own.at(at).is_nan() && neighbours.into_iter().any(|it| around.clamped(it) != 0)
+        };
+        for at in region.points().filter(is_shore) {
+            counts.lock().values[coarse.index(at / side)] += UVec2::new(is_low(own.at(at)).into(), 1);
+        }
+        Ok(())
+    })?;
+    let shores: Vec<_> = coarse.points().zip(counts.into_inner().values).filter(|(_, count)| count.y > 0).collect();
+    let is_coast = |at: &Vec2| {
+        let weight = |shore: UVec2| (1.0 + (shore.as_vec2().distance(*at) / SHORE_REACH).powi(2)).powi(-3);
+        let sum: Vec2 = shores.iter().map(|&(shore, count)| weight(shore) * count.as_vec2()).sum();
+        sum.x >= MIN_LOW_SHARE * sum.y
+    };
+    let (coasts, borders): (Vec<_>, Vec<_>) = shores.iter().map(|(at, _)| at.as_vec2()).partition(is_coast);
+    let nearest = |shores: &[Vec2], at: UVec2| shores.iter().map(|it| it.distance(at.as_vec2())).fold(1e6, f32::min);
+    Ok(Window::from_fn(coarse, |at| nearest(&borders, at) - nearest(&coasts, at)))
+}
+
+/// In samples, up to [`SHELF_SAMPLES`], by a chamfer distance transform: one sweep down and one back up.
+fn distance_to_shore(kinds: &Window<u8>) -> Window {
+    let mut distance = kinds.map(|kind| if kind == 0 { 0.0 } else { SHELF_SAMPLES as f32 });
+    let width = distance.region.size().x as usize;
+    for _ in 0..2 {
+        let values = &mut distance.values;
+        for index in 0..values.len() {
+            let (has_left, has_right) = (index % width > 0, index % width + 1 < width);
+            let earlier =
+                [(has_left, 1, 1.0), (true, width, 1.0), (has_left, width + 1, 1.414), (has_right, width - 1, 1.414)];
+            for (_, back, step) in earlier.into_iter().filter(|&(exists, back, _)| exists && back <= index) {
+                values[index] = values[index].min(values[index - back] + step);
+            }
+        }
+        values.reverse();
+    }
+    distance
+}
