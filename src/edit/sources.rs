@@ -31,7 +31,7 @@ impl Sources {
     /// The stamp is from before the materials were read.
     pub fn new(options: &SceneOptions, material_stamp: String, scene: &Scene) -> Result<Self> {
         let (ground, mut weight_maps) = (options.ground.clone(), HashMap::new());
-        let as_read = scene.layer_origins.iter().filter(|origin| origin.resampled_weights.is_none());
+        let as_read = scene.layer_origins.iter().filter(|origin| origin.kept_weights.is_none());
         for path in as_read.flat_map(|origin| origin.options.weight_files()) {
             if !weight_maps.contains_key(path) {
                 weight_maps.insert(path.clone(), fs::read(path).with_context(|| cannot_read(path))?);
@@ -79,7 +79,7 @@ impl Sources {
         target: &Path,
         store: &mut MapStore,
     ) -> Result<LayerOptions> {
-        let LayerOrigin { options, is_stand_in, resampled_weights } = &scene.layer_origins[index];
+        let LayerOrigin { options, is_stand_in, kept_weights } = &scene.layer_origins[index];
         let cannot_be_named = options.material_paths().any(|path| path_text(path, target).is_none());
         let may_not_last = self.material_files[index].iter().any(|file| may_not_last(file));
         let mut layer = options.clone();
@@ -87,9 +87,9 @@ impl Sources {
         if cannot_be_named || (may_not_last && !is_stand_in) {
             layer = with_copied_material(layer, &scene.ground.layers[index].material, store)?;
         }
-        layer.splat.iter_mut().filter(|_| resampled_weights.is_some()).for_each(|it| it.map.channel = Channel::Grey);
+        layer.splat.iter_mut().filter(|_| kept_weights.is_some()).for_each(|it| it.map.channel = Channel::Grey);
         for path in layer.alpha.iter_mut().chain(layer.splat.iter_mut().map(|weights| &mut weights.map.file)) {
-            if let Some(weights) = resampled_weights {
+            if let Some(weights) = kept_weights {
                 *path = store.put(MapKind::Splat, "png", &png(weights)?)?;
                 continue;
             }

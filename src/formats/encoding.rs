@@ -43,7 +43,7 @@ impl PixelDecoder {
     }
 
     /// Takes grey, grey and alpha, RGB or RGBA.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, channels: &[f64]) -> Result<f32> {
         let color = match *channels {
             [_, alpha] | [_, _, _, alpha] if alpha == 0.0 && self.uses_alpha => return Ok(f32::NAN),

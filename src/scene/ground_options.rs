@@ -194,7 +194,7 @@ impl GroundOptions {
             notes.push("the first layer is the base, which lies everywhere, so its alpha or rule is not used".into());
             (wanted[0].alpha, wanted[0].rule) = (None, None);
         }
-        let placement::Placed { covers, splat, resampled } =
+        let placement::Placed { covers, splat, kept } =
             placement::place(&mut wanted, &self.splats, fitted, footprint, notes)?;
 
         // Layers that are left to fit themselves stand for nature. Whoever places them gets just what they gave.
@@ -223,9 +223,8 @@ impl GroundOptions {
             }
         });
         let ground = Ground { layers: layers.collect(), splat, image: image.map(Into::into) };
-        let origin =
-            |((options, is_stand_in), resampled_weights)| LayerOrigin { options, is_stand_in, resampled_weights };
-        Ok((ground, wanted.into_iter().zip(stand_ins).zip(resampled).map(origin).collect()))
+        let origin = |((options, is_stand_in), kept_weights)| LayerOrigin { options, is_stand_in, kept_weights };
+        Ok((ground, wanted.into_iter().zip(stand_ins).zip(kept).map(origin).collect()))
     }
 
     /// It is `None` if there is no texture or, if that is allowed, if it cannot be read.

@@ -57,8 +57,8 @@ pub struct LayerOrigin {
     pub options: LayerOptions,
     /// Its material could not be read, and plain grey stands in for it.
     pub is_stand_in: bool,
-    /// Its splat channel or alpha map, if that had to be resampled to span the terrain.
-    pub resampled_weights: Option<Arc<GrayImage>>,
+    /// Its splat channel or alpha map as it spans the terrain, if a copy of that one file would not give the same.
+    pub kept_weights: Option<Arc<GrayImage>>,
 }
 
 /// A [`Rule`], in metres and degrees. An end that is left out is open.

@@ -14,20 +14,22 @@ use super::imagery::{Fit, Footprint};
 use super::layer::LayerOptions;
 use super::splat::Splat;
 use super::{picture_limits, rules, splat_order};
-use crate::formats::Channels;
+use crate::formats::{Channels, companions, is_picture};
 
 /// Where the layers lie.
 pub(super) struct Placed {
     pub covers: Vec<Cover>,
     pub splat: Option<Splat>,
-    /// Each layer's weights, if they had to be resampled to span the terrain.
-    pub resampled: Vec<Option<Arc<GrayImage>>>,
+    /// For each layer, [`LayerOrigin::kept_weights`](super::LayerOrigin::kept_weights).
+    pub kept: Vec<Option<Arc<GrayImage>>>,
 }
 
 /// A splat or alpha map, and how it lies unless it spans the terrain.
 struct WeightMap {
     picture: Picture,
     fit: Option<Fit>,
+    /// Whether a copy of its file, with no other file beside it, would give the same weights.
+    stands_alone: bool,
 }
 
 /// `fitted` has a cover for each layer, for when nothing else places it. Each layer that one of `splats` places gets
@@ -56,8 +58,8 @@ pub(super) fn place(
     }
     let read = layers.par_iter().map(|layer| weights_of(layer, &maps)).collect::<Result<Vec<_>>>()?;
     drop(maps);
-    let resampled =
-        read.iter().map(|it| Some(it.as_ref().filter(|(_, is_resampled)| *is_resampled)?.0.clone().into())).collect();
+    let keep = |(weights, stands_alone): &(GrayImage, bool)| (!stands_alone).then(|| weights.clone().into());
+    let kept = read.iter().map(|weights| weights.as_ref().and_then(keep)).collect();
     let channels: Vec<_> = read.into_iter().map(|weights| Some(weights?.0)).collect();
     picture_limits::check_weight_sizes(
         channels.iter().flatten().map(|it| it.dimensions().into()).collect(),
@@ -78,24 +80,24 @@ pub(super) fn place(
         };
     }
     let splat = channels.iter().any(Option::is_some).then(|| Splat::new(&channels, &covers, footprint.terrain.size()));
-    Ok(Placed { covers, splat, resampled })
+    Ok(Placed { covers, splat, kept })
 }
 
-/// A layer's weights over the whole terrain if a map gives them, and whether they had to be resampled for that.
+/// A layer's weights over the whole terrain if a map gives them, and whether that map stands alone.
 fn weights_of(layer: &LayerOptions, maps: &HashMap<PathBuf, WeightMap>) -> Result<Option<(GrayImage, bool)>> {
     let (file, channel) = match (&layer.alpha, &layer.splat) {
         (Some(file), _) => (file, Channel::Grey),
         (None, Some(weights)) => (&weights.map.file, weights.map.channel),
         (None, None) => return Ok(None),
     };
-    let WeightMap { picture, fit } = &maps[file];
+    let WeightMap { picture, fit, stands_alone } = &maps[file];
     ensure!(
         layer.alpha.is_none() || picture.looks_grey(),
         "{} is in colour, and an alpha map is grey; for a weight in each channel, give it as a splat map",
         file.display()
     );
     let weights = picture.to_grey_image(channel);
-    Ok(Some(if let Some(fit) = fit { (fit.span_terrain(&weights)?, true) } else { (weights, false) }))
+    Ok(Some((if let Some(fit) = fit { fit.span_terrain(&weights)? } else { weights }, *stands_alone)))
 }
 
 impl WeightMap {
@@ -106,6 +108,7 @@ impl WeightMap {
         if let Some(fit) = fit.as_ref().filter(|fit| fit.is_georeferenced) {
             footprint.check_coverage(file, fit, true, (fit.coverage(), "its weights are 0"), &mut notes)?;
         }
-        Ok((Self { picture: Picture::new(image), fit }, notes))
+        let stands_alone = fit.is_none() && is_picture(file) && !companions(file).iter().any(|it| it.exists());
+        Ok((Self { picture: Picture::new(image), fit, stands_alone }, notes))
     }
 }

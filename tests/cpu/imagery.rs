@@ -315,6 +315,19 @@ fn images_follow_a_crop_and_a_save_keeps_them_in_place_without_their_files() {
 }
 
 #[test]
+fn a_save_keeps_the_weights_of_a_splat_map_that_had_to_be_converted() {
+    let folder = with_photo();
+    folder.gdal("gdal_translate -q plain.png plain.vrt");
+    folder.gdal("gzip -k plain.png");
+    for name in ["plain.vrt", "plain.png.gz"] {
+        let flags = format!("dem.tif --layer grass --layer rock --layer snow --splat {name}");
+        folder.run(&format!("export {flags} -o saved.toml --weights before.png --force")).succeeds();
+        folder.run("export saved.toml --weights after.png --force").succeeds();
+        assert!(folder.read("before.png") == folder.read("after.png"), "{name}");
+    }
+}
+
+#[test]
 fn a_saved_scene_can_be_cropped_with_its_paint_and_voids() {
     let folder = Folder::new();
     strokes::write_survey(&folder, SAMPLES);

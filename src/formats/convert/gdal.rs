@@ -105,7 +105,10 @@ pub(super) fn convert(path: &Path, need: &NeedsGdal, part: Option<Region>) -> Re
         let pixel_bytes = bits.map(|bits: Option<u64>| bits.unwrap_or(8) / 8).sum::<u64>();
         check_room(target, pixel_bytes.saturating_mul(size.as_u64vec2().element_product()))?;
         let mut command = gdal("gdal_translate", need);
-        command.args("-q -of GTiff -co TILED=YES -co BIGTIFF=IF_SAFER --config GDAL_TIFF_INTERNAL_MASK YES".split(' '));
+        command.args(
+            "-q -of GTiff -co TILED=YES -co SPARSE_OK=YES -co BIGTIFF=IF_SAFER --config GDAL_TIFF_INTERNAL_MASK YES"
+                .split(' '),
+        );
         command.args(need.options).arg("-srcwin").args(&window);
         let dataset = info["variable"].as_str().map_or_else(|| literal(path), |name| variable(path, name))?;
         run(command.arg(dataset).arg(literal(target)?), need).map(drop)

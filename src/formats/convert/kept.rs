@@ -52,7 +52,8 @@ pub(super) fn kept(source: &Path, ending: &str, make: impl FnOnce(&Path) -> Resu
                 .and_then(|()| fs::write(done, ""))
                 .with_context(cannot_write)
         });
-        made.inspect_err(|_| drop(remove_all(&name)))?;
+        // Without its stamp, the entry counts as unfinished, and the cache drops it.
+        made.inspect_err(|_| drop(remove_all(&name).and(fs::remove_file(&stamp_path))))?;
         Cache::make_way_for(&folder)?;
     }
     Ok(KeptFile { path, _lock: lock })

@@ -9,8 +9,8 @@ use tiff::decoder::{DecodingResult, Limits};
 use super::layout::{Layout, Photometric};
 use super::{Tiff, explain, open_image, relabel};
 use crate::formats::source::Source;
+use crate::terrain::Region;
 use crate::terrain::large::{BLOCK, Sheet, in_parallel};
-use crate::terrain::{Region, Window};
 
 /// Fills `sheet` with the pixels of `region`. `convert` gets the values of `bands`, of which there are up to four. In a
 /// chunk that a sparse file leaves out, each is `missing`.
@@ -43,16 +43,19 @@ pub(super) fn read_chunks<T: Pod + Send + Sync>(
         let decoded = run.points().map(read).collect::<Result<Vec<_>>>()?;
         let top_left = (run.first * layout.chunk).max(region.first);
         let bottom_right = (run.last * layout.chunk).saturating_add(layout.chunk - 1).min(region.last);
+        let (mut pixels, mut values) = (Vec::new(), Vec::new());
         for y in top_left.y..=bottom_right.y {
-            let mut values = Vec::with_capacity((bottom_right.x - top_left.x + 1) as usize);
+            values.clear();
             for chunk in &decoded {
+                let first = chunk.first.max(top_left).with_y(y);
                 let last = chunk.first.x.saturating_add(layout.chunk.x - 1).min(bottom_right.x);
-                for x in chunk.first.x.max(top_left.x)..=last {
-                    values.push(convert(&chunk.pixel(layout, UVec2::new(x, y), bands, missing)[..bands.len()])?);
+                pixels.resize((last - first.x + 1) as usize, [0.0; 4]);
+                chunk.read_pixels(layout, first, (bands, missing), &mut pixels);
+                for pixel in &pixels {
+                    values.push(convert(&pixel[..bands.len()])?);
                 }
             }
-            let row = Region { first: top_left.with_y(y) - region.first, last: bottom_right.with_y(y) - region.first };
-            sheet.write(&Window { region: row, values })?;
+            sheet.write_run(region.index(top_left.with_y(y)), &values)?;
         }
         Ok(())
     })
@@ -82,46 +85,59 @@ impl Chunk {
         Ok(Self { first: chunk * layout.chunk, planes: planes.iter().map(read).collect::<TiffResult<_>>()? })
     }
 
-    #[inline]
-    fn pixel(&self, layout: &Layout, at: UVec2, bands: &[usize], missing: f64) -> [f64; 4] {
-        let within = at - self.first;
-        let value = |slot: usize, band: usize| {
+    /// Fills `pixels` with the bands of those that start at `first` and run along its row.
+    fn read_pixels(&self, layout: &Layout, first: UVec2, (bands, missing): (&[usize], f64), pixels: &mut [[f64; 4]]) {
+        let (within, is_ycbcr) = (first - self.first, layout.photometric == Photometric::YCbCr);
+        for (slot, &band) in if is_ycbcr { &[0, 1, 2] } else { bands }.iter().enumerate() {
             let (plane, band) = if layout.is_planar { (slot, 0) } else { (0, band) };
-            let in_row = within.x as usize * layout.interleaved() + band;
-            self.planes[plane].as_ref().map_or(missing, |samples| sample(samples, layout, within.y as usize, in_row))
-        };
-        let mut values = [0.0; 4];
-        if layout.photometric == Photometric::YCbCr {
-            // The library leaves a JPEG's colours as luma and chroma.
-            let (luma, blue, red) = (value(0, 0), value(0, 1) - 128.0, value(0, 2) - 128.0);
-            let rgb = [luma + 1.402 * red, luma - 0.344 * blue - 0.714 * red, luma + 1.772 * blue];
-            values.iter_mut().zip(bands).for_each(|(value, &band)| *value = rgb[band]);
-        } else {
-            (0..bands.len()).for_each(|slot| values[slot] = value(slot, bands[slot]));
+            let values = pixels.iter_mut().map(|pixel| &mut pixel[slot]);
+            match &self.planes[plane] {
+                Some(samples) => copy_band(samples, layout, within, band, values),
+                None => values.for_each(|value| *value = missing),
+            }
         }
-        values
+        // The library leaves a JPEG's colours as luma and chroma.
+        for pixel in pixels.iter_mut().filter(|_| is_ycbcr) {
+            let (luma, blue, red) = (pixel[0], pixel[1] - 128.0, pixel[2] - 128.0);
+            let rgb = [luma + 1.402 * red, luma - 0.344 * blue - 0.714 * red, luma + 1.772 * blue];
+            pixel.iter_mut().zip(bands).for_each(|(value, &band)| *value = rgb[band]);
+        }
     }
 }
 
-#[inline]
-fn sample(samples: &DecodingResult, layout: &Layout, row: usize, in_row: usize) -> f64 {
-    let index = row * layout.chunk.x as usize * layout.interleaved() + in_row;
+/// Copies one band of the pixels that start at `first` in a chunk.
+fn copy_band<'a>(
+    samples: &DecodingResult,
+    layout: &Layout,
+    first: UVec2,
+    band: usize,
+    values: impl Iterator<Item = &'a mut f64>,
+) {
+    let stride = layout.interleaved();
+    let in_row = first.x as usize * stride + band;
+    let start = first.y as usize * layout.chunk.x as usize * stride + in_row;
+    macro_rules! copy {
+        ($samples:expr, $to_f64:expr) => {
+            values.zip($samples[start..].iter().step_by(stride)).for_each(|(value, &it)| *value = $to_f64(it))
+        };
+    }
     match samples {
         DecodingResult::U8(bytes) if layout.bits < 8 => {
             // Each row starts on a byte, and a byte's first sample is in its highest bits.
-            let (bits, bit) = (layout.bits as usize, in_row * layout.bits as usize);
-            (bytes[row * layout.row_bytes() as usize + bit / 8] << (bit % 8) >> (8 - bits)).into()
+            let (bits, row) = (layout.bits as usize, &bytes[first.y as usize * layout.row_bytes() as usize..]);
+            let places = (in_row * bits..).step_by(stride * bits);
+            values.zip(places).for_each(|(value, bit)| *value = (row[bit / 8] << (bit % 8) >> (8 - bits)).into());
         }
-        DecodingResult::U8(samples) => samples[index].into(),
-        DecodingResult::U16(samples) => samples[index].into(),
-        DecodingResult::U32(samples) => samples[index].into(),
-        DecodingResult::U64(samples) => samples[index] as f64,
-        DecodingResult::I8(samples) => samples[index].into(),
-        DecodingResult::I16(samples) => samples[index].into(),
-        DecodingResult::I32(samples) => samples[index].into(),
-        DecodingResult::I64(samples) => samples[index] as f64,
-        DecodingResult::F16(samples) => samples[index].into(),
-        DecodingResult::F32(samples) => samples[index].into(),
-        DecodingResult::F64(samples) => samples[index],
+        DecodingResult::U8(samples) => copy!(samples, f64::from),
+        DecodingResult::U16(samples) => copy!(samples, f64::from),
+        DecodingResult::U32(samples) => copy!(samples, f64::from),
+        DecodingResult::U64(samples) => copy!(samples, |it| it as f64),
+        DecodingResult::I8(samples) => copy!(samples, f64::from),
+        DecodingResult::I16(samples) => copy!(samples, f64::from),
+        DecodingResult::I32(samples) => copy!(samples, f64::from),
+        DecodingResult::I64(samples) => copy!(samples, |it| it as f64),
+        DecodingResult::F16(samples) => copy!(samples, f64::from),
+        DecodingResult::F32(samples) => copy!(samples, f64::from),
+        DecodingResult::F64(samples) => copy!(samples, f64::from),
     }
 }

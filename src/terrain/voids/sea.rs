@@ -3,6 +3,8 @@
 //! One void can be both: Sweden's has the Baltic on one side and Norway on the other. So each stretch of shore is judged
 //! with its neighbours, by inverse distance weighting on a coarse grid, and each sample goes by the nearest stretch.
 
+use std::f32::consts::SQRT_2;
+
 use anyhow::Result;
 use glam::{DVec2, UVec2, Vec2};
 use parking_lot::Mutex;
@@ -10,7 +12,7 @@ use parking_lot::Mutex;
 use super::fill::bilinear;
 use super::{Void, outer};
 use crate::terrain::large::{BLOCK, Sheet, in_blocks};
-use crate::terrain::{Region, Window};
+use crate::terrain::{Region, Span, Window};
 
 /// Cells along the longer side of the grid on which shores are weighed.
 const COARSE_CELLS: u32 = 64;
@@ -53,8 +55,12 @@ pub fn mark_outer_voids(heights: &Sheet, cell: DVec2, exaggeration: f32) -> Resu
         (Mutex::new(false), SHELF_GRADIENT * cell.max_element() as f32 * exaggeration.max(0.01));
     in_blocks(heights.size(), BLOCK, |region| {
         let around = kinds.read(region.grown(SHELF_SAMPLES, heights.last()))?;
-        let is_sea =
-            |at: UVec2| around.at(at) != 0 && bilinear(&seaward, (at.as_vec2() + 0.5) / side as f32 - 0.5) > 0.0;
+        // Most blocks lie wholly on one side, and need no interpolation.
+        let squares = Region { first: region.first / side, last: region.last / side }.grown(1, seaward.region.last);
+        let Span { low, high } = Span::of(&seaward.cut(squares).values);
+        let is_seaward =
+            |at: UVec2| low > 0.0 || (high > 0.0 && bilinear(&seaward, (at.as_vec2() + 0.5) / side as f32 - 0.5) > 0.0);
+        let is_sea = |at: UVec2| around.at(at) != 0 && is_seaward(at);
         let own = Window::from_fn(region, |at| if is_sea(at) { Void::Sea as u8 } else { around.at(at) });
         if !own.values.contains(&(Void::Sea as u8)) {
             return Ok(());
@@ -112,18 +118,22 @@ fn weigh_shores(heights: &Sheet, kinds: &Sheet<u8>, side: u32, is_low: impl Fn(f
 /// In samples, up to [`SHELF_SAMPLES`], by a chamfer distance transform: one sweep down and one back up.
 fn distance_to_shore(kinds: &Window<u8>) -> Window {
     let mut distance = kinds.map(|kind| if kind == 0 { 0.0 } else { SHELF_SAMPLES as f32 });
+    if !kinds.values.contains(&0) {
+        return distance;
+    }
     let width = distance.region.size().x as usize;
     for _ in 0..2 {
-        let values = &mut distance.values;
-        for index in 0..values.len() {
-            let (has_left, has_right) = (index % width > 0, index % width + 1 < width);
-            let earlier =
-                [(has_left, 1, 1.0), (true, width, 1.0), (has_left, width + 1, 1.414), (has_right, width - 1, 1.414)];
-            for (_, back, step) in earlier.into_iter().filter(|&(exists, back, _)| exists && back <= index) {
-                values[index] = values[index].min(values[index - back] + step);
+        // With a point beyond each end.
+        let mut above = vec![f32::MAX; width + 2];
+        for row in distance.values.chunks_mut(width) {
+            let mut left = f32::MAX;
+            for (value, above) in row.iter_mut().zip(above.windows(3)) {
+                *value = value.min(above[1].min(left) + 1.0).min(above[0].min(above[2]) + SQRT_2);
+                left = *value;
             }
+            above[1..=width].copy_from_slice(row);
         }
-        values.reverse();
+        distance.values.reverse();
     }
     distance
 }
