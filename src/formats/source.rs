@@ -7,52 +7,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use glam::UVec2;
 use indicatif::ProgressBarIter;
 
+use super::request::Request;
 use super::room::Room;
 use crate::progress::Progress;
-use crate::terrain::large::Sheet;
-use crate::terrain::{Region, Window};
 
 /// A scene or a sidecar is never near this size.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
 
 pub(super) type Reader = BufReader<ProgressBarIter<File>>;
-
-/// What is wanted of a file.
-#[derive(Clone, Copy)]
-pub(super) struct Request<'a> {
-    pub room: Room<'a>,
-    /// The samples to read, as the file stores them. `None` is all.
-    pub part: Option<Region>,
-    /// Whether clear pixels are voids.
-    pub uses_alpha: bool,
-}
-
-impl<'a> Request<'a> {
-    pub fn all(room: Room<'a>) -> Self {
-        Self { room, part: None, uses_alpha: true }
-    }
-}
-
-/// Room for the part of a raster that is wanted.
-pub(super) struct Target {
-    /// That part, among the stored samples.
-    pub region: Region,
-    pub values: Sheet,
-}
-
-impl Target {
-    /// Keeps what is wanted of one whole stored row.
-    pub fn write_row(&self, y: u32, row: &[f32]) -> Result<()> {
-        let Region { first, last } = self.region;
-        if !(first.y..=last.y).contains(&y) {
-            return Ok(());
-        }
-        self.values.write_run(self.region.index(first.with_y(y)), &row[first.x as usize..=last.x as usize])
-    }
-}
 
 pub(super) struct Source<'a> {
     pub path: &'a Path,
@@ -77,40 +41,6 @@ impl<'a> Source<'a> {
 
     pub fn with(self, request: Request<'a>) -> Self {
         Self { request, ..self }
-    }
-
-    /// Checks the size that a header gives against the limits. Where only a part is wanted, they are for that part.
-    pub fn check_size(&self, cols: u64, rows: u64) -> Result<UVec2> {
-        if self.request.part.is_none() {
-            return self.request.room.check_size(cols, rows);
-        }
-        let side = |side: u64| i32::try_from(side).ok().filter(|&side| side > 0).map(|side| side as u32);
-        let size = side(cols).zip(side(rows)).map(UVec2::from);
-        size.ok_or_else(|| damaged(format!("its header gives {cols}x{rows} samples")))
-    }
-
-    /// The samples that are wanted, of a raster of this size.
-    pub fn region(&self, size: UVec2) -> Result<Region> {
-        let region = self.request.part.unwrap_or(Region::up_to(size - 1));
-        ensure!(region.last.cmplt(size).all(), "it changed while it was read; open it again");
-        Ok(region)
-    }
-
-    /// Call it once the header has proved sound, and before anything is decoded.
-    pub fn target(&self, size: UVec2) -> Result<Target> {
-        let region = self.region(size)?;
-        Ok(Target { region, values: self.request.room.sheet(region.size())? })
-    }
-
-    /// For a format that is decoded whole: fails as [`Self::target`] would, and allocates nothing.
-    pub fn admit(&self, size: UVec2) -> Result<()> {
-        self.request.room.admit(self.region(size)?.size())
-    }
-
-    /// What is wanted of a raster that has been decoded whole.
-    pub fn wanted_part(&self, size: UVec2, values: Vec<f32>) -> Result<Sheet> {
-        let (whole, region) = (Window { region: Region::up_to(size - 1), values }, self.region(size)?);
-        Ok(Sheet::of(region.size(), whole.into_part(region).values))
     }
 
     /// Another reader of the same file, for another core.

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::geo::{Outline, sidecar_paths};
-use super::source::{Request, Source};
+use super::request::Request;
+use super::source::Source;
 pub(super) use gdal::{NeedsGdal, extensions as gdal_extensions, format_of as gdal_format};
 pub(super) use gzip::unpacked_name;
 

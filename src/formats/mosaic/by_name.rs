@@ -12,8 +12,8 @@ use glam::UVec2;
 use super::{Layout, Tile, name, read_tile};
 use crate::formats::geo::Outline;
 use crate::formats::options::ReadOptions;
+use crate::formats::request::Request;
 use crate::formats::room::Room;
-use crate::formats::source::Request;
 use crate::terrain::Region;
 
 /// The seams that are looked at for each axis, at most, until one is not flat.
