@@ -27,7 +27,12 @@ Flooding floodingAt(vec3 fromEye) {
     vec2 stepY = spread.y * (frame.rayDown.xz + fromEye.xz * frame.rayDown.y / max(abs(fromEye.y), 1e-6));
     // The first is too wide where the next pixel shows a nearer hill, and the second where the shore is steep.
     float edge = min(fwidth(depth), abs(dot(bottom.xy, stepX)) + abs(dot(bottom.xy, stepY)));
-    return Flooding(max(depth, 0.0), clamp(0.5 + depth / max(edge, 1e-9), 0.0, 1.0), stepX, stepY);
+    float share = clamp(0.5 + depth / max(edge, 1e-9), 0.0, 1.0);
+    // Surveys store a sea or a lake as dead-flat ground at its surface, with no depth. `View::water_level` puts the
+    // water a hair above the level that was given, and over such ground it is drawn as deep.
+    float hair = max(1e-4 * frame.cellSize.x, 2e-6 * abs(frame.waterLevel));
+    bool isStoredWater = bottom.xy == vec2(0.0) && depth > 0.0 && depth < 2.0 * hair;
+    return Flooding(isStoredWater ? 4.0 * frame.waterClarity : max(depth, 0.0), share, stepX, stepY);
 }
 
 // The same as `litSurface`, but with no work for ground that deep water hides.

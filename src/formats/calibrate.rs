@@ -20,8 +20,8 @@ const SENTINELS: [(&[f32], f32); 4] = [
 ];
 /// The one such value that real sea floor can have.
 const SEA_FLOOR_SENTINEL: f32 = -9999.0;
-/// In metres. No ground on Earth is so high or so deep.
-const BEYOND_EARTH: f32 = 12e3;
+/// In metres: more than any mountain of any planet.
+const HIGHEST_MOUNTAIN: f32 = 30e3;
 /// The other habit is the largest float, of either sign.
 const HUGE: f32 = 1e30;
 
@@ -48,6 +48,11 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
         (None, Some(scale)) => (scale, 0.0),
         (None, None) => own_scale(&raster, span, cell, notes),
     };
+    let is_unit_made_up =
+        options.height_range.is_none() && options.height_scale.is_none() && has_no_unit(&raster, span);
+    if is_unit_made_up && options.crop.is_some() {
+        notes.push("that scale fits this crop alone; with --height-range, all crops of the file share one".into());
+    }
     let (offset, exaggeration) = (offset + options.height_offset.unwrap_or(0.0), options.exaggeration.unwrap_or(1.0));
     let step = stored_step(&raster)? * (scale * exaggeration).abs() as f32;
     let in_metres = |value: f32| ((f64::from(value) * scale + offset) * exaggeration) as f32;
@@ -59,7 +64,8 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
     }
 
     let is_auto = options.voids.unwrap_or_default() == Voids::Auto;
-    let outer = if is_auto { voids::mark_outer_voids(&raster.values, cell, exaggeration as f32)? } else { None };
+    let metre = (!is_unit_made_up).then_some(exaggeration as f32);
+    let outer = if is_auto { voids::mark_outer_voids(&raster.values, cell, metre)? } else { None };
     let (kinds, sea_level) = outer.map_or((None, None), |outer| (Some(outer.kinds), outer.sea_level));
     Ok(Elevations {
         heights: raster.values,
@@ -115,20 +121,25 @@ fn stored_step(raster: &Raster) -> Result<f32> {
     Ok(otherwise)
 }
 
-fn own_scale(raster: &Raster, Span { low, high }: Span, cell: DVec2, notes: &mut Vec<String>) -> (f64, f64) {
-    if let Some(declared) = raster.to_metres {
-        return declared;
+/// Whether the stored values say nothing about metres.
+fn has_no_unit(raster: &Raster, Span { low, high }: Span) -> bool {
+    match (raster.stored, raster.to_metres) {
+        // For an engine, a survey is often stretched to fill 16 bits, and keeps its place.
+        (Stored::Unsigned(_), None | Some((1.0, 0.0))) if high > HIGHEST_MOUNTAIN => true,
+        (_, Some(_)) | (Stored::Signed(_), _) => false,
+        (Stored::Unsigned(_), None) => raster.place.is_none(),
+        (Stored::Float, None) => low >= 0.0 && high <= 1.0,
     }
-    let has_no_unit = match raster.stored {
-        // An image with a world file holds a survey's metres, unless it has been stretched to fill its type.
-        Stored::Unsigned(_) => raster.place.is_none() || high > BEYOND_EARTH,
-        Stored::Signed(_) => false,
-        Stored::Float => low >= 0.0 && high <= 1.0,
-    };
-    if !has_no_unit {
-        notes
-            .push("the file gives no unit, so its heights are taken as metres; change that with --height-scale".into());
-        return (1.0, 0.0);
+}
+
+fn own_scale(raster: &Raster, span @ Span { low, high }: Span, cell: DVec2, notes: &mut Vec<String>) -> (f64, f64) {
+    if !has_no_unit(raster, span) {
+        return raster.to_metres.unwrap_or_else(|| {
+            notes.push(
+                "the file gives no unit, so its heights are taken as metres; change that with --height-scale".into(),
+            );
+            (1.0, 0.0)
+        });
     }
     let relief = if low < high { (raster.values.last().as_dvec2() * cell).max_element() / 10.0 } else { 0.0 };
     notes.push(format!(
@@ -157,8 +168,8 @@ fn mark_undeclared_voids(raster: &mut Raster, guesses: bool, notes: &mut Vec<Str
     {
         let finds = values.scan(|run| run.iter().copied().find(|value| sentinels.contains(value)))?;
         let Some(found) = finds.into_iter().flatten().next() else { continue };
-        let is_impossible = raster.place.is_some()
-            && raster.to_metres.is_some_and(|(scale, _)| f64::from(found) * scale < f64::from(-BEYOND_EARTH));
+        let is_impossible =
+            raster.place.is_some() && raster.to_metres.is_some_and(|(scale, _)| f64::from(found) * scale < -12e3);
         let is_apart = || values.any(|value| (value - found).abs() < gap && !sentinels.contains(&value)).map(|it| !it);
         if is_impossible || is_apart()? || (found == SEA_FLOOR_SENTINEL && is_a_plain(values, found)?) {
             values.update(|value| if sentinels.contains(&value) { f32::NAN } else { value })?;

@@ -6,14 +6,14 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use glam::{DVec2, DVec3, UVec2};
 
-use super::geo::{ground_cell, keys};
+use super::geo::{EARTH_RADIUS, ground_cell, keys};
 use super::options::Encoding;
 use super::raster::{Raster, Stored, span_of};
 use crate::terrain::large::Sheet;
 use crate::terrain::{Georeference, Span};
 
 /// The side of the whole world in Web Mercator: the length of the equator, in metres.
-const WEB_MAP_SIDE: f64 = 2.0 * PI * 6_378_137.0;
+const WEB_MAP_SIDE: f64 = 2.0 * PI * EARTH_RADIUS;
 /// Rec. 709.
 const LUMA: DVec3 = DVec3::new(0.2126, 0.7152, 0.0722);
 

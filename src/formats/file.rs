@@ -16,8 +16,6 @@ use super::{asc, check_crop, convert, exr, extension, hgt, is_picture, picture, 
 use crate::terrain::Region;
 use crate::terrain::large::{BLOCK, in_blocks};
 
-pub(super) const RAW_EXTENSIONS: [&str; 4] = ["raw", "r8", "r16", "r32"];
-
 /// The formats that have a decoder here.
 #[derive(Clone, Copy)]
 enum Format {
@@ -29,11 +27,16 @@ enum Format {
 
 /// Whether a path has the extension of a format that [`read_heightmap`](super::read_heightmap) knows.
 pub fn is_heightmap_name(path: &Path) -> bool {
-    let extension = extension(path);
-    is_picture(path)
-        || RAW_EXTENSIONS.contains(&extension.as_str())
-        || matches!(&*extension, "asc" | "hgt" | "zip" | "gz")
-        || convert::gdal_format(path).is_some()
+    has_own_header(path) || is_raw_name(path) || convert::gdal_format(path).is_some()
+}
+
+/// Whether a path has the extension of a format that is decoded here, and that says its own size.
+pub(super) fn has_own_header(path: &Path) -> bool {
+    is_picture(path) || matches!(&*extension(path), "asc" | "hgt" | "zip" | "gz")
+}
+
+pub(super) fn is_raw_name(path: &Path) -> bool {
+    matches!(&*extension(path), "raw" | "r8" | "r16" | "r32")
 }
 
 /// The file's north-up raster. Here the request's `part` is of that raster too, however the file stores it.
@@ -73,9 +76,7 @@ fn format_of(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>
         _ if is_picture(source.path) => Format::Picture(picture::format_of(source)?),
         "asc" => Format::Asc,
         "hgt" | "zip" | "gz" => Format::Hgt,
-        extension if RAW_EXTENSIONS.contains(&extension) || options.is_raw() => {
-            Format::Raw(raw::find_layout(source, options, notes)?)
-        }
+        _ if is_raw_name(source.path) || options.is_raw() => Format::Raw(raw::find_layout(source, options, notes)?),
         _ => bail!(
             "its extension names no format that Oreum reads: png, bmp, tga, jpg, webp, pgm, tif, exr, asc, hgt, \
              hgt.zip, raw, r8, r16 or r32; any of those with .gz; or, through GDAL, {}. If it holds bare samples with \

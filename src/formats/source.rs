@@ -12,6 +12,7 @@ use indicatif::ProgressBarIter;
 use super::request::Request;
 use super::room::Room;
 use crate::progress::Progress;
+use crate::terrain::Region;
 
 /// A scene or a sidecar is never near this size.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
@@ -23,6 +24,8 @@ pub(super) struct Source<'a> {
     pub bytes: u64,
     pub reader: Reader,
     pub request: Request<'a>,
+    /// For a file that is converted from a VRT with gaps: the only samples that have data.
+    pub covered: Option<Vec<Region>>,
     progress: Progress,
 }
 
@@ -36,7 +39,7 @@ impl<'a> Source<'a> {
         let progress =
             Progress::start(format!("reading {}", path.file_name().unwrap_or_default().display()), Some(bytes));
         let reader = reader(path, &progress)?;
-        Ok(Self { path, bytes, reader, request: Request::all(Room::Memory), progress })
+        Ok(Self { path, bytes, reader, request: Request::all(Room::Memory), covered: None, progress })
     }
 
     pub fn with(self, request: Request<'a>) -> Self {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::channel::{Channel, Picture};
 use super::ground::Cover;
-use super::imagery::{Fit, Footprint};
+use super::imagery::{Fit, Footprint, remark_on_coverage};
 use super::layer::LayerOptions;
 use super::splat::Splat;
 use super::{picture_limits, rules, splat_order};
@@ -106,7 +106,7 @@ impl WeightMap {
         let mut notes = Vec::new();
         let (image, fit) = footprint.read(file, Channels::Stored, &mut notes)?;
         if let Some(fit) = fit.as_ref().filter(|fit| fit.is_georeferenced) {
-            footprint.check_coverage(file, fit, true, (fit.coverage(), "its weights are 0"), &mut notes)?;
+            notes.extend(remark_on_coverage(file, fit.coverage(), "its weights are 0"));
         }
         let stands_alone = fit.is_none() && is_picture(file) && !companions(file).iter().any(|it| it.exists());
         Ok((Self { picture: Picture::new(image), fit, stands_alone }, notes))

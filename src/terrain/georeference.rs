@@ -1,6 +1,6 @@
 //! Where a survey lies on a map. It is kept from the file, to say where the cursor is and to be written again.
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
 /// Map coordinates, with x eastward and y northward, in the units of `system`.
@@ -44,17 +44,13 @@ impl Georeference {
         Self { corner: self.corner + self.across * first.x + self.down * first.y, ..self.clone() }
     }
 
+    /// The map coordinates of the middle of a raster of this size.
+    pub fn middle(&self, size: UVec2) -> DVec2 {
+        self.locate((size - 1).as_dvec2() / 2.0)
+    }
+
     /// The map coordinates of a point given in samples.
     pub fn locate(&self, point: DVec2) -> DVec2 {
         self.corner + self.across * (point.x + 0.5) + self.down * (point.y + 0.5)
-    }
-}
-
-impl GeoKeys {
-    /// The EPSG code of its projection, or else of its longitudes and latitudes.
-    pub fn code(&self) -> Option<u16> {
-        const PROJECTED: u16 = 3072;
-        const GEOGRAPHIC: u16 = 2048;
-        [PROJECTED, GEOGRAPHIC].iter().find_map(|&id| Some(self.keys.iter().find(|key| key[..2] == [id, 0])?[3]))
     }
 }

@@ -106,6 +106,29 @@ fn a_texture_lies_where_it_belongs_in_any_extent_resolution_projection_and_row_o
 }
 
 #[test]
+fn files_of_one_system_lie_on_each_other_whichever_way_each_names_it() {
+    let folder = with_photo();
+    // Imagine files and ESRI's text lose the datum's shift. The last two pair a system with heights.
+    for system in ["EPSG:27700", "EPSG:2100", "EPSG:21781", "EPSG:7405", "EPSG:5972"] {
+        for (terrain, image) in [("a.tif", "b.img"), ("c.asc", "d.tif"), ("e.img", "f.png")] {
+            folder.gdal(&format!("gdal_translate -q -a_srs {system} dem.tif {terrain}"));
+            folder.gdal(&format!("gdal_translate -q -a_srs {system} photo.tif {image}"));
+            let (scene, notes) =
+                load(&folder, terrain, |options| options.ground.texture = Some(folder.path(image))).unwrap();
+            assert_in_place(&scene, UVec2::ZERO, &format!("{image} on {terrain} in {system}"));
+            assert!(!notes.contains("projection of"), "{system}: {notes}");
+        }
+    }
+    for system in ["EPSG:4979", "EPSG:4326+5773"] {
+        folder.gdal("gdal_create -outsize 4 4 -a_ullr 9.004 46.951 9.008 46.947 degrees.tif");
+        folder.gdal(&format!("gdal_translate -q -a_srs {system} degrees.tif degrees.asc"));
+        let (scene, _) =
+            load(&folder, "degrees.asc", |options| options.ground.texture = Some(folder.path("photo.tif"))).unwrap();
+        assert!(scene.ground.image.unwrap().hides_all(UVec2::splat(4)), "{system}");
+    }
+}
+
+#[test]
 fn an_image_of_the_whole_globe_lies_on_a_terrain_across_180_degrees() {
     let folder = Folder::new();
     let pixel = |x: u32, y: u32| Rgb([if x < 360 { 200 } else { 40 }, (y / 2) as u8, 0]);
@@ -208,6 +231,13 @@ fn a_satellite_s_counts_are_stretched_and_bands_are_chosen() {
             "{name}: {reds:?}"
         );
     }
+    // Some cloud does not make the land dark.
+    let cloudy =
+        ImageBuffer::from_fn(250, 200, |x, y| Rgb([if y % 25 == 0 { 45_000 } else { 7000 + 40 * x as u16 }; 3]));
+    cloudy.save(folder.path("cloudy.png")).unwrap();
+    folder.gdal(&format!("gdal_translate -q {PLACE} cloudy.png cloudy.tif"));
+    let land = [0, 60].map(|x| shown_at(&draped(&folder, "cloudy.tif", None).0, UVec2::new(x, 5)).unwrap()[0]);
+    assert!(land[0] < 60.0 && land[1] > 140.0, "{land:?}");
     // A dark picture with no place is left as it is.
     ImageBuffer::from_fn(8, 8, |x, _| Rgb([257 * (40 + x as u16); 3])).save(folder.path("dark.png")).unwrap();
     assert_eq!(draped(&folder, "dark.png", None).0.ground.image.unwrap().pixels[(2, 0)].0, [42, 42, 42, 255]);
@@ -281,6 +311,18 @@ fn a_splat_map_lies_where_it_belongs_and_leaves_the_base_where_it_ends() {
             let shares = expected.map(|weight| weight / expected.iter().sum::<f64>());
             assert!(is_near(Some(found.map(f64::from)), shares, 0.012), "{name} at {at}: {found:?} is not {shares:?}");
         }
+    }
+}
+
+#[test]
+fn a_mask_that_a_gis_has_burnt_in_has_full_weight_in_any_type() {
+    let folder = with_photo();
+    for (kind, value) in [("Byte", 1), ("Byte", 255), ("UInt16", 255), ("Int16", 1), ("UInt16", 65535), ("Float32", 1)]
+    {
+        folder.gdal(&format!("gdal_create -outsize 8 8 -ot {kind} -burn {value} {PLACE} mask.tif"));
+        let (scene, _) =
+            load(&folder, "dem.tif", |options| options.ground.splats = vec![folder.path("mask.tif"); 2]).unwrap();
+        assert!(weights_of(&scene).iter().all(|weights| weights[2] > 0.999), "{value} in {kind}");
     }
 }
 

@@ -289,3 +289,13 @@ fn ground_at_just_the_waters_level_is_wet_and_an_eye_under_water_sees_no_sky_ahe
     let wet = draw(&scene).color[(32, 5)].0;
     assert!(wet[0] < wet[1] && wet[2] < 120, "{wet:?}");
 }
+
+#[test]
+fn a_sea_that_is_stored_as_flat_ground_is_as_deep_blue_as_one_with_a_floor() {
+    // From west to east: flat at 0, a deep floor, and land.
+    let mut scene = overhead(|at| [0.0, -50.0, 10.0][(at.x / 43.0) as usize]);
+    scene.view.water = Some(0.0);
+    let picture = draw(&scene);
+    picture.assert_bytes(20, 32, picture.color[(64, 32)].0);
+    assert!(picture.color[(20, 32)][0] < 100 && picture.color[(110, 32)][0] > 250);
+}

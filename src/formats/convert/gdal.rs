@@ -12,9 +12,10 @@ use serde_json::Value;
 
 use super::kept::{KeptFile, check_room, kept};
 use super::vrt;
+use crate::formats::extension;
+use crate::formats::file::{has_own_header, is_raw_name};
 use crate::formats::geo::{Outline, hdr, keys};
 use crate::formats::room::Room;
-use crate::formats::{extension, is_picture};
 use crate::progress::Progress;
 use crate::terrain::{Georeference, Region};
 
@@ -70,11 +71,15 @@ pub(in crate::formats) struct NeedsGdal {
 /// By the file's extension, or by a `.hdr` beside a file that is no image.
 pub(in crate::formats) fn format_of(path: &Path) -> Option<NeedsGdal> {
     let extension = extension(path);
-    let has_own_header = is_picture(path) || matches!(&*extension, "asc" | "hgt" | "zip" | "gz" | "hdr" | "toml");
     let (format, drivers) = match FORMATS.iter().find(|(extensions, ..)| extensions.contains(&&*extension)) {
         Some(&(_, format, drivers)) => (format, drivers),
-        None if !has_own_header && hdr::find(path).is_some() => ("an ENVI or ESRI raster with a .hdr", WITH_HDR),
-        None => return None,
+        None if has_own_header(path) || matches!(&*extension, "hdr" | "toml") || hdr::find(path).is_none() => {
+            return None;
+        }
+        None if is_raw_name(path) => {
+            ("a RAW with an ENVI or ESRI .hdr (--raw-type reads it as bare samples)", WITH_HDR)
+        }
+        None => ("an ENVI or ESRI raster with a .hdr", WITH_HDR),
     };
     Some(NeedsGdal { format: format.into(), drivers, options: &[] })
 }

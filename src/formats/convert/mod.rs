@@ -9,10 +9,12 @@ mod vrt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use glam::UVec2;
 
 use super::geo::{Outline, sidecar_paths};
 use super::request::Request;
 use super::source::Source;
+use crate::terrain::Region;
 pub(super) use gdal::{NeedsGdal, extensions as gdal_extensions, format_of as gdal_format};
 pub(super) use gzip::unpacked_name;
 
@@ -28,7 +30,14 @@ pub(super) fn decode<T>(
         Opened::Unpacked(file) => decode(&file.path, request, is_raw, read),
         Opened::ForGdal(need) => {
             let file = gdal::convert(path, &need, request.part)?;
-            read(&mut Source::open(&file.path)?.with(Request { part: None, ..request }))
+            let mut source = Source::open(&file.path)?.with(Request { part: None, ..request });
+            let window = request.part.unwrap_or(Region::up_to(UVec2::MAX));
+            let in_window = |region: Region| {
+                let Region { first, last } = region.intersection(window)?;
+                Some(Region { first: first - window.first, last: last - window.first })
+            };
+            source.covered = vrt::coverage(path).map(|regions| regions.into_iter().filter_map(in_window).collect());
+            read(&mut source)
         }
     }
 }

@@ -14,7 +14,7 @@ mod reprojection;
 mod sidecars;
 mod units;
 
-pub(super) use crs::Crs;
+pub(super) use crs::{Crs, EARTH_RADIUS};
 pub(super) use metadata::Metadata;
 pub(super) use orientation::Orientation;
 pub use placement::Outline;

@@ -28,11 +28,8 @@ pub(in crate::formats) fn ground_cell(
     stored: Span,
     notes: &mut Vec<String>,
 ) -> DVec2 {
-    let middle = place.locate((size - 1).as_dvec2() / 2.0);
-    let measure = |crs: &Crs| crs.ground_step(middle, place.across).zip(crs.ground_step(middle, place.down));
-    // Metres are sometimes labelled as degrees, and then lie off the globe.
-    let named = Crs::of(&place.system).filter(|crs| crs.full_turn().is_none() || measure(crs).is_some());
-    let crs = named.or_else(|| {
+    let middle = place.middle(size);
+    let crs = named_crs(place, size).or_else(|| {
         let guess = guess_crs(place, size, stored);
         let unit = if guess.is_some() { "degrees" } else { "metres" };
         notes.push(format!(
@@ -43,7 +40,7 @@ pub(in crate::formats) fn ground_cell(
     let steps = DVec2::new(place.across.length(), place.down.length());
     let Some(crs) = crs else { return steps };
 
-    let ground = measure(&crs);
+    let ground = crs.ground_step(middle, place.across).zip(crs.ground_step(middle, place.down));
     let measured = ground.map(|(across, down)| DVec2::new(across.length(), down.length()));
     let (cell, cause) = match (crs.unit, measured) {
         (Unit::Degrees(degrees), _) => {
@@ -70,6 +67,12 @@ pub(in crate::formats) fn ground_cell(
         _ => {}
     }
     cell
+}
+
+/// The system that a raster names, unless it names degrees and lies off the globe: metres are sometimes labelled so.
+pub(super) fn named_crs(place: &Georeference, size: UVec2) -> Option<Crs> {
+    Crs::of(&place.system)
+        .filter(|crs| crs.full_turn().is_none() || crs.ground_step(place.middle(size), place.down).is_some())
 }
 
 /// Longitude and latitude, for a raster that names no system and whose numbers look like degrees. It must fit on the

@@ -3,6 +3,7 @@
 use crate::terrain::GeoKeys;
 
 use super::keys::{GEOGRAPHIC_CRS, PROJECTED_CRS, WEB_MERCATOR};
+use super::units;
 
 // The keys of a system that has no EPSG code, from the OGC GeoTIFF standard. Where there are several, each projection
 // method uses one of them.
@@ -34,8 +35,13 @@ pub(super) fn of_keys(system: &GeoKeys, metres: Option<f64>) -> Option<String> {
     (system.short(PROJECTED_CRS).and_then(of_code))
         .or_else(|| of_code(WEB_MERCATOR).filter(|_| is_web))
         .or_else(|| Some(format!("{} {}", projection(system, metres.unwrap_or(1.0))?, datum(system))))
-        .or_else(|| of_wkt(system.wkt()?))
+        .or_else(|| of_wkt(units::horizontal_part(system.wkt()?)))
+        // GDAL draws Miller's projection on the sphere that has the ellipsoid's area.
+        .map(|text| text.replace("+proj=mill ", "+proj=mill +R_A "))
 }
+
+/// Well-known text that gives no datum shift gets one of zeros, from the library or from the program that wrote it.
+pub(super) const ASSUMED_SHIFT: &str = " +towgs84=0,0,0,0,0,0,0";
 
 fn of_code(code: u16) -> Option<String> {
     // NAD27's exact shift needs grid files. This is its mean shift for the United States, EPSG's transformation 1173.

@@ -3,7 +3,7 @@
 use glam::{DMat2, DVec2, UVec2};
 
 use super::crs::Crs;
-use super::placement::guess_crs;
+use super::placement::{guess_crs, named_crs};
 use crate::terrain::{Georeference, Span};
 
 /// A raster's samples on a map.
@@ -16,7 +16,7 @@ pub struct Grid {
 impl Grid {
     /// `heights` is a terrain's span, which helps to tell degrees from metres where the file names no system.
     pub fn new(place: Georeference, size: UVec2, heights: Span) -> Self {
-        Self { crs: Crs::of(&place.system).or_else(|| guess_crs(&place, size, heights)), place, size }
+        Self { crs: named_crs(&place, size).or_else(|| guess_crs(&place, size, heights)), place, size }
     }
 
     /// One on a plane of its own, with x rightward and y downward. `corner` is the outer one.
@@ -32,7 +32,7 @@ impl Grid {
         }
         // Longitudes may be counted from -180°, from 0° or across 180°. Take the turn that is nearest to the grid.
         if let Some(turn) = other.full_turn().filter(|_| self.is_on_the_globe()) {
-            let middle = other.place.locate((other.size - 1).as_dvec2() / 2.0);
+            let middle = other.place.middle(other.size);
             on_map.x -= ((on_map.x - middle.x) / turn).round() * turn;
         }
         let Georeference { corner, across, down, .. } = other.place;
@@ -61,7 +61,7 @@ impl Grid {
         match in_degrees() {
             Some(degrees) if self.full_turn().is_some() => degrees,
             Some(degrees) => format!("{own} ({degrees})"),
-            None => format!("{own}, in no known coordinate system"),
+            None => format!("{own}, in no coordinate system that Oreum knows"),
         }
     }
 
@@ -94,6 +94,11 @@ impl Reprojection {
     /// From the second grid to the first. It is `None` for a point that the first's system cannot hold.
     pub fn backward(&self, point: DVec2) -> Option<DVec2> {
         self.to.find_in(&self.from, point)
+    }
+
+    /// Whether the projections of both grids are known.
+    pub fn is_on_the_globe(&self) -> bool {
+        self.from.is_on_the_globe() && self.to.is_on_the_globe()
     }
 
     /// The bounds of the two grids, in words.

@@ -72,8 +72,8 @@ impl Metadata {
         };
         // For a band's property, the first such element is the first band's.
         let element = |name: &str| document.descendants().find(|element| element.has_tag_name(name))?.text();
-        let number = |name: &str| element(name).and_then(numbers)?.first().copied();
-        let transform = element("GeoTransform").and_then(numbers).and_then(|numbers| numbers.try_into().ok());
+        let number = |name: &str| number(element(name)?.trim());
+        let transform = element("GeoTransform").and_then(six_numbers);
         self.transform = transform.map(Georeference::from_gdal).or(self.transform);
         if let Some(text) = element("SRS") {
             self.system = Some(keys::from_prj(text)).filter(|it| !it.keys.is_empty()).unwrap_or(self.system);
@@ -94,13 +94,19 @@ impl Metadata {
 
 /// A world file has the steps across and down, and then the middle of the first cell.
 fn read_world_file(path: &Path) -> Result<Georeference> {
-    let numbers = numbers(&read_text(path)?).and_then(|numbers| <[f64; 6]>::try_from(numbers).ok());
-    let [across_x, across_y, down_x, down_y, x, y] = numbers
+    let [across_x, across_y, down_x, down_y, x, y] = six_numbers(&read_text(path)?)
         .with_context(|| format!("its world file {} does not hold six numbers; mend or remove it", path.display()))?;
     Ok(Georeference::from_gdal([x, across_x, down_x, y, across_y, down_y]).starting_at(DVec2::splat(-0.5)))
 }
 
-/// A comma at a number's end parts it from the next, and one within it is a decimal comma.
-fn numbers(text: &str) -> Option<Vec<f64>> {
-    text.split_whitespace().map(|word| word.trim_end_matches(',').replace(',', ".").parse().ok()).collect()
+/// The first six words. Some programs write more after them.
+fn six_numbers(text: &str) -> Option<[f64; 6]> {
+    let words =
+        text.split(|letter: char| letter.is_whitespace() || letter.is_control()).filter(|word| !word.is_empty());
+    words.take(6).map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+/// A comma at its end parts it from the next number, and one within it is a decimal comma.
+fn number(word: &str) -> Option<f64> {
+    word.trim_end_matches(',').replace(',', ".").parse().ok()
 }

@@ -20,8 +20,9 @@ pub(super) fn unit_in_prj(text: &str) -> Option<Unit> {
     if has(&["PROJCS[", "PROJCRS[", "LOCAL_CS["]) {
         wkt_number(horizontal, "UNIT[").map(Unit::Metres)
     } else if has(&["SPHEROID[", "ELLIPSOID["]) {
-        // Well-known text gives a degree in radians, rounded.
-        wkt_number(horizontal, "UNIT[").map(|radians| Unit::Degrees((radians.to_degrees() * 1e12).round() / 1e12))
+        // The lengths are those of the ellipsoid and the heights. A degree is given in radians, rounded.
+        wkt_number(&horizontal.replace("LINUNIT", "").replace("LENGTHUNIT", ""), "UNIT[")
+            .map(|radians| Unit::Degrees((radians.to_degrees() * 1e12).round() / 1e12))
     } else {
         match word_after(&text, "UNITS")? {
             "DD" => Some(Unit::Degrees(1.0)),
@@ -39,8 +40,13 @@ pub(super) fn height_unit_in_prj(text: &str) -> Option<f64> {
 
 /// A `.prj` file's text or, if its heights are not in metres, only its horizontal system.
 pub(super) fn without_heights_in_other_units(text: &str) -> &str {
+    if height_unit_in_prj(text) == Some(1.0) { text } else { horizontal_part(text) }
+}
+
+/// Well-known text without the vertical system that it may be paired with.
+pub(super) fn horizontal_part(text: &str) -> &str {
     let upper = text.to_ascii_uppercase();
-    let Some(end) = vertical_part(&upper).filter(|_| height_unit_in_prj(text) != Some(1.0)) else { return text };
+    let Some(end) = vertical_part(&upper) else { return text };
     let start = ["PROJCS[", "PROJCRS[", "GEOGCS[", "GEOGCRS["].iter().find_map(|key| upper[..end].find(key));
     text[start.unwrap_or(0)..end].trim_end().trim_end_matches(',')
 }

@@ -110,12 +110,12 @@ fn clear_where(pixels: &mut DynamicImage, is_void: impl Fn(usize, [f32; 4]) -> b
 }
 
 /// Makes an image RGBA of its own depth, and changes each pixel, whose channels run from 0 to 1.
-fn change_pixels(pixels: &mut DynamicImage, change: impl Fn(usize, [f32; 4]) -> [f32; 4]) {
+pub(super) fn change_pixels(pixels: &mut DynamicImage, change: impl FnMut(usize, [f32; 4]) -> [f32; 4]) {
     fn each<T: Copy + Into<f32>>(
         values: &mut [T],
         most: f32,
         back: fn(f32) -> T,
-        change: impl Fn(usize, [f32; 4]) -> [f32; 4],
+        mut change: impl FnMut(usize, [f32; 4]) -> [f32; 4],
     ) {
         for (index, pixel) in values.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             *pixel = change(index, pixel.map(|value| value.into() / most)).map(|value| back(value * most));

@@ -1,18 +1,20 @@
 //! Brings an image's values into bytes. A satellite's counts, and floats from 0 to 255, do not fill their type's range.
 
+use glam::Vec4;
 use image::{DynamicImage, ImageBuffer, Pixel, Primitive, Rgba, RgbaImage};
 use rayon::prelude::*;
 
-use super::Decoded;
+use super::decode::{Decoded, change_pixels};
 
 /// The pixels that levels are judged on.
 const MAX_PROBES: usize = 1 << 18;
-/// The share of values at each end that a stretch may clip: glints, cloud and bad pixels.
+/// The share of values at each end that a stretch always clips: glints and bad pixels.
 const CLIPPED_SHARE: f64 = 0.005;
-/// An image is stretched if its brightest values are under this share of its type's range. One with no place on a map
-/// is seldom a satellite's, and may be meant to be dark.
-const DARK_IF_PLACED: f32 = 0.5;
-const DARK_OTHERWISE: f32 = 0.125;
+/// A georeferenced image is stretched if its median is under this share of its type's range.
+const DARK_MEDIAN: f32 = 0.25;
+/// An image with no place is seldom a satellite's, and may be meant to be dark. It is stretched if its brightest values
+/// are under this share.
+const DARK_HIGHLIGHTS: f32 = 0.125;
 /// Where a stretch puts the median, in sRGB: about that of an aerial photograph.
 const MEDIAN_LEVEL: f32 = 0.4;
 
@@ -26,15 +28,25 @@ struct Levels {
 
 const AS_STORED: Levels = Levels { black: 0.0, white: 1.0, gamma: 1.0 };
 
+/// What is known of an image's values, besides themselves.
+#[derive(Clone, Copy)]
+struct Origin {
+    /// See [`Decoded::full_scale`].
+    full_scale: f32,
+    is_linear: bool,
+    is_placed: bool,
+}
+
 /// In sRGB, with an alpha that is 0 where there is no data. `is_placed` is whether the image is georeferenced.
 pub(super) fn colours(decoded: Decoded, is_placed: bool, notes: &mut Vec<String>) -> RgbaImage {
     let Decoded { pixels, full_scale, is_linear, .. } = decoded;
+    let origin = Origin { full_scale: full_scale as f32, is_linear, is_placed };
     let mut image = if pixels.as_flat_samples_u8().is_some() {
         pixels.into_rgba8()
     } else if pixels.as_flat_samples_u16().is_some() {
-        stretched(&pixels.into_rgba16(), (full_scale as f32, is_linear, is_placed), notes)
+        stretched(&pixels.into_rgba16(), origin, notes)
     } else {
-        stretched(&pixels.into_rgba32f(), (full_scale as f32, is_linear, is_placed), notes)
+        stretched(&pixels.into_rgba32f(), origin, notes)
     };
     // Some programs write 0 in an alpha channel that they do not use.
     if image.pixels().all(|pixel| pixel[3] == 0) && (!is_placed || image.pixels().any(|it| it != &image[(0, 0)])) {
@@ -46,12 +58,22 @@ pub(super) fn colours(decoded: Decoded, is_placed: bool, notes: &mut Vec<String>
 /// With the channels that the file has. A pixel with no data is 0 in each.
 pub(super) fn weights(decoded: Decoded, is_placed: bool, notes: &mut Vec<String>) -> DynamicImage {
     let Decoded { mut pixels, is_grey, has_alpha, full_scale, .. } = decoded;
-    if let DynamicImage::ImageRgba32F(floats) = &mut pixels
-        && full_scale == 1.0
-        && floats.iter().any(|&weight| weight > 2.0)
-    {
-        notes.push("its weights pass 1, so they are taken to run from 0 to 255".into());
-        floats.pixels_mut().flat_map(|pixel| &mut pixel.0[..3 + usize::from(has_alpha)]).for_each(|it| *it /= 255.0);
+    // A GIS burns a mask in as 1 or as 255, whatever the type of its raster.
+    if is_placed || pixels.as_flat_samples_f32().is_some() {
+        let mut most = Vec4::ZERO;
+        change_pixels(&mut pixels, |_, pixel| {
+            most = most.max(pixel.into());
+            pixel
+        });
+        let (most, full_scale) = (most * full_scale as f32, full_scale as f32);
+        let colour = most.truncate().max_element();
+        let white = if colour <= 2.0 && (colour <= 1.001 || full_scale == 1.0) { 1.0 } else { 255.0 };
+        if white != full_scale && colour > 0.0 && (colour <= 255.5 || full_scale == 1.0) {
+            notes.push(format!("its weights are taken to run from 0 to {white}"));
+            let gain = full_scale / white;
+            let gain = Vec4::splat(gain).with_w(if has_alpha && most.w <= white * 1.002 { gain } else { 1.0 });
+            change_pixels(&mut pixels, |_, pixel| (Vec4::from(pixel) * gain).into());
+        }
     }
     // GDAL adds an alpha band as a mask: opaque, or else clear over nothing. That is no layer's weight.
     let is_mask = |pixels: &RgbaImage| {
@@ -71,7 +93,7 @@ pub(super) fn weights(decoded: Decoded, is_placed: bool, notes: &mut Vec<String>
 
 fn stretched<T: Primitive + Into<f32> + Sync>(
     pixels: &ImageBuffer<Rgba<T>, Vec<T>>,
-    (full_scale, is_linear, is_placed): (f32, bool, bool),
+    origin @ Origin { is_linear, is_placed, .. }: Origin,
     notes: &mut Vec<String>,
 ) -> RgbaImage
 where
@@ -83,8 +105,7 @@ where
     let all = pixels.as_raw().as_chunks::<4>().0;
     let probes = all.iter().step_by(all.len().div_ceil(MAX_PROBES) | 1).map(fractions);
     let probes = probes.filter(|it| it[3] > 0.0 && !is_fill(&it[..3])).flat_map(|[rgb @ .., _]| rgb);
-    let (levels, is_stretched) =
-        choose_levels(probes.filter(|it| it.is_finite()).collect(), full_scale, is_linear, is_placed, notes);
+    let (levels, is_stretched) = choose_levels(probes.filter(|it| it.is_finite()).collect(), origin, notes);
 
     let level = |value: f32| {
         let share = ((value - levels.black) / (levels.white - levels.black)).clamp(0.0, 1.0);
@@ -107,9 +128,7 @@ where
 /// `values` are fractions of `full_scale`. It also returns whether the levels are fitted to them.
 fn choose_levels(
     mut values: Vec<f32>,
-    full_scale: f32,
-    is_linear: bool,
-    is_placed: bool,
+    Origin { full_scale, is_linear, is_placed }: Origin,
     notes: &mut Vec<String>,
 ) -> (Levels, bool) {
     values.sort_unstable_by(f32::total_cmp);
@@ -119,11 +138,15 @@ fn choose_levels(
         notes.push("its values are taken to run from 0 to 255".into());
         return (Levels { white: 255.0 / full_scale, ..AS_STORED }, false);
     }
-    let dark = if is_placed { DARK_IF_PLACED } else { DARK_OTHERWISE };
-    let fills_its_range = if is_linear { high < 32.0 } else { low > -0.05 && (dark..1.1).contains(&high) };
-    if fills_its_range || low == high {
+    let is_dark = if is_placed { median < DARK_MEDIAN } else { high < DARK_HIGHLIGHTS };
+    let fills_its_range = if is_linear { high < 32.0 } else { low > -0.05 && high < 1.1 && !is_dark };
+    let is_widened_bytes = full_scale == 65535.0 && values.iter().all(|it| (it * 65535.0).round() % 257.0 == 0.0);
+    if fills_its_range || is_widened_bytes || low == high {
         return (AS_STORED, false);
     }
+    // Cloud and snow lie far above the land's values. They clip, so that the land keeps its contrast.
+    let fence = at(0.9) + 1.5 * (at(0.9) - at(0.1));
+    let high = if fence > low { high.min(fence) } else { high };
     // A little under the darkest ground, so that forests and water keep their colour.
     let black = (low - 0.05 * (high - low)).max(if low < 0.0 { f32::MIN } else { 0.0 });
     let gamma = (MEDIAN_LEVEL.ln() / ((median - black) / (high - black)).ln()).abs().clamp(0.4, 1.0);

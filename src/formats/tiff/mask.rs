@@ -1,4 +1,5 @@
 //! GDAL's masks: a further image inside a TIFF, or a `.msk` file beside any raster. Both are 0 where there is no data.
+//! The gaps in a VRT make a mask too.
 
 use std::path::Path;
 
@@ -42,6 +43,11 @@ pub(in crate::formats) fn read(
     };
     if is_tiff && let Some(index) = find_inside(source, notes)? {
         return read(source, index).map(Some);
+    }
+    if let Some(covered) = &source.covered {
+        let (mask, ones) = (Sheet::new(region.size(), folder)?, vec![1; region.size().x as usize]);
+        let mut runs = covered.iter().filter_map(|it| it.intersection(region)).flat_map(|it| it.runs_in(region));
+        return runs.try_for_each(|run| mask.write_run(run.start, &ones[..run.len()])).map(|()| Some(mask));
     }
     let extension = format!("{}.msk", source.path.extension().unwrap_or_default().display());
     let beside =

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, UVec2};
 use image::DynamicImage;
 
@@ -58,10 +58,15 @@ impl Footprint<'_> {
                 let reprojection = Reprojection::new(terrain, Grid::new(place, outline.size, Span::EMPTY));
                 notes.extend(reprojection.remark(["the terrain", &name.to_string()]));
                 let miss = describe_miss(path, "does not lie on", &reprojection);
+                let advice = if reprojection.is_on_the_globe() {
+                    "to stretch it over the terrain anyway, save it as a plain PNG"
+                } else {
+                    "if the two are in different systems, put both in a common one, such as a UTM zone, with gdalwarp -t_srs"
+                };
                 fit = Fit::new(reprojection, samples, outline.size);
                 match fit {
                     None if self.is_lenient => notes.push(format!("{miss}; it is stretched over the terrain instead")),
-                    None => bail!("{miss}; to stretch it over the terrain anyway, save it as a plain PNG"),
+                    None => bail!("{miss}; {advice}"),
                     Some(_) => {}
                 }
             }
@@ -78,22 +83,9 @@ impl Footprint<'_> {
         Ok((image, fit))
     }
 
-    /// Fails unless a georeferenced image has data on the terrain, and notes if that `covers` only a share of it.
-    /// `elsewhere` says what the rest shows.
-    pub fn check_coverage(
-        &self,
-        path: &Path,
-        fit: &Fit,
-        has_data: bool,
-        (covers, elsewhere): (f64, &str),
-        notes: &mut Vec<String>,
-    ) -> Result<()> {
-        if !has_data && !self.is_lenient {
-            bail!(describe_miss(path, "has no data on", &fit.reprojection));
-        } else if covers < 0.995 {
-            let share = if covers < 0.01 { "less than 1%".into() } else { format!("{:.0}%", covers * 100.0) };
-            notes.push(format!("{} covers {share} of the terrain, and {elsewhere} elsewhere", path.display()));
-        }
+    /// Fails for a georeferenced image that has no data on the terrain, unless any image will do.
+    pub fn reject_empty(&self, path: &Path, fit: &Fit) -> Result<()> {
+        ensure!(self.is_lenient, describe_miss(path, "has no data on", &fit.reprojection));
         Ok(())
     }
 
@@ -167,4 +159,10 @@ fn bounds(low: DVec2, high: DVec2, map: impl Fn(DVec2) -> Option<DVec2>) -> Opti
 fn describe_miss(path: &Path, fault: &str, reprojection: &Reprojection) -> String {
     let [terrain, image] = reprojection.describe_extents();
     format!("{} {fault} the terrain: it spans {image}, and the terrain {terrain}", path.display())
+}
+
+/// The note for an image that covers only a share of the terrain. `elsewhere` says what the rest shows.
+pub(in crate::scene) fn remark_on_coverage(path: &Path, share: f64, elsewhere: &str) -> Option<String> {
+    let percent = if share < 0.01 { "less than 1%".into() } else { format!("{:.0}%", share * 100.0) };
+    (share < 0.995).then(|| format!("{} covers {percent} of the terrain, and {elsewhere} elsewhere", path.display()))
 }

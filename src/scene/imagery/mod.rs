@@ -14,7 +14,7 @@ use image::{GrayImage, RgbaImage};
 use super::ground::drape;
 use crate::formats::{Channels, MAX_TEXTURE_PIXELS};
 use crate::terrain::grid;
-pub(super) use fit::{Fit, Footprint};
+pub(super) use fit::{Fit, Footprint, remark_on_coverage};
 
 /// The longest side of a texture that every desktop GPU takes.
 const MAX_RESAMPLED_SIDE: f64 = 16384.0;
@@ -70,8 +70,10 @@ impl DrapedImage {
         let pixels = RgbaImage::from_raw(size.x, size.y, resampled.into_flattened()).context("it is too large")?;
         let draped = Self { pixels, corner, extent };
         if fit.is_georeferenced {
-            let has_data = || draped.pixels.pixels().any(|pixel| pixel[3] > 0);
-            footprint.check_coverage(path, &fit, has_data(), (draped.coverage(samples), "the layers show"), notes)?;
+            if draped.pixels.pixels().all(|pixel| pixel[3] == 0) {
+                footprint.reject_empty(path, &fit)?;
+            }
+            notes.extend(remark_on_coverage(path, draped.coverage(samples), "the layers show"));
         }
         Ok(draped)
     }

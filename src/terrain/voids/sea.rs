@@ -25,6 +25,8 @@ const LOW_SHORE: f32 = 10.0;
 const MAX_LOW_SHORE: f32 = 150.0;
 /// The share of the land that may lie under the water. Polders lower the water instead of being flooded by it.
 const FLOODED_SHARE: f64 = 0.01;
+/// With this share of its data at exactly 0, a survey stores sea that way.
+const STORED_SEA_SHARE: f64 = 0.02;
 /// The sea floor falls at this gradient, for so many samples from the shore.
 const SHELF_GRADIENT: f32 = 0.05;
 const SHELF_SAMPLES: u32 = 8;
@@ -37,22 +39,26 @@ pub struct OuterVoids {
     pub sea_level: Option<f32>,
 }
 
-/// Finds the outer voids among heights that are NaN, and replaces those that are sea with a sea floor. The heights have
-/// been multiplied by `exaggeration`.
-pub fn mark_outer_voids(heights: &Sheet, cell: DVec2, exaggeration: f32) -> Result<Option<OuterVoids>> {
+/// Finds the outer voids among heights that are NaN, and replaces those that are sea with a sea floor. `metre` is a true
+/// metre in the heights, which may be exaggerated. Heights with no unit have no sea level, and so no sea.
+pub fn mark_outer_voids(heights: &Sheet, cell: DVec2, metre: Option<f32>) -> Result<Option<OuterVoids>> {
     let Some(kinds) = outer::find(heights)? else { return Ok(None) };
-    let level = lowest_land(heights)?.min(0.0);
+    let data = sorted_sample(heights)?;
+    let level = data.get((data.len() as f64 * FLOODED_SHARE) as usize).map_or(0.0, |lowest| lowest.min(0.0));
     // Water has one level everywhere, so there can be no sea beside land that lies far below it.
-    if level < -LOW_SHORE * exaggeration {
+    let Some(metre) = metre.filter(|metre| level >= -LOW_SHORE * metre) else {
         return Ok(Some(OuterVoids { kinds, sea_level: None }));
-    }
+    };
+    // SRTM and others store their own sea as 0. A floor at that height joins it without a seam.
+    let zeros = data.iter().filter(|&&height| height == 0.0).count();
+    let gradient =
+        if level == 0.0 && zeros as f64 > STORED_SEA_SHARE * data.len() as f64 { 0.0 } else { SHELF_GRADIENT };
     let highest = (LOW_SHORE + cell.max_element() as f32 / 10.0).min(MAX_LOW_SHORE);
     let side = heights.size().max_element().div_ceil(COARSE_CELLS);
-    let is_low = |height: f32| (-LOW_SHORE * exaggeration..=highest * exaggeration).contains(&height);
+    let is_low = |height: f32| (-LOW_SHORE * metre..=highest * metre).contains(&height);
     let seaward = weigh_shores(heights, &kinds, side, is_low)?;
 
-    let (has_sea, depth_step) =
-        (Mutex::new(false), SHELF_GRADIENT * cell.max_element() as f32 * exaggeration.max(0.01));
+    let (has_sea, depth_step) = (Mutex::new(false), gradient * cell.max_element() as f32 * metre);
     in_blocks(heights.size(), BLOCK, |region| {
         let around = kinds.read(region.grown(SHELF_SAMPLES, heights.last()))?;
         // Most blocks lie wholly on one side, and need no interpolation.
@@ -74,13 +80,13 @@ pub fn mark_outer_voids(heights: &Sheet, cell: DVec2, exaggeration: f32) -> Resu
     Ok(Some(OuterVoids { kinds, sea_level: has_sea.into_inner().then_some(level) }))
 }
 
-/// The height that all but [`FLOODED_SHARE`] of the data lies above, from a sample of it.
-fn lowest_land(heights: &Sheet) -> Result<f32> {
+/// Some of the heights that are numbers, from all over the map, from low to high.
+fn sorted_sample(heights: &Sheet) -> Result<Vec<f32>> {
     let step = (heights.region().count() >> 18) | 1;
-    let mut land =
+    let mut data =
         heights.scan(|run| Vec::from_iter(run.iter().copied().step_by(step).filter(|it| !it.is_nan())))?.concat();
-    land.sort_unstable_by(f32::total_cmp);
-    Ok(land.get((land.len() as f64 * FLOODED_SHARE) as usize).copied().unwrap_or(0.0))
+    data.sort_unstable_by(f32::total_cmp);
+    Ok(data)
 }
 
 /// For each square of `side` samples, how much nearer it is to a coast than to an inland border. A coast has some

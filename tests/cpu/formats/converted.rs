@@ -36,7 +36,7 @@ fn each_format_opens_through_gdal_is_named_without_it_and_is_then_kept() {
         println!("{name}");
         folder.gdal(&format!("gdal_translate -q {options} a.tif {name}"));
         let refused = without_gdal(&folder, &format!("info {name}"));
-        assert!(!refused.stderr.contains("--raw-type"));
+        assert_eq!(refused.stderr.contains("--raw-type"), name == "g.raw");
         refused.fails(1, &[name, format, "gdal-bin"]);
         let info = Info::of(&folder, name);
         info.assert_heights(hill(SIZE, 120.0));
@@ -70,6 +70,18 @@ fn a_conversion_is_made_again_when_any_of_its_files_changes_and_a_source_is_no_o
     folder.run("info outer.vrt").fails(1, &["GDAL cannot read"]);
     std::fs::remove_file(folder.path("a.tif")).unwrap();
     folder.run("info outer.vrt").fails(1, &["a.tif", "not a file"]);
+}
+
+#[test]
+fn what_no_source_of_a_vrt_covers_is_a_void() {
+    let folder = with_survey();
+    folder.gdal("gdal_translate -q -srcwin 0 0 20 10 a.tif b.tif");
+    folder.gdal("gdal_translate -q -srcwin 20 10 17 11 a.tif c.tif");
+    folder.gdal("gdalbuildvrt -q gaps.vrt b.tif c.tif");
+    let heights = hill(SIZE, 120.0);
+    let at = |x: usize, y: usize| if (x < 20) == (y < 10) { heights[37 * y + x] } else { f32::NAN };
+    Info::of(&folder, "gaps.vrt").assert_heights((0..37 * 21).map(|index| at(index % 37, index / 37)));
+    Info::of(&folder, "gaps.vrt --crop 19,9,2,2").assert_heights([at(19, 9), at(20, 9), at(19, 10), at(20, 10)]);
 }
 
 #[test]

@@ -114,10 +114,10 @@ fn esri_grids_and_other_surveys_are_tiles_too() {
     std::fs::remove_file(folder.path("t/b.asc")).unwrap();
     Info::of(&folder, "t").assert_heights(expected());
 
-    // A folder that has GeoTIFFs is made of those.
-    folder.gdal("gdal_translate -q t/a.asc t/whole.tif");
-    let info = Info::of(&folder, "t");
-    assert!(info.size() == size && info.notes().contains("not a.asc and 2 more"), "{}", info.notes());
+    // The kind that most files have is taken.
+    folder.gdal("gdaldem hillshade -q t/a.asc t/hillshade.tif");
+    Info::of(&folder, "t").assert_heights(expected());
+    assert!(Info::of(&folder, "t").notes().contains("not hillshade.tif"));
 }
 
 #[test]
@@ -185,11 +185,11 @@ fn tiles_that_are_named_by_x_and_y_tell_their_overlap_and_order_by_their_edges()
         let flags = format!("t --height-scale 1 --flip-rows={is_south_first}");
         Info::of(&folder, &flags).assert_heights(grid::points(count * (size - overlap) + overlap).map(world));
 
-        image::RgbImage::new(9, 9).save(folder.path("t/colour_x0_y0.png")).unwrap();
+        folder.write("t/colour_x0_y0.tif", "never read");
         if pattern.to_lowercase().starts_with("height") {
-            assert!(Info::of(&folder, &flags).notes().contains("not colour_x0_y0.png"));
+            assert!(Info::of(&folder, &flags).notes().contains("not colour_x0_y0.tif"));
         } else {
-            folder.run("info t").fails(1, &["more than one set", "colour_*.png"]);
+            folder.run("info t").fails(1, &["more than one set", "colour_*.tif"]);
         }
     }
 }

@@ -7,7 +7,7 @@ use super::geotiff::{SIZE, UTM, translate};
 use super::{Info, hill};
 use crate::common::program::Folder;
 
-const WORLD_FILE: &str = "10\r\n0\r\n0\r\n-20,0\r\n500005\r\n5000410\r\n";
+const WORLD_FILE: &str = "10\r\n0\r\n0\r\n-20,0\r\n500005\r\n5000410\r\n0\r\n\x1a";
 const ENVI: &str = "ENVI\nsamples = 37\nlines   = 21\nbands = 1\ndata type = 12\nbyte order = 0\n\
                     map info = {UTM, 1.5, 1.5, 500005, 5000410,\n 10, 20, 10, North, WGS-84}\n";
 const ESRI: &str = "NROWS 21\nNCOLS 37\nNBITS 16\nBYTEORDER I\nULXMAP 500005\nULYMAP 5000410\nXDIM 10\nYDIM 20\n";
@@ -61,12 +61,14 @@ fn a_sidecar_that_is_broken_is_named_and_one_of_another_file_is_not_used() {
 }
 
 #[test]
-fn an_image_that_fills_16_bits_is_not_metres_for_having_a_world_file() {
+fn a_survey_that_is_stretched_to_fill_16_bits_is_not_metres() {
     let folder = Folder::new();
     translate(&folder, &hill(SIZE, 120.0), UTM);
-    folder.gdal("gdal_translate -q -ot UInt16 -scale 14 120 0 65535 a.tif a.png");
-    let info = Info::of(&folder, "a.png");
-    assert!(info.number("max") == 40.0 && info.notes().contains("no unit"));
+    for (name, format) in [("b.png", "PNG"), ("c.raw", "ENVI"), ("d.tif", "GTiff")] {
+        folder.gdal(&format!("gdal_translate -q -of {format} -ot UInt16 -scale 14 120 0 60000 a.tif {name}"));
+        let info = Info::of(&folder, name);
+        assert!(info.number("max") == 40.0 && info.notes().contains("no unit"), "{name}");
+    }
 }
 
 #[test]

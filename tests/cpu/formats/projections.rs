@@ -8,7 +8,7 @@ use super::Info;
 use crate::common::program::{Folder, Run};
 
 /// Each with a longitude and latitude where it is used, or is far from true to scale.
-const SYSTEMS: [(&str, [f64; 2]); 36] = [
+const SYSTEMS: [(&str, [f64; 2]); 38] = [
     ("EPSG:4087", [10.0, 60.0]),
     ("EPSG:3413", [-45.0, 60.0]),
     ("EPSG:3031", [0.0, -89.999]),
@@ -29,6 +29,8 @@ const SYSTEMS: [(&str, [f64; 2]); 36] = [
     ("EPSG:26710", [-122.0, 40.0]),
     ("EPSG:27572", [2.0, 47.0]),
     ("ESRI:54009", [20.0, 55.0]),
+    ("EPSG:7405", [-3.0, 54.0]),
+    ("ESRI:54003", [10.0, 60.0]),
     ("ESRI:54008", [5.0, 55.0]),
     ("ESRI:54030", [10.0, 52.0]),
     ("ESRI:102003", [-100.0, 48.0]),

@@ -141,6 +141,11 @@ fn a_large_void_at_the_border_is_sea_where_its_shore_is_low_and_is_cut_elsewhere
     let notes = Info::of(&folder, "a.asc").notes();
     assert!(["sea (", "cut out (", "holes ("].iter().all(|fate| notes.contains(fate)), "{notes}");
 
+    // With no unit, the lowest ground stands at 0, and that says nothing of the sea.
+    folder
+        .gdal("gdal_translate -q -ot UInt16 -b 1 -b mask --config GDAL_PAM_ENABLED NO -a_nodata none a.asc plain.png");
+    assert_eq!(kinds(&load(&folder, "plain.png", |_| {})), [Void::Outside, Void::Outside, Void::Hole].map(Some));
+
     // The water sinks below a polder, and does not flood it.
     write_country(&folder, -6.0, 1.0);
     let polder = load(&folder, "a.asc", |_| {});
