@@ -3,7 +3,7 @@
 use oreum::edit::{Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
 use oreum::scene::{Scene, SceneOptions, Weights};
-use oreum::terrain::grid;
+use oreum::terrain::{VoidCounts, grid};
 
 use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke, contents, scribble};
@@ -210,6 +210,17 @@ fn saves_of_every_version_open_whole() {
         scene
     });
     assert_eq!((mixed.view.light.azimuth, mixed.view.water, mixed.ground.tiling()[1]), (100.0, Some(470.0), 33.3));
+}
+
+#[test]
+fn a_save_with_a_sea_a_cut_border_and_a_placed_texture_opens_whole() {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved/coast-v2.toml");
+    let scene = Scene::load(&SceneOptions::default().with_input(&path).unwrap(), &mut Vec::new()).unwrap();
+    assert_eq!(scene.terrain.void_counts(), VoidCounts { holes: 11, sea: 305, outside: 434 });
+    assert_eq!((scene.view.water, scene.cuts_voids(), scene.ground.layers.len()), (Some(0.0), true, 2));
+    // The image starts 20 cells east and 6 south of the terrain's corner, and its third band is shown as red.
+    let image = scene.ground.image.unwrap();
+    assert!(image.corner.abs_diff_eq(DVec2::new(19.5, 5.5), 1e-6) && image.pixels[(1, 0)].0 == [200, 40, 60, 255]);
 }
 
 #[test]
