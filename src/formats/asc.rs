@@ -22,6 +22,7 @@ pub(super) fn read(source: &mut Source, size: UVec2) -> Result<Raster> {
     let (mut words, mut row) = (words_of(source), Vec::new());
     read_keys(&mut words)?;
     for y in 0..=target.region.last.y {
+        let wanted = if y < target.region.first.y { 0..0 } else { target.region.first.x..target.region.last.x + 1 };
         for x in 0..size.x {
             ensure!(
                 !words.word.is_empty(),
@@ -30,7 +31,7 @@ pub(super) fn read(source: &mut Source, size: UVec2) -> Result<Raster> {
                 size.x,
                 size.y
             );
-            row.push(if target.region.contains(UVec2::new(x, y)) { words.number()? as f32 } else { 0.0 });
+            row.push(if wanted.contains(&x) { words.number()? as f32 } else { 0.0 });
             words.advance()?;
         }
         target.write_row(y, &row)?;

@@ -43,6 +43,7 @@ impl PixelDecoder {
     }
 
     /// Takes grey, grey and alpha, RGB or RGBA.
+    // It runs for every pixel, and as a call it makes a PNG load a third slower.
     #[inline(always)]
     pub fn value(&self, channels: &[f64]) -> Result<f32> {
         let color = match *channels {

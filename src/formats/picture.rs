@@ -8,6 +8,7 @@ use glam::UVec2;
 use image::codecs::pnm::PnmDecoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+use rayon::prelude::*;
 
 use super::encoding::PixelDecoder;
 use super::geo::Metadata;
@@ -61,14 +62,18 @@ pub(super) fn read(
     let pixels = if matches!(format, ImageFormat::Jpeg | ImageFormat::WebP) { pixels.lossy() } else { pixels };
     let mut values = allocate_values(size)?;
     let (bytes, wide) = (picture.as_bytes(), picture.as_flat_samples_u16());
-    for (index, value) in values.iter_mut().enumerate() {
-        let mut channels = [0.0; 4];
-        for (channel, at) in channels[..channel_count].iter_mut().zip(index * channel_count..) {
-            let sample = wide.as_ref().map_or_else(|| bytes[at].into(), |wide| f64::from(wide.samples[at]));
-            *channel = if most == type_most { sample } else { (sample * most / type_most).round() };
+    let convert_row = |(y, row): (usize, &mut [f32])| {
+        for (index, value) in (y * row.len()..).zip(row) {
+            let mut channels = [0.0; 4];
+            for (channel, at) in channels[..channel_count].iter_mut().zip(index * channel_count..) {
+                let sample = wide.as_ref().map_or_else(|| bytes[at].into(), |wide| f64::from(wide.samples[at]));
+                *channel = if most == type_most { sample } else { (sample * most / type_most).round() };
+            }
+            *value = pixels.value(&channels[..channel_count])?;
         }
-        *value = pixels.value(&channels[..channel_count])?;
-    }
+        anyhow::Ok(())
+    };
+    values.par_chunks_mut(size.x as usize).enumerate().try_for_each(convert_row)?;
     let raster = pixels.finish(source.wanted_part(size, values)?, (source.path, size), notes)?;
     Ok(Raster { has_alpha: picture.color().has_alpha(), ..raster })
 }

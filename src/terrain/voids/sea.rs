@@ -22,6 +22,9 @@ const SHORE_REACH: f32 = 3.0;
 const MIN_LOW_SHARE: f32 = 0.1;
 /// In metres: how far from 0 a low shore may lie. A coarse cell reaches inland, so it may be a tenth of its width higher.
 const LOW_SHORE: f32 = 10.0;
+/// The shore of high mountains is steep, so it may also lie at this share of the height that 99% of the land is under.
+const LOW_SHORE_SHARE: f32 = 0.04;
+/// In metres: no shore above this is low.
 const MAX_LOW_SHORE: f32 = 150.0;
 /// The share of the land that may lie under the water. Polders lower the water instead of being flooded by it.
 const FLOODED_SHARE: f64 = 0.01;
@@ -53,9 +56,10 @@ pub fn mark_outer_voids(heights: &Sheet, cell: DVec2, metre: Option<f32>) -> Res
     let zeros = data.iter().filter(|&&height| height == 0.0).count();
     let gradient =
         if level == 0.0 && zeros as f64 > STORED_SEA_SHARE * data.len() as f64 { 0.0 } else { SHELF_GRADIENT };
-    let highest = (LOW_SHORE + cell.max_element() as f32 / 10.0).min(MAX_LOW_SHORE);
+    let highland = data.get(data.len() * 99 / 100).copied().unwrap_or(0.0);
+    let highest = ((LOW_SHORE + cell.max_element() as f32 / 10.0) * metre).max(LOW_SHORE_SHARE * highland);
     let side = heights.size().max_element().div_ceil(COARSE_CELLS);
-    let is_low = |height: f32| (-LOW_SHORE * metre..=highest * metre).contains(&height);
+    let is_low = |height: f32| (-LOW_SHORE * metre..=highest.min(MAX_LOW_SHORE * metre)).contains(&height);
     let seaward = weigh_shores(heights, &kinds, side, is_low)?;
 
     let (has_sea, depth_step) = (Mutex::new(false), gradient * cell.max_element() as f32 * metre);
