@@ -20,7 +20,7 @@ use crate::progress::Progress;
 use crate::terrain::{Georeference, Region};
 
 /// Each format's extensions, its name, and the GDAL drivers that may open it.
-const FORMATS: [(&[&str], &str, &[&str]); 13] = [
+const FORMATS: [(&[&str], &str, &[&str]); 12] = [
     (&["vrt"], "a GDAL virtual raster (VRT)", &["VRT"]),
     (&["bil", "bip", "bsq"], "an ESRI BIL or ENVI raster", WITH_HDR),
     (&["flt"], "an ESRI float grid (FLT)", WITH_HDR),
@@ -32,7 +32,6 @@ const FORMATS: [(&[&str], &str, &[&str]); 13] = [
     (&["dem"], "a USGS DEM or GTOPO30 tile", &["USGSDEM", "EHdr", "ENVI"]),
     (&["adf"], "an ArcInfo binary grid", &["AIG"]),
     (&["bt"], "a VTP binary terrain", &["BT"]),
-    (&["ter"], "a Terragen or Leveller terrain", &["Terragen", "Leveller"]),
     (&["jp2"], "a JPEG 2000 image", &["JP2OpenJPEG"]),
 ];
 const WITH_HDR: &[&str] = &["ENVI", "EHdr"];
@@ -196,7 +195,9 @@ fn run(command: &mut Command, NeedsGdal { format, .. }: &NeedsGdal) -> Result<St
     })?;
     // GDAL goes on after some errors, such as a VRT's source that is damaged, and leaves zeros for what it lost.
     let complaints = String::from_utf8_lossy(&output.stderr);
-    let first_error = complaints.lines().find_map(|line| Some(line.strip_prefix("ERROR ")?.split_once(": ")?.1));
+    let mut errors = complaints.lines().filter_map(|line| Some(line.strip_prefix("ERROR ")?.split_once(": ")?.1));
+    // Its projection library complains of every system that is not on the globe, and no sample is lost by that.
+    let first_error = errors.find(|error| !(error.starts_with("PROJ: ") && output.status.success()));
     match first_error {
         Some(error) => bail!("GDAL cannot read it as {format}: {error}"),
         None if !output.status.success() => bail!("GDAL cannot read it as {format} ({})", output.status),

@@ -32,6 +32,7 @@ fn each_format_opens_through_gdal_is_named_without_it_and_is_then_kept() {
         ("k.grd", "-of GS7BG", "Surfer"),
         ("l.jp2", "-ot UInt16 -co REVERSIBLE=YES -co QUALITY=100", "JPEG 2000"),
         ("m.bt", "", "VTP"),
+        ("o.dat", r#"-of ENVI -a_srs LOCAL_CS["site",UNIT["metre",1]]"#, "ENVI"),
     ] {
         println!("{name}");
         folder.gdal(&format!("gdal_translate -q {options} a.tif {name}"));
