@@ -102,15 +102,30 @@ fn a_path_from_outside_the_crate_passes_the_benchmark_s_proof() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn each_example_opens_a_window() {
-    let desktop = crate::window::desktop::Desktop::new();
-    for (example, flags) in [
-        ("01_grid", ""),
-        ("02_strip", ""),
-        ("03_heightmap", ""),
-        ("04_splatting", ""),
-        ("05_draw_path", "--path pulled --grid 9x9 --size 64x64"),
+fn each_example_shows_in_a_window_what_it_writes_to_a_file() {
+    use crate::window::desktop::{Desktop, Process, wait_for};
+
+    let desktop = Desktop::new();
+    for (example, command, flags) in [
+        ("01_grid", "", ""),
+        ("02_strip", "", ""),
+        ("03_heightmap", "", ""),
+        ("04_splatting", "", ""),
+        ("05_draw_path", "render", "--path pulled --grid 9x9 --size 800x540"),
     ] {
-        Run::of(&mut desktop.command_of(&EXAMPLES.join(example), &format!("{flags} --frames 4"))).succeeds();
+        let program = EXAMPLES.join(example);
+        Run::of(&mut desktop.command_of(&program, &format!("{command} {flags} -o out.png"))).succeeds();
+        Run::of(&mut desktop.command_of(&program, &format!("{flags} --frames 4"))).succeeds();
+        let expected = image::open(desktop.folder.path("out.png")).unwrap().into_rgb8();
+
+        // The screen is narrower than the window. Two of the examples turn, so only their middle keeps its look.
+        let turns = ["03_heightmap", "04_splatting"].contains(&example);
+        let is_shown = |screen: &RgbImage| match turns {
+            true => (440..520).all(|x| screen[(x, 300)].0 != [0; 3] && screen[(x, 20)].0 == [0; 3]),
+            false => screen.enumerate_pixels().all(|(x, y, pixel)| *pixel == expected[(x, y)]),
+        };
+        wait_for("an empty screen", || desktop.screen(800, 540).iter().all(|&byte| byte == 0).then_some(()));
+        let _process = Process::start(&mut desktop.command_of(&program, &format!("{flags} --frames 1000000")));
+        wait_for(example, || is_shown(&desktop.screen(800, 540)).then_some(()));
     }
 }

@@ -75,7 +75,7 @@ fn the_weights_of_a_pick_are_those_that_the_shader_draws() {
         let colors: Vec<_> = colors.collect();
         let worst = colors.iter().map(|(expected, drawn)| (expected - drawn).abs().max_element()).fold(0.0, f32::max);
         let spread = colors.iter().map(|(expected, _)| expected.distance(colors[0].0)).fold(0.0, f32::max);
-        assert!(colors.len() > 300 && worst < 0.1 && spread > 0.7, "{name}: {worst} {spread}");
+        assert!(colors.len() > 300 && worst < 0.05 && spread > 0.7, "{name}: {worst} {spread}");
     }
 }
 

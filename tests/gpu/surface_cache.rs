@@ -83,6 +83,27 @@ fn it_looks_as_direct_splatting_does_from_orbit_and_from_the_ground() {
     });
 }
 
+/// Smooth colours on smooth ground leave a filter nothing to differ by, so a seam between pages or levels shows.
+#[test]
+fn no_pixel_of_smooth_ground_differs_from_direct_splatting() {
+    let rolling = |at: UVec2| 60.0 * ((at.x as f32 / 70.0).sin() + (at.y as f32 / 45.0).cos());
+    let mut scene = scene_on(Heightmap::from_fn(UVec2::new(700, 600), DVec2::new(4.0, 5.0), rolling).unwrap(), None);
+    scene.ground.layers = vec![layer(waves(), Cover::Base)];
+    (scene.view.size, scene.view.drawing.pixel_error, scene.view.light.elevation) = (UVec2::new(480, 300), 0.2, 50.0);
+    // Over the corner of four tiles, at a slant, so that the picture spans several levels.
+    let target = scene.terrain.position(UVec2::splat(256));
+    for height in [3.0, 70.0, 700.0] {
+        scene.ground.layers[0].tiling = 1.5 * height;
+        scene.view.camera = Camera { eye: target + height * DVec3::new(-0.3, 1.0, -0.4), target, fov: 50.0 };
+        on_device(|device| {
+            let mut stage = Stage::new(device, &scene);
+            let ((cached, counts), (direct, _)) = (stage.cached(&scene.view), stage.draw(&scene.view, false));
+            let most = cached.iter().zip(direct.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+            assert!(most <= 3 && counts.wanted > 100, "{most} from {height} m, with {counts:?}");
+        });
+    }
+}
+
 #[test]
 fn a_tiled_and_a_draped_image_lie_where_they_do_without_it_also_far_from_the_corner() {
     let mut scene = overhead(|_| 0.0);
