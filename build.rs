@@ -1,6 +1,7 @@
 //! Compiles every shader under `shaders/` from GLSL to SPIR-V, and writes a Rust constant for each.
 //!
 //! `shaders/paths/grid.vert` becomes `PATHS_GRID_VERT` in `render::shaders`. A warning fails the build.
+//! The numbers in `shaders/include/constants.glsl` become `crate::constants`.
 
 #[path = "src/render/glsl.rs"]
 mod glsl;
@@ -38,5 +39,18 @@ fn compile_all() -> Result<()> {
         "/// The name and text of every shader and include, so that a shader of your own can include them."
     )?;
     writeln!(code, "pub static SOURCES: &[(&str, &str)] = &{:?};", Vec::from_iter(&sources))?;
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("shaders.rs"), code)?)
+    let folder = env::var("OUT_DIR")?;
+    fs::write(Path::new(&folder).join("constants.rs"), shared_constants(&sources["shaders/include/constants.glsl"])?)?;
+    Ok(fs::write(Path::new(&folder).join("shaders.rs"), code)?)
+}
+
+/// Each line `const uint A = 1, B = A + 1;` becomes Rust constants. The layout tests get a list of them too.
+fn shared_constants(glsl: &str) -> Result<String> {
+    let (mut code, mut names) = (String::new(), String::new());
+    let declarations = glsl.lines().filter_map(|line| line.strip_prefix("const uint ")?.split(';').next());
+    for (name, value) in declarations.flat_map(|list| list.split(", ")).filter_map(|item| item.split_once(" = ")) {
+        writeln!(code, "pub const {name}: u32 = {value};")?;
+        write!(names, "({name:?}, {name}),")?;
+    }
+    Ok(code + &format!("#[cfg(test)]\npub const ALL: &[(&str, u32)] = &[{names}];"))
 }

@@ -1,7 +1,7 @@
 // The cut side of the block: beds of rock under a line of soil, and the water above them.
 #version 460
-#include "film.glsl"
-#include "water.glsl"
+#include "light/tone_mapping.glsl"
+#include "light/water.glsl"
 
 layout(location = 0) in vec3 inFromEye;
 layout(location = 1) in vec3 inPlace;
@@ -23,7 +23,7 @@ void main() {
         vec3 water = mix(2.0 * DEEP_WATER, vec3(0.04, 0.16, 0.2), exp(-120.0 * max(frame.waterLevel - height, 0.0) / unit));
         albedo = mix(albedo, water, ground < frame.waterLevel ? 1.0 - smoothstep(-edge - 1e-9, edge, deep) : 0.0);
     }
-    outColor = develop(throughHaze(albedo * diffuseLight(inNormal, 1.0, 0.7), inFromEye));
+    outColor = toTarget(throughHaze(albedo * diffuseLight(inNormal, 1.0, 0.7), inFromEye));
     // Where the ground dips under the water between two vertices, the top edge passes over both.
     if (HAS_WATER && height > max(ground, frame.waterLevel) + edge * unit) {
         discard;

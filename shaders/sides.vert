@@ -1,4 +1,4 @@
-// A corner of one of the block's sides: `SideVertex` in src/render/sides.rs.
+// A corner of one of the block's sides: `SideVertex` in src/render/passes/sides.rs.
 #version 460
 #include "frame.glsl"
 
@@ -13,8 +13,8 @@ layout(location = 2) flat out vec3 outNormal;
 invariant gl_Position;
 
 void main() {
-    float height = inKind >= 16 ? frame.blockBase : max(inGround, frame.waterLevel);
-    vec4 side = vec4(notEqual(inKind & uvec4(1, 2, 4, 8), uvec4(0)));
+    float height = inKind >= AT_FOOT ? frame.blockBase : max(inGround, frame.waterLevel);
+    vec4 side = vec4(notEqual(inKind & uvec4(NORTH, WEST, SOUTH, EAST), uvec4(0)));
     outFromEye = sampleFromEye(inSample, height);
     outPlace = vec3(dot(vec2(inSample), frame.cellSize), height, inGround);
     outNormal = vec3(side.w - side.y, 0.0, side.z - side.x);

@@ -1,7 +1,6 @@
 // Shades the terrain and its water as they are drawn, for every draw path: direct splatting, and the debug views.
 #version 460
-#include "appearance.glsl"
-#include "color.glsl"
+#include "light/appearance.glsl"
 
 layout(location = 0) in vec3 inFromEye;
 layout(location = 1) flat in uint inLevel;
@@ -23,24 +22,24 @@ vec3 faceNormal() {
 
 vec4 shade() {
     if (SHADING == FLAT) {
-        return develop((WIREFRAME ? 0.03 : 0.25) * diffuseLight(faceNormal(), 1.0, 1.0));
+        return toTarget((WIREFRAME ? 0.03 : 0.25) * diffuseLight(faceNormal(), 1.0, 1.0));
     }
     GroundPoint point = underPixel(inFromEye, dFdx(inFromEye), dFdy(inFromEye));
     if (SHADING == NORMALS) {
         // The target encodes what it is given, so this leaves the plain values in the picture.
-        return vec4(fromSrgb(point.normal * 0.5 + 0.5), 1.0);
+        return encode(fromSrgb(point.normal * 0.5 + 0.5));
     } else if (SHADING == LOD) {
-        return develop(mix(falseColor(inLevel), vec3(0.5), 0.25) * 0.5 * diffuseLight(point.normal, 1.0, 1.0));
+        return toTarget(mix(falseColor(inLevel), vec3(0.5), 0.25) * 0.5 * diffuseLight(point.normal, 1.0, 1.0));
     } else if (SHADING == WEIGHTS) {
         float weights[MAX_LAYERS] = layerWeights(point);
         vec3 color = vec3(0.0);
         for (uint i = 0; i < LAYER_COUNT; i++) {
             color += weights[i] * falseColor(i);
         }
-        return vec4(fromSrgb(color), 1.0);
+        return encode(fromSrgb(color));
     }
     Flooding water = floodingAt(inFromEye);
-    return appearance(litUnder(water, point), water, inFromEye);
+    return toTarget(appearance(litUnder(water, point), water, inFromEye));
 }
 
 void main() {

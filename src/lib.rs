@@ -10,7 +10,6 @@
 //! | [`formats`] | Files to heights, and back |
 //! | [`scene`] | What to draw: terrain, ground layers, camera and light |
 //! | [`edit`] | Brushes, undo and saving |
-//! | [`stream`] | Tiles from disk, for terrain that is larger than memory |
 //! | [`cache`] | Those tiles, and converted files, kept between runs |
 //! | [`generate`] | Terrain and materials from a seed |
 //! | [`render`] | A scene on the GPU, and the draw paths |
@@ -20,6 +19,7 @@
 pub mod bench;
 pub mod cache;
 pub mod cli;
+mod constants;
 pub mod edit;
 pub mod formats;
 pub mod generate;
@@ -30,7 +30,6 @@ mod progress;
 pub mod render;
 pub mod scene;
 mod srgb;
-pub mod stream;
 pub mod terrain;
 mod values;
 pub mod viewer;

@@ -54,7 +54,7 @@ fn main() -> Result<()> {
         for _ in 0..ROUNDS {
             maps.iter_mut().zip(&mut costs).try_for_each(|(map, costs)| map.stroke(tool, costs))?;
         }
-        let heightmap_bytes = size_of_val(maps[1].document.scene.terrain.heights()) as f64;
+        let heightmap_bytes = size_of_val(&*maps[1].document.scene.terrain.heights()) as f64;
         let [small, large] = costs.map(|Costs { steps, ends }| [steps, ends].map(|pair| pair.map(median)));
         for ((what, [small_time, _]), [time, bytes]) in ["step", "end"].into_iter().zip(small).zip(large) {
             let (ratio, share) = (time / small_time, 100.0 * bytes / heightmap_bytes);

@@ -86,7 +86,7 @@ fn main() -> Result<()> {
     let (flags, device) = (Flags::parse(), OpenOptions::default().open()?);
     let mut large = Flier::new(&device, flags.scene.clone().with_input(&flags.large)?)?;
     let (fast, low) = (large.route(FAST_SPEED, flags.frames), large.route(LOW_SPEED, 100));
-    large.scene.stream.as_ref().context("the large map is not streamed")?.stop_waiting();
+    large.scene.terrain.stream().context("the large map is not streamed")?.stop_waiting();
 
     large.start_at(&fast[0])?;
     let (mut times, mut bounds, mut memory) = (Vec::new(), Vec::new(), Vec::new());

@@ -1,8 +1,8 @@
 // Step 3: each page that is wanted and has no slot takes a spare one, and is listed to be filled.
 #version 460
-#include "page_pool.glsl"
+#include "cache/page_pool.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(local_size_x = CLAIM_GROUP_SIDE, local_size_y = CLAIM_GROUP_SIDE) in;
 
 void main() {
     uvec2 inWindow = gl_GlobalInvocationID.xy;

@@ -1,14 +1,14 @@
 // Step 4: blends and lights the texels of the new pages, with the very functions that shade a pixel directly.
 #version 460
-#include "page_pool.glsl"
-#include "scatter.glsl"
-#include "surface.glsl"
+#include "cache/page_pool.glsl"
+#include "light/dither.glsl"
+#include "light/surface.glsl"
 
-// Nine workgroups make a page, since a device need not run more than 128 invocations in one.
-layout(local_size_x = 128) in;
+// Several workgroups make a page.
+layout(local_size_x = FILL_GROUP_SIZE) in;
 
-layout(set = 1, binding = 4, rgba8) uniform writeonly image2D lightPages;
-layout(set = 1, binding = 5, rgba8) uniform writeonly image2D finishPages;
+layout(set = 1, binding = LIGHT_PAGES_BINDING, rgba8) uniform writeonly image2D lightPages;
+layout(set = 1, binding = NORMAL_ROUGHNESS_PAGES_BINDING, rgba8) uniform writeonly image2D normalRoughnessPages;
 
 // Maps are read as for a smaller texel, since they will be filtered once more on their way to the picture.
 const float SHARPENING = 0.75;
@@ -38,11 +38,11 @@ void main() {
 
     ivec2 inPool = ivec2(firstTexel(index) + texel);
     // Neighbouring pages must agree on their border, so the pattern repeats with them.
-    float noise = DITHER ? (scatter(vec2(texel % PAGE_CELLS)) - 0.5) / 255.0 : 0.0;
+    float noise = DITHER ? (ditherNoise(vec2(texel % PAGE_CELLS)) - 0.5) / 255.0 : 0.0;
     imageStore(lightPages, inPool, vec4(packLight(max(surface.diffuse, 0.0)) + noise, surface.sun));
     if (SPECULAR) {
-        // The normal is put on an octahedron, where two bytes hold it evenly well.
-        vec2 lean = surface.normal.xz / dot(abs(surface.normal), vec3(1.0));
-        imageStore(finishPages, inPool, vec4((128.0 + 127.0 * lean) / 255.0, surface.roughness, surface.specular));
+        // An octahedral normal, which two bytes hold evenly well in all directions.
+        vec2 octahedral = surface.normal.xz / dot(abs(surface.normal), vec3(1.0));
+        imageStore(normalRoughnessPages, inPool, vec4((128.0 + 127.0 * octahedral) / 255.0, surface.roughness, surface.specular));
     }
 }

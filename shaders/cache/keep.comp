@@ -1,6 +1,6 @@
 // Step 2: a slot whose page is wanted, and still true, enters itself in the table. The others are spare.
 #version 460
-#include "page_pool.glsl"
+#include "cache/page_pool.glsl"
 
 layout(local_size_x = POOL_COLUMNS) in;
 

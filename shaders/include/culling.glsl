@@ -1,4 +1,4 @@
-// Frustum culling on the GPU: `Candidate` in src/render/paths/candidates.rs.
+// Frustum culling on the GPU: `Candidate` in src/render/passes/select.rs.
 #ifndef CULLING_GLSL
 #define CULLING_GLSL
 #include "frame.glsl"
@@ -8,6 +8,10 @@ struct Candidate {
     Patch part;
     vec3 low; // a box around it, relative to the eye
     vec3 high;
+};
+
+layout(set = 1, binding = CANDIDATES_BINDING) readonly buffer Candidates {
+    Candidate candidates[];
 };
 
 // False only if the box is wholly outside one of the frustum's sides.

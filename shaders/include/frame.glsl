@@ -1,11 +1,12 @@
-// The camera, the light and the air: `FrameUniforms` in src/render/frame_uniforms.rs.
+// The camera, the light and the air: `FrameUniforms` in src/render/frame/uniforms.rs.
 #ifndef FRAME_GLSL
 #define FRAME_GLSL
+#include "constants.glsl"
 
-// For the surface cache: `PageWindow` in src/render/surface_cache/window.rs.
+// For the surface cache: `PageWindow` in src/render/passes/surface_cache/window.rs.
 struct Pages {
     vec3 firstRay; // through the picture's corner, at a depth of 1 m
-    float nearPlane;
+    float depthScale; // the depth buffer holds depthOffset + depthScale / metres
     vec3 rayStepX;    // from pixel to pixel
     float leastWidth; // of a pixel at that depth, in metres
     vec3 rayStepY;
@@ -17,21 +18,23 @@ struct Pages {
     ivec2 windowFirst;
     uvec2 windowSize;
     uint sampleLevel; // the level whose texels are the samples
+    float depthOffset;
 };
 
-layout(set = 0, binding = 0) uniform Frame {
+layout(set = 0, binding = FRAME_BINDING) uniform Frame {
     mat4 viewProjection; // of points relative to the eye
     vec3 originFromEye;  // the origin is the map's nearest point to the eye, rounded to a sample
     float originHeight;
     ivec2 originSample;
     vec2 cellSize;
-    vec3 rayForward; // a pixel's ray is rayForward + x rayRight + y rayDown, for x and y from -1 to 1
+    vec3 forward;   // the axis that depth is measured along
+    vec3 rayCentre; // a pixel's ray is rayCentre + x rayRight + y rayDown, for x and y from -1 to 1
     vec3 rayRight;
     vec3 rayDown;
     vec3 toSun;
     vec3 sunColor;
     vec3 ambient; // these four are `Sky` in src/scene/sky.rs
-    vec3 ambientLean;
+    vec3 ambientGradient;
     vec3 bounce;
     vec3 hazeColors[3];
     vec2 sunBearing;

@@ -5,13 +5,8 @@
 #include "culling.glsl"
 #include "patch.glsl"
 
-const uint MESHLETS_PER_TASK = 32;
-const uint MESHLET_CELLS = PATCH_SIZE < 8 ? PATCH_SIZE : 8;
+const uint MESHLET_CELLS = PATCH_SIZE < MAX_MESHLET_CELLS ? PATCH_SIZE : MAX_MESHLET_CELLS;
 const uint MESHLETS_ACROSS = PATCH_SIZE / MESHLET_CELLS;
-
-layout(set = 1, binding = 0) readonly buffer Candidates {
-    Candidate candidates[];
-};
 
 struct Survivors {
     uint meshlets[MESHLETS_PER_TASK];

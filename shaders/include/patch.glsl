@@ -1,12 +1,10 @@
-// Where a patch's vertices stand. `Patch::sample` in src/terrain/patch.rs explains the stitching.
+// Where a patch's vertices stand. `Patch::sample` in src/terrain/lod/patch.rs explains the stitching.
 #ifndef PATCH_GLSL
 #define PATCH_GLSL
-#include "effects.glsl"
+#include "variant.glsl"
 #include "frame.glsl"
 #include "patch_struct.glsl"
-#include "residency.glsl"
-
-const uint NORTH = 1, WEST = 2, SOUTH = 4, EAST = 8;
+#include "tiles/residency.glsl"
 
 uvec2 patchSample(Patch part, uvec2 vertex) {
     bvec4 isStitched = notEqual(part.stitch & uvec4(NORTH, WEST, SOUTH, EAST), uvec4(0));

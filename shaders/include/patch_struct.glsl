@@ -1,4 +1,4 @@
-// A patch of the level-of-detail surface: `Patch` in src/terrain/patch.rs.
+// A patch of the level-of-detail surface: `Patch` in src/terrain/lod/patch.rs.
 #ifndef PATCH_STRUCT_GLSL
 #define PATCH_STRUCT_GLSL
 

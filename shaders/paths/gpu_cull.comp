@@ -2,8 +2,10 @@
 #version 460
 #include "culling.glsl"
 
-layout(local_size_x = 64) in;
-layout(constant_id = 0) const uint INDEX_COUNT = 0;
+layout(local_size_x = CULL_GROUP_SIZE) in;
+layout(push_constant) uniform Pushed {
+    uint indexCount; // of the patch mesh
+};
 
 struct IndexedDraw {
     uint indexCount;
@@ -13,13 +15,10 @@ struct IndexedDraw {
     uint firstInstance;
 };
 
-layout(set = 0, binding = 1) readonly buffer Candidates {
-    Candidate candidates[];
-};
-layout(set = 0, binding = 2) writeonly buffer Draws {
+layout(set = 1, binding = DRAWS_BINDING) writeonly buffer Draws {
     IndexedDraw draws[];
 };
-layout(set = 0, binding = 3) buffer Count {
+layout(set = 1, binding = COUNT_BINDING) buffer Count {
     uint drawCount;
 };
 
@@ -27,6 +26,6 @@ void main() {
     uint index = gl_GlobalInvocationID.x;
     // The candidates come from near to far, and the atomic keeps that order only roughly.
     if (index < candidates.length() && maySee(candidates[index].low, candidates[index].high)) {
-        draws[atomicAdd(drawCount, 1)] = IndexedDraw(INDEX_COUNT, 1, 0, 0, index);
+        draws[atomicAdd(drawCount, 1)] = IndexedDraw(indexCount, 1, 0, 0, index);
     }
 }

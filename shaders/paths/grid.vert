@@ -1,4 +1,4 @@
-// For paths that keep every sample in a vertex buffer: `GridVertex` in src/render/paths/grid_mesh.rs.
+// For paths that keep every sample in a vertex buffer: `GridVertex` in src/render/paths/shared/grid_mesh.rs.
 #version 460
 #include "vertex.glsl"
 

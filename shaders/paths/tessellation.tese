@@ -1,16 +1,14 @@
 // Stands each generated vertex on its sample. The factors are powers of two, so there always is one.
 #version 460
-#include "tile_table.glsl"
+#include "tiles/pyramid.glsl"
 #include "vertex.glsl"
 
 // Vulkan's domain has v running down, as rows do.
 layout(quads, equal_spacing, ccw) in;
 
-const float BLOCK_CELLS = 64.0;
-
 layout(location = 0) in uvec2 inOrigin[];
 
 void main() {
-    uvec2 at = min(inOrigin[0] + uvec2(round(gl_TessCoord.xy * BLOCK_CELLS)), tiles.lastSample);
-    emitVertex(sampleFromEye(at, heightAt(at)), findMSB(uint(BLOCK_CELLS / gl_TessLevelInner[0])));
+    uvec2 at = min(inOrigin[0] + uvec2(round(gl_TessCoord.xy * float(BLOCK_CELLS))), tiles.lastSample);
+    emitVertex(sampleFromEye(at, heightAt(at)), findMSB(uint(float(BLOCK_CELLS) / gl_TessLevelInner[0])));
 }

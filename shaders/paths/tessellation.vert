@@ -1,4 +1,4 @@
-// Passes a block on as a patch of one vertex: `Block` in src/terrain/blocks.rs.
+// Passes a block on as a patch of one vertex: `Block` in src/terrain/lod/blocks.rs.
 #version 460
 
 layout(location = 0) in uvec2 inOrigin;

@@ -162,7 +162,7 @@ impl Run<'_> {
 
     fn references(&mut self, warnings: &mut Vec<String>) -> Result<Vec<References>> {
         let cannot = "the pictures cannot be proved";
-        let full_path = self.scene.stream.is_none().then(|| self.prepare(BUILT_IN, FULL_REFERENCE));
+        let full_path = self.scene.terrain.stream().is_none().then(|| self.prepare(BUILT_IN, FULL_REFERENCE));
         let mut full_path = full_path.transpose().context(cannot)?;
         let mut lod_path = self.prepare(BUILT_IN, LOD_REFERENCE).context(cannot)?;
         let frames: &[u32] = if self.options.motion == Motion::Still { &[0] } else { &[0, SECOND_PROOF_FRAME] };
@@ -189,7 +189,7 @@ impl Run<'_> {
             let prove = |picture, bound| Proof::of_surface(picture, &full, &self.scene.terrain, bound, false);
             let (full_proof, lod_proof) =
                 (full_path.as_ref().map(|_| prove(&full, 0.0)).unwrap_or_default(), prove(&lod, bound));
-            self.scene.check()?;
+            self.scene.terrain.check()?;
             Ok(References { view, full: (full, full_proof), lod: (lod, lod_proof) })
         });
         references.collect()
@@ -212,7 +212,7 @@ impl Run<'_> {
                     (Proof::of_surface(&picture, &full.0, &self.scene.terrain, bound, true), (&full.0, FULL_REFERENCE))
                 }
             };
-            if entry.path == LOD_REFERENCE && self.scene.stream.is_none() {
+            if entry.path == LOD_REFERENCE && self.scene.terrain.stream().is_none() {
                 (other, other_name) = (&full.0, FULL_REFERENCE);
             }
             // The page shows the first view, or the first that fails.
@@ -249,7 +249,7 @@ impl Run<'_> {
         let frames = frames.start + FRAMES_PER_LAP..frames.end + FRAMES_PER_LAP;
         if self.options.motion != Motion::Still {
             // Another path has just come this way, and this one must not find its pages.
-            self.renderer.forget_pages();
+            self.renderer.invalidate_pages();
             self.time_settled(path, frames.start - extra - 1)?;
         }
         if self.meets_new_tiles() {
@@ -274,7 +274,7 @@ impl Run<'_> {
     }
 
     fn meets_new_tiles(&self) -> bool {
-        self.scene.stream.is_some() && self.options.motion != Motion::Still
+        self.scene.terrain.stream().is_some() && self.options.motion != Motion::Still
     }
 
     /// One frame by itself, once its tiles are on the GPU. Loading is no path's work, and would fall to whichever ran first.

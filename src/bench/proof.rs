@@ -110,7 +110,7 @@ impl Picture {
             (frustum.focal * (truth.xy() / truth.z.max(1e-9)).distance(seen)).min(1e6)
         };
         let mut pixels: Vec<_> = self.depth.iter().enumerate().filter(|(_, depth)| depth.is_finite()).collect();
-        if terrain.is_streamed() {
+        if terrain.stream().is_some() {
             // Tile by tile, so that each is read about once.
             pixels.sort_by_cached_key(|&pixel| {
                 ((locate(pixel).2.xz() / terrain.cell()).as_uvec2() / TILE_CELLS).to_array()

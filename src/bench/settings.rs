@@ -51,6 +51,6 @@ pub(super) fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String
         ("vertex-memory", json!(name(scene.path.vertex_memory))),
     ];
     let budget =
-        scene.stream.as_ref().map(|stream| ("memory-budget", stream.budget.map_or(json!("usual"), |it| json!(it))));
+        terrain.stream().map(|_| ("memory-budget", scene.memory_budget.map_or(json!("usual"), |it| json!(it))));
     settings.into_iter().chain(budget).map(|(key, value)| (key.to_owned(), value)).collect()
 }

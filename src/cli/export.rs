@@ -108,7 +108,7 @@ fn write_mesh<'a>(scene: &Scene, max_error: Option<f64>, output: &'a Output) -> 
     check_memory(terrain, MESH_BYTES).context("cannot make the mesh")?;
     let max_error = max_error.unwrap_or(f64::from(high - low) / 1000.0);
     let mesh = Mesh::within(terrain, max_error, scene.voids.cut_kinds());
-    let written = output.write(|to| write_glb(to, terrain, &scene.lit_surface(), &mesh))?;
+    let written = output.write(|to| write_glb(to, terrain, &*scene.tile_source()?, &mesh))?;
     let (triangles, vertices) = (mesh.triangles.len(), mesh.vertices.len());
     Ok((written, format!("{triangles} triangles and {vertices} vertices, within {} m", max_error as f32)))
 }
@@ -139,8 +139,10 @@ fn splat_paths(path: &Path, scene: &Scene) -> Vec<PathBuf> {
 /// Returns the written splat maps, and for each a line that describes it to the user.
 fn write_splats<'a>(scene: &Scene, outputs: &'a [Output]) -> Result<(Vec<Written<'a>>, Vec<String>)> {
     check_memory(&scene.terrain, WEIGHT_BYTES * outputs.len() as u64).context("cannot make the weights")?;
-    let images = || Weights::new(scene, &scene.lit_surface(), scene.terrain.region()).to_images();
-    let images: Vec<RgbaImage> = if outputs.is_empty() { Vec::new() } else { images() };
+    let images: Vec<RgbaImage> = match outputs {
+        [] => Vec::new(),
+        _ => Weights::new(scene, &*scene.tile_source()?, scene.terrain.region())?.to_images(),
+    };
     let (mut written, mut lines) = (Vec::new(), Vec::new());
     for ((image, output), layers) in images.into_iter().zip(outputs).zip(scene.ground.layers.chunks(4)) {
         // An alpha of 0 that is no layer's would only make the picture look empty.

@@ -9,10 +9,9 @@ use serde::Serialize;
 
 use super::scene_args::with_input;
 use super::{print, print_json};
-use crate::formats::{Elevations, remark_on_voids};
+use crate::formats::remark_on_voids;
 use crate::scene::{Heights, SceneOptions, TerrainOptions};
-use crate::stream;
-use crate::terrain::large::Sheet;
+use crate::terrain::LargeGrid;
 use crate::terrain::{Region, Span};
 use crate::values;
 
@@ -62,8 +61,10 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let TerrainOptions { heights, read, saved, .. } = &options.terrain;
     let elevations = match heights {
         // Voids need no filling and no tile is built, so that trying out flags on a large file stays quick.
-        Some(Heights::File(path)) => options.reading(|| stream::survey(path, read, &mut notes)?.with_saved(saved))?,
-        _ => Elevations::of(&options.terrain.load(&mut notes)?),
+        Some(Heights::File(path)) => {
+            options.reading(|| saved.apply_to(crate::scene::open::survey(path, read, &mut notes)?))?
+        }
+        _ => options.terrain.load(&mut notes)?.into_elevations()?,
     };
     let cell = elevations.cell;
     let (data, voids) = elevations.into_data()?;
@@ -75,7 +76,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
 }
 
 impl Info {
-    fn new(heights: &Sheet, cell: DVec2, wanted: &[UVec2], notes: Vec<String>) -> Result<Self> {
+    fn new(heights: &LargeGrid, cell: DVec2, wanted: &[UVec2], notes: Vec<String>) -> Result<Self> {
         let sample = |&at: &UVec2| {
             let last = heights.last();
             ensure!(at.cmple(last).all(), "there is no sample {},{}; the last is {},{}", at.x, at.y, last.x, last.y);

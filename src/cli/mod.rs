@@ -29,7 +29,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::output::{clean_up_on_interrupt, note};
 use crate::render::paths::PathInfo;
-use crate::stream::Damaged;
+use crate::terrain::Damaged;
 
 /// Draws a heightmap as lit, textured terrain, on raw Vulkan. With no command, it opens a window.
 #[derive(Parser)]

@@ -46,10 +46,10 @@ pub(super) fn run(args: &mut Args, paths: &[PathInfo]) -> Result<()> {
         )));
     }
     let scene = scene_args::load(&options)?;
-    let lit = scene.lit_surface();
-    let picks = pixels.iter().map(|&pixel| (pixel, scene.pick(pixel).map(|hit| scene.describe(&hit, &lit))));
-    let picks = picks.collect::<Vec<_>>().into_iter();
-    scene.check()?;
+    let tiles = scene.tile_source()?;
+    let pick = |&pixel| Ok((pixel, scene.pick(pixel).map(|hit| scene.describe(&hit, &*tiles)).transpose()?));
+    let picks = pixels.iter().map(pick).collect::<Result<Vec<_>>>()?.into_iter();
+    scene.terrain.check()?;
     if args.json {
         let entry = |(pixel, pick): (UVec2, Option<Pick>)| {
             let mut entry = pick.map_or(json!({"position": null}), |pick| json!(pick));

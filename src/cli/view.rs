@@ -87,7 +87,12 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         mending_the_cache(|| {
             let document = args.scene.open(paths)?;
             // Here, under a progress bar, and not behind a window that does not answer.
-            document.scene.stream.iter().try_for_each(|stream| stream.measure(document.scene.path.patch_size))?;
+            document
+                .scene
+                .terrain
+                .stream()
+                .iter()
+                .try_for_each(|stream| stream.measure(document.scene.path.patch_size))?;
             Ok(document)
         })
     };

@@ -15,27 +15,9 @@ use super::sources::Sources;
 use super::stroke::Stroke;
 use crate::formats;
 use crate::output::{Output, resolve};
-use crate::scene::{Camera, Paint, Scene, SceneOptions, is_scene_file};
-use crate::stream::{StreamOptions, budget_to_hold};
+use crate::scene::open::{StreamOptions, budget_to_hold};
+use crate::scene::{Camera, Change, Paint, Scene, SceneOptions, is_scene_file};
 use crate::terrain::Region;
-
-/// What edits have changed, for a [renderer to follow](crate::render::Renderer::follow).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Change {
-    /// The samples whose heights have.
-    pub heights: Option<Region>,
-    /// The samples whose paint has.
-    pub paint: Option<Region>,
-    /// A stroke has ended, or been undone or redone.
-    pub is_final: bool,
-}
-
-impl Change {
-    pub(super) fn add(&mut self, region: Region, is_paint: bool) {
-        let changed = if is_paint { &mut self.paint } else { &mut self.heights };
-        *changed = region.added_to(*changed);
-    }
-}
 
 /// A scene, its strokes so far, and where it is saved.
 pub struct Document {
@@ -161,7 +143,7 @@ impl Document {
 
     /// Says why it cannot be edited or saved, if it cannot.
     pub fn check_editable(&self) -> Result<()> {
-        let Some(stream) = &self.scene.stream else { return Ok(()) };
+        let Some(stream) = self.scene.terrain.stream() else { return Ok(()) };
         let cure = match (stream.is_cached(), self.was_saved) {
             (false, _) => "open it with no --memory-budget".into(),
             (true, true) => format!("open it with --memory-budget {}", budget_to_hold(self.scene.terrain.size())),
@@ -241,7 +223,7 @@ impl Document {
     /// Whether it has strokes, or a tiling, that no file holds.
     pub fn is_unsaved(&self) -> bool {
         let is_retiled = !self.scene.ground.tilings().eq(self.origin.tiling.iter().copied());
-        self.has_unsaved_strokes() || (is_retiled && self.scene.stream.is_none())
+        self.has_unsaved_strokes() || (is_retiled && self.scene.terrain.stream().is_none())
     }
 
     /// Where it is saved unless the user says: its own save, or else a free name beside what was imported.

@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::document::Change;
-use crate::scene::{Scene, Shares};
+use crate::scene::{Change, Scene, Shares};
 use crate::terrain::Region;
 
 /// The oldest strokes are forgotten when all take more than this. The last is kept, however large.

@@ -35,6 +35,6 @@ mod stroke;
 
 pub use autosave::{AUTOSAVE_DELAY, Autosave};
 pub use brush::{Brush, Tool};
-pub use document::{Change, Document};
+pub use document::Document;
 pub use history::UNDO_BYTES;
 pub use recovery::RecoveryCopy;

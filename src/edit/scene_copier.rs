@@ -62,7 +62,6 @@ impl SceneCopier {
             paint: (!images.is_empty()).then_some(Paint { images }),
             ground: Ground { layers: scene.ground.layers.clone(), splat: None, image: scene.ground.image.clone() },
             layer_origins: scene.layer_origins.clone(),
-            stream: None,
             path: scene.path.clone(),
             drawing_options: scene.drawing_options.clone(),
             ..*scene

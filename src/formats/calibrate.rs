@@ -3,11 +3,11 @@
 use anyhow::{Result, ensure};
 use glam::DVec2;
 
-use super::elevations::Elevations;
 use super::geo::ground_cell;
 use super::options::{Nodata, ReadOptions, Voids};
 use super::raster::{Raster, Stored, span_of};
-use crate::terrain::large::Sheet;
+use crate::terrain::Elevations;
+use crate::terrain::LargeGrid;
 use crate::terrain::{Span, check_metres, voids};
 
 /// Values that programs write for "no data" and often fail to declare, each with how far from all real
@@ -66,7 +66,7 @@ pub(super) fn to_metres(mut raster: Raster, options: &ReadOptions, notes: &mut V
     let is_auto = options.voids.unwrap_or_default() == Voids::Auto;
     let metre = (!is_unit_made_up).then_some(exaggeration as f32);
     let outer = if is_auto { voids::mark_outer_voids(&raster.values, cell, metre)? } else { None };
-    let (kinds, sea_level) = outer.map_or((None, None), |outer| (Some(outer.kinds), outer.sea_level));
+    let (kinds, sea_level) = outer.map_or((None, None), |outer| (Some(outer.kinds.into()), outer.sea_level));
     Ok(Elevations {
         heights: raster.values,
         cell,
@@ -181,7 +181,7 @@ fn mark_undeclared_voids(raster: &mut Raster, guesses: bool, notes: &mut Vec<Str
 }
 
 /// Whether far more samples have this very value than have those around it, which no real slope gives.
-fn is_a_plain(values: &Sheet, height: f32) -> Result<bool> {
+fn is_a_plain(values: &LargeGrid, height: f32) -> Result<bool> {
     let count = |test: &(dyn Fn(f32) -> bool + Sync)| {
         anyhow::Ok(values.scan(|run| run.iter().filter(|&&value| test(value)).count())?.into_iter().sum::<usize>())
     };

@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, UVec2};
 use super::geo::{EARTH_RADIUS, ground_cell, keys};
 use super::options::Encoding;
 use super::raster::{Raster, Stored, span_of};
-use crate::terrain::large::Sheet;
+use crate::terrain::LargeGrid;
 use crate::terrain::{Georeference, Span};
 
 /// The side of the whole world in Web Mercator: the length of the equator, in metres.
@@ -66,7 +66,7 @@ impl PixelDecoder {
     }
 
     /// The raster of these values, which are some or all of the `size` pixels of the file at `path`.
-    pub fn finish(self, values: Sheet, (path, size): (&Path, UVec2), notes: &mut Vec<String>) -> Result<Raster> {
+    pub fn finish(self, values: LargeGrid, (path, size): (&Path, UVec2), notes: &mut Vec<String>) -> Result<Raster> {
         if !self.is_tile() {
             return Ok(Raster::new(values, self.stored));
         }

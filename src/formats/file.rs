@@ -14,7 +14,7 @@ use super::room::Room;
 use super::source::Source;
 use super::{asc, check_crop, convert, exr, extension, hgt, is_picture, picture, png, raw, tiff};
 use crate::terrain::Region;
-use crate::terrain::large::{BLOCK, in_blocks};
+use crate::terrain::{BLOCK, in_blocks};
 
 /// The formats that have a decoder here.
 #[derive(Clone, Copy)]

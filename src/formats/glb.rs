@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use glam::{UVec2, Vec3, Vec3Swizzles};
 use serde_json::json;
 
-use crate::terrain::{Heightmap, LitSurface, Mesh};
+use crate::terrain::{Heightmap, Mesh, TileSource};
 
 // OpenGL's numbers, which glTF took over.
 const FLOAT: u32 = 5126;
@@ -14,8 +14,8 @@ const UNSIGNED_INT: u32 = 5125;
 const VERTEX_BUFFER: u32 = 34962;
 const INDEX_BUFFER: u32 = 34963;
 
-/// Writes a mesh of `map`. Normals are those of `lit`, and UVs run from (0, 0) in the north-west to (1, 1).
-pub fn write_glb(to: &mut dyn Write, map: &Heightmap, lit: &LitSurface, mesh: &Mesh) -> Result<()> {
+/// Writes a mesh of `map`. Normals are from the slopes in `tiles`, and UVs run from (0, 0) in the north-west to (1, 1).
+pub fn write_glb(to: &mut dyn Write, map: &Heightmap, tiles: &dyn TileSource, mesh: &Mesh) -> Result<()> {
     ensure!(!mesh.triangles.is_empty(), "every triangle touches a void; give --voids fill");
     let position = |sample: &UVec2| map.position(*sample).as_vec3();
     let (count, index_count) = (mesh.vertices.len(), 3 * mesh.triangles.len());
@@ -52,8 +52,9 @@ pub fn write_glb(to: &mut dyn Write, map: &Heightmap, lit: &LitSurface, mesh: &M
     to.write_all([*b"glTF", 2_u32.to_le_bytes(), total, length(text.len())?, *b"JSON"].as_flattened())?;
     to.write_all(&text)?;
     to.write_all([binary, *b"BIN\0"].as_flattened())?;
+    let slopes = tiles.slopes(map.region())?;
     for sample in &mesh.vertices {
-        let normal = (-lit.slope(map, 0, *sample)).as_dvec2().extend(1.0).xzy().normalize().as_vec3();
+        let normal = (-slopes.at(*sample)).as_dvec2().extend(1.0).xzy().normalize().as_vec3();
         let uv = sample.as_vec2() / map.last().as_vec2();
         let numbers = position(sample).to_array().into_iter().chain(normal.to_array()).chain(uv.to_array());
         numbers.map(f32::to_le_bytes).try_for_each(|bytes| to.write_all(&bytes))?;

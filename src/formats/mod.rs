@@ -4,7 +4,6 @@
 mod asc;
 mod calibrate;
 mod convert;
-mod elevations;
 mod encoding;
 mod exr;
 mod file;
@@ -32,10 +31,9 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 
 pub use self::tiff::{exact_tiff, image_tiff, keeps_its_place};
-use crate::terrain::large::Sheet;
-use crate::terrain::{Heightmap, Region, Span};
+use crate::terrain::LargeGrid;
+use crate::terrain::{Elevations, Heightmap, Region, Span};
 pub use convert::companions;
-pub use elevations::{Elevations, remark_on_voids};
 pub use file::is_heightmap_name;
 pub use geo::{Grid, Outline, Reprojection};
 pub use glb::write_glb;
@@ -43,7 +41,7 @@ pub use imagery::{
     Channels, MAX_TEXTURE_PIXELS, check_texture_size, image_outline, read_image, read_picture, read_sample_map,
 };
 pub use mosaic::{is_tile_name, tiles_in};
-pub use options::{ByteOrder, Encoding, Nodata, RawType, ReadOptions, Voids};
+pub use options::{ByteOrder, Encoding, Nodata, RawType, ReadOptions, Voids, remark_on_voids};
 pub use picture::is_picture;
 use raster::{Raster, Stored, span_of};
 use request::Request;
@@ -106,7 +104,7 @@ fn check_crop(crop: Option<Region>, size: UVec2) -> Result<Region> {
 }
 
 fn fill(elevations: Elevations, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {
-    let map = elevations.into_heightmap()?;
+    let map = Heightmap::from_elevations(elevations)?;
     notes.extend(remark_on_voids(map.void_counts(), options.voids));
     Ok(map)
 }
@@ -119,11 +117,11 @@ pub fn from_metres(
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Result<Heightmap> {
-    let raster = Raster { cell: Some(cell), ..Raster::new(Sheet::of(size, heights), Stored::Float).in_metres() };
+    let raster = Raster { cell: Some(cell), ..Raster::new(LargeGrid::of(size, heights), Stored::Float).in_metres() };
     let mut raster = raster.north_up(options.flips_rows(), notes)?;
     if options.crop.is_some() {
         let region = check_crop(options.crop, size)?;
-        raster.values = Sheet::of(region.size(), raster.values.read(region)?.values);
+        raster.values = LargeGrid::of(region.size(), raster.values.read(region)?.values);
     }
     fill(calibrate::to_metres(raster, options, notes)?, options, notes)
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
-use crate::terrain::{Region, Void};
+use crate::terrain::{Region, Void, VoidCounts};
 use crate::values;
 
 /// How to read a heightmap. Whatever is `None` comes from the file, or is assumed.
@@ -161,4 +161,18 @@ impl Voids {
             Self::Cut => &Void::ALL,
         }
     }
+}
+
+/// The note on what becomes of a terrain's voids, if it has any.
+pub fn remark_on_voids(counts: VoidCounts, voids: Option<Voids>) -> Option<String> {
+    let fate = match voids.unwrap_or_default() {
+        Voids::Cut => "are cut out".into(),
+        Voids::Auto if counts.holes < counts.total() => {
+            let fates = [(counts.sea, "sea"), (counts.outside, "cut out"), (counts.holes, "filled as holes")];
+            let fates = fates.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("{fate} ({count})"));
+            format!("are {}; --voids fill or cut treats them all alike", Vec::from_iter(fates).join(" or "))
+        }
+        _ => "are filled; --voids cut leaves them out".into(),
+    };
+    (counts.total() > 0).then(|| format!("samples with no data ({}) {fate}", counts.total()))
 }

@@ -5,13 +5,13 @@ use glam::{DVec2, UVec2};
 
 use super::geo::{Orientation, Outline};
 use crate::memory::allocate;
-use crate::terrain::large::Sheet;
+use crate::terrain::LargeGrid;
 use crate::terrain::{Georeference, Span};
 
 /// The stored values, row by row, with what the file says about them.
 pub(super) struct Raster {
     /// NaN where the file says that it has no data.
-    pub values: Sheet,
+    pub values: LargeGrid,
     pub stored: Stored,
     /// The scale and offset that make metres of a value, if the format or the file gives them.
     pub to_metres: Option<(f64, f64)>,
@@ -52,7 +52,7 @@ impl Stored {
 }
 
 impl Raster {
-    pub fn new(values: Sheet, stored: Stored) -> Self {
+    pub fn new(values: LargeGrid, stored: Stored) -> Self {
         let (to_metres, place, cell, is_from_oreum, has_alpha) = Default::default();
         Self { values, stored, to_metres, place, cell, is_from_oreum, has_alpha }
     }
@@ -70,7 +70,7 @@ impl Raster {
 }
 
 /// Of the values that are numbers.
-pub(super) fn span_of(values: &Sheet) -> Result<Span> {
+pub(super) fn span_of(values: &LargeGrid) -> Result<Span> {
     Ok(values.scan(Span::of)?.into_iter().fold(Span::EMPTY, Span::union))
 }
 

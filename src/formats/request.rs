@@ -5,7 +5,7 @@ use glam::UVec2;
 
 use super::room::Room;
 use super::source::{Source, damaged};
-use crate::terrain::large::Sheet;
+use crate::terrain::LargeGrid;
 use crate::terrain::{Region, Window};
 
 /// What is wanted of a file.
@@ -28,7 +28,7 @@ impl<'a> Request<'a> {
 pub(super) struct Target {
     /// That part, among the stored samples.
     pub region: Region,
-    pub values: Sheet,
+    pub values: LargeGrid,
 }
 
 impl Target {
@@ -72,8 +72,8 @@ impl Source<'_> {
     }
 
     /// What is wanted of a raster that has been decoded whole.
-    pub fn wanted_part(&self, size: UVec2, values: Vec<f32>) -> Result<Sheet> {
+    pub fn wanted_part(&self, size: UVec2, values: Vec<f32>) -> Result<LargeGrid> {
         let (whole, region) = (Window { region: Region::up_to(size - 1), values }, self.region(size)?);
-        Ok(Sheet::of(region.size(), whole.into_part(region).values))
+        Ok(LargeGrid::of(region.size(), whole.into_part(region).values))
     }
 }

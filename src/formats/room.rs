@@ -6,13 +6,11 @@ use anyhow::{Result, ensure};
 use glam::UVec2;
 
 use crate::memory;
-use crate::terrain::large::Sheet;
-use crate::terrain::{TilePyramid, check_size};
+use crate::terrain::LargeGrid;
+use crate::terrain::{MAX_RESIDENT_TILES, TilePyramid, check_size};
 
 /// The most samples that a streamed map may have: a little more than 65537².
 pub(super) const MAX_STREAMED_SAMPLES: u64 = 4_400_000_000;
-/// A map with more tiles than this is streamed. 5377² has 612.
-const MAX_RESIDENT_TILES: u32 = 640;
 /// Bytes for each sample of a map that is held whole: its height, and the copies that filters work on.
 const HELD_BYTES: u64 = 12;
 /// Shaders count samples in floats.
@@ -61,11 +59,11 @@ impl Room<'_> {
     }
 
     /// The same, with zeros for the values.
-    pub(crate) fn sheet(self, size: UVec2) -> Result<Sheet> {
+    pub(crate) fn sheet(self, size: UVec2) -> Result<LargeGrid> {
         self.admit(size)?;
         match self {
-            Self::Memory | Self::IfSmall | Self::Tile => Sheet::new(size, None),
-            Self::Disk(folder) => Sheet::new(size, Some(folder)),
+            Self::Memory | Self::IfSmall | Self::Tile => LargeGrid::new(size, None),
+            Self::Disk(folder) => LargeGrid::new(size, Some(folder)),
         }
     }
 }

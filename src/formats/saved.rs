@@ -7,8 +7,7 @@ use glam::UVec2;
 use image::{GrayImage, Luma};
 
 use super::read_sample_map;
-use crate::terrain::large::Sheet;
-use crate::terrain::{Heightmap, Region, Void};
+use crate::terrain::{Elevations, Heightmap, LargeGrid, Region, Void};
 
 /// How a mask marks each kind of void. Any other light grey is a hole.
 const GREYS: [(Void, u8); 3] = [(Void::Hole, 255), (Void::Sea, 208), (Void::Outside, 160)];
@@ -33,25 +32,22 @@ impl SavedTerrain {
         GrayImage::from_fn(map.size().x, map.size().y, |x, y| Luma([grey(map.void_at(UVec2::new(x, y)))]))
     }
 
-    /// Gives them to a terrain in memory.
-    pub fn apply_to(&self, mut map: Heightmap) -> Result<Heightmap> {
-        if let Some(mask) = self.read_void_mask(map.size())? {
-            map = map.with_voids(mask)?;
-        }
-        if let Some(step) = self.height_step {
-            map = map.with_step(step as f32);
-        }
-        Ok(self.curvature_scale.into_iter().fold(map, |map, scale| map.with_curvature_scale(scale as f32)))
+    /// Adds them to what a file has given.
+    pub fn apply_to(&self, heights: Elevations) -> Result<Elevations> {
+        let step = self.height_step.map_or(heights.step, |step| step as f32);
+        let (mask, curvature_scale) =
+            (self.read_void_mask(heights.heights.size())?, self.curvature_scale.map(|it| it as f32));
+        Elevations { step, curvature_scale, ..heights }.with_voids(mask)
     }
 
     /// Each sample's [kind of void](Void) as a byte, if there is a mask.
-    pub fn read_void_mask(&self, size: UVec2) -> Result<Option<Sheet<u8>>> {
+    fn read_void_mask(&self, size: UVec2) -> Result<Option<LargeGrid<u8>>> {
         let Some(path) = &self.void_mask else { return Ok(None) };
         let mut mask = read_sample_map(path, size, self.crop)?.into_luma8().into_raw();
         let kind =
             |grey: u8| GREYS.iter().find(|it| it.1 == grey).map_or((grey > 127).then_some(Void::Hole), |it| Some(it.0));
         mask.iter_mut().for_each(|grey| *grey = Void::to_byte(kind(*grey)));
         ensure!(mask.contains(&0), "{} makes every sample a void", path.display());
-        Ok(Some(Sheet::of(size, mask)))
+        Ok(Some(LargeGrid::of(size, mask)))
     }
 }

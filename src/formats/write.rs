@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use glam::UVec2;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
@@ -71,10 +71,11 @@ impl HeightFormat {
 
 /// Writes a heightmap.
 pub fn write_heightmap(to: &mut dyn Write, map: &Heightmap, format: HeightFormat) -> Result<()> {
-    ensure!(!map.is_streamed(), "a streamed terrain cannot be written; open it whole");
+    let heights = map.heights();
+    map.check()?;
     let Span { low, high } = map.span();
     let scale = 65535.0 / (f64::from(high) - f64::from(low)).max(f64::MIN_POSITIVE);
-    let mut shorts = map.heights().iter().map(|&height| ((f64::from(height) - f64::from(low)) * scale).round() as u16);
+    let mut shorts = heights.iter().map(|&height| ((f64::from(height) - f64::from(low)) * scale).round() as u16);
     match format {
         HeightFormat::Png => {
             let encoder = PngEncoder::new_with_quality(to, CompressionType::Default, FilterType::Adaptive);
@@ -86,7 +87,7 @@ pub fn write_heightmap(to: &mut dyn Write, map: &Heightmap, format: HeightFormat
             )?;
         }
         HeightFormat::R16 => shorts.try_for_each(|short| to.write_all(&short.to_le_bytes()))?,
-        HeightFormat::R32 => map.heights().iter().try_for_each(|height| to.write_all(&height.to_le_bytes()))?,
+        HeightFormat::R32 => heights.iter().try_for_each(|height| to.write_all(&height.to_le_bytes()))?,
         HeightFormat::GeoTiff => to.write_all(&geotiff(map)?)?,
     }
     Ok(())

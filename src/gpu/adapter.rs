@@ -11,6 +11,7 @@ use super::instance::{Instance, offers};
 use super::limits::Limits;
 use super::surface::Surface;
 use super::timestamps::Clock;
+use super::workarounds::Workarounds;
 
 /// A `VkPhysicalDevice`, with what was learned about it.
 #[derive(Clone)]
@@ -31,6 +32,8 @@ pub struct Adapter {
     pub features: Features,
     /// How its queue counts time, if it can.
     pub clock: Option<Clock>,
+    /// Its driver's known faults.
+    pub workarounds: Workarounds,
     pub(super) limits: Limits,
     pub(super) queue_family: u32,
     pub(super) extensions: Vec<&'static CStr>,
@@ -93,7 +96,7 @@ impl Adapter {
         }
     }
 
-    fn describe(
+    pub(super) fn describe(
         instance: &Arc<Instance>,
         index: usize,
         raw: vk::PhysicalDevice,
@@ -154,10 +157,10 @@ impl Adapter {
             features,
             clock: (valid_bits > 0).then_some(Clock { period: properties.limits.timestamp_period.into(), valid_bits }),
             limits: Limits::new(
-                &properties,
+                &properties.limits,
                 allocations.max_memory_allocation_size.min(buffers.max_buffer_size),
-                driver_id,
             ),
+            workarounds: Workarounds::of(driver_id, properties.driver_version),
             queue_family: queue_family.clone().unwrap_or_default(),
             unusable: queue_family.err(),
             extensions,

@@ -1,9 +1,12 @@
-//! Barriers. Nothing tracks state: callers write what a resource was used for, and what it is used for next.
+//! Pipeline barriers (`vkCmdPipelineBarrier2`) and image layout transitions.
+//!
+//! Nothing tracks state: callers write what a resource was used for, and what it is used for next.
 
+use arrayvec::ArrayVec;
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
 use super::buffer::BufferSlice;
-use super::image::{Image, subresources};
+use super::image::{Image, Rect};
 use super::recorder::Recorder;
 use super::trace::Line;
 
@@ -12,6 +15,8 @@ use super::trace::Line;
 pub enum Use {
     /// Just created.
     Nothing,
+    /// Any use by the GPU. It waits for everything, so it is for resources whose last use is not known.
+    Anything,
     /// Read by a copy.
     CopySource,
     /// Written by a copy.
@@ -49,6 +54,7 @@ impl Use {
     pub(super) fn scope(self) -> (Stage, Access, Layout) {
         match self {
             Self::Nothing => (Stage::NONE, Access::NONE, Layout::UNDEFINED),
+            Self::Anything => (Stage::ALL_COMMANDS, Access::MEMORY_READ | Access::MEMORY_WRITE, Layout::GENERAL),
             Self::CopySource => (Stage::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL),
             Self::CopyTarget => (Stage::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL),
             Self::VertexInput => {
@@ -87,77 +93,123 @@ impl Use {
     }
 }
 
-impl Recorder {
-    /// Makes the use `to` of part of a buffer wait for the use `from`, and see what it wrote.
-    pub fn buffer_barrier<T>(&mut self, slice: &BufferSlice<T>, from: Use, to: Use) {
-        let ((src_stage, src_access, _), (dst_stage, dst_access, _)) = (from.scope(), to.scope());
-        let barrier = vk::BufferMemoryBarrier2::default()
-            .src_stage_mask(src_stage)
-            .src_access_mask(src_access)
-            .dst_stage_mask(dst_stage)
-            .dst_access_mask(dst_access)
-            .buffer(self.buffer_of(slice))
-            .offset(slice.offset)
-            .size(slice.bytes);
-        self.pipeline_barrier(&vk::DependencyInfo::default().buffer_memory_barriers(&[barrier]), |line| {
-            line.object(slice.buffer).word(format_args!("{from:?} -> {to:?}"))
-        });
+/// The most barriers in one `vkCmdPipelineBarrier2`. They are gathered on the stack.
+const MAX_BATCH: usize = 8;
+
+/// A dependency: the use `to` waits for the use `from`, and sees what that wrote.
+#[derive(Clone, Copy)]
+pub struct Barrier<'a> {
+    target: Target<'a>,
+    from: Use,
+    to: Use,
+}
+
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    Memory,
+    Buffer(BufferSlice<'a, u8>),
+    Image { image: &'a Image, part: vk::ImageSubresourceRange, discards: bool },
+}
+
+impl<'a> Barrier<'a> {
+    /// A `VkMemoryBarrier2`, which covers all buffers. Most GPUs treat every buffer barrier as one of these.
+    pub fn memory(from: Use, to: Use) -> Self {
+        Self { target: Target::Memory, from, to }
     }
 
-    /// The same for all buffers at once, which is what most GPUs make of it anyway.
-    pub fn memory_barrier(&mut self, from: Use, to: Use) {
-        let ((src_stage, src_access, _), (dst_stage, dst_access, _)) = (from.scope(), to.scope());
-        let barrier = vk::MemoryBarrier2::default()
-            .src_stage_mask(src_stage)
-            .src_access_mask(src_access)
-            .dst_stage_mask(dst_stage)
-            .dst_access_mask(dst_access);
-        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&[barrier]), |line| {
-            line.word(format_args!("all buffers {from:?} -> {to:?}"))
-        });
+    /// A `VkBufferMemoryBarrier2`.
+    pub fn buffer<T>(slice: BufferSlice<'a, T>, from: Use, to: Use) -> Self {
+        Self { target: Target::Buffer(slice.untyped()), from, to }
     }
 
-    /// The same for a whole image, whose layout also changes.
-    pub fn image_barrier(&mut self, image: &Image, from: Use, to: Use) {
-        self.subresource_barrier(image, all_of(image), from, to, false);
+    /// A `VkImageMemoryBarrier2`, which also changes the layout of an image, or of the part that a view shows.
+    pub fn image(image: &'a Image, from: Use, to: Use) -> Self {
+        Self { target: Target::Image { image, part: image.subresources, discards: false }, from, to }
     }
 
-    /// Waits as [`Self::image_barrier`] does, but lets the driver throw the contents away, which can save it work.
-    pub fn discard_barrier(&mut self, image: &Image, from: Use, to: Use) {
-        self.subresource_barrier(image, all_of(image), from, to, true);
+    /// An image barrier from `VK_IMAGE_LAYOUT_UNDEFINED`: the driver may throw the contents away, which can save it work.
+    pub fn discard(image: &'a Image, from: Use, to: Use) -> Self {
+        Self { target: Target::Image { image, part: image.subresources, discards: true }, from, to }
     }
 
-    pub(super) fn subresource_barrier(
-        &mut self,
-        image: &Image,
-        part: vk::ImageSubresourceRange,
-        from: Use,
-        to: Use,
-        discards: bool,
-    ) {
-        let ((src_stage, src_access, old_layout), (dst_stage, dst_access, new_layout)) = (from.scope(), to.scope());
-        let barrier = vk::ImageMemoryBarrier2::default()
-            .src_stage_mask(src_stage)
-            .src_access_mask(src_access)
-            .dst_stage_mask(dst_stage)
-            .dst_access_mask(dst_access)
-            .old_layout(if discards { Layout::UNDEFINED } else { old_layout })
-            .new_layout(new_layout)
-            .image(self.image_of(image))
-            .subresource_range(part);
-        self.pipeline_barrier(&vk::DependencyInfo::default().image_memory_barriers(&[barrier]), |line| {
-            line.object(image.raw)
-                .word(format_args!("{from:?} -> {to:?}{}", if discards { ", discarding" } else { "" }))
-        });
+    /// An image barrier on the layer and level that `rect` lies in.
+    pub(super) fn rect(image: &'a Image, rect: Rect, from: Use, to: Use) -> Self {
+        let part = image.part(rect.level..rect.level + 1, rect.layer..rect.layer + 1);
+        Self { target: Target::Image { image, part, discards: false }, from, to }
     }
 
-    pub(super) fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo, describe: impl FnOnce(Line) -> Line) {
-        let (device, commands) = self.command("pipeline_barrier", describe);
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_pipeline_barrier2(commands, dependency) };
+    fn describe<'t>(line: Line<'t>, &Self { target, from, to }: &Self) -> Line<'t> {
+        let (line, remark) = match target {
+            Target::Memory => (line.word("all buffers"), ""),
+            Target::Buffer(slice) => (line.object(slice.buffer), ""),
+            Target::Image { image, discards, .. } => {
+                (line.object(image.raw), if discards { ", discarding" } else { "" })
+            }
+        };
+        line.word(format_args!("{from:?} -> {to:?}{remark}"))
     }
 }
 
-fn all_of(image: &Image) -> vk::ImageSubresourceRange {
-    subresources(image.format(), 0..image.levels, 0..image.layers)
+impl Recorder {
+    /// `vkCmdPipelineBarrier2`, for several barriers at once, so that the GPU stalls only once.
+    #[doc(alias = "vkCmdPipelineBarrier2")]
+    pub fn barriers(&mut self, barriers: &[Barrier]) {
+        for batch in barriers.chunks(MAX_BATCH) {
+            let mut memory = ArrayVec::<_, MAX_BATCH>::new();
+            let mut buffers = ArrayVec::<_, MAX_BATCH>::new();
+            let mut images = ArrayVec::<_, MAX_BATCH>::new();
+            for Barrier { target, from, to } in batch {
+                let (src_stage_mask, src_access_mask, old_layout) = from.scope();
+                let (dst_stage_mask, dst_access_mask, new_layout) = to.scope();
+                // Vulkan's three structs have these four fields in common.
+                macro_rules! scoped {
+                    ($kind:ident) => {
+                        vk::$kind {
+                            src_stage_mask,
+                            src_access_mask,
+                            dst_stage_mask,
+                            dst_access_mask,
+                            ..Default::default()
+                        }
+                    };
+                }
+                match *target {
+                    Target::Memory => memory.push(scoped!(MemoryBarrier2)),
+                    Target::Buffer(slice) => buffers.push(
+                        scoped!(BufferMemoryBarrier2)
+                            .buffer(self.buffer_of(&slice))
+                            .offset(slice.offset)
+                            .size(slice.bytes),
+                    ),
+                    Target::Image { image, part, discards } => images.push(
+                        scoped!(ImageMemoryBarrier2)
+                            .old_layout(if discards { Layout::UNDEFINED } else { old_layout })
+                            .new_layout(new_layout)
+                            .image(self.image_of(image))
+                            .subresource_range(part),
+                    ),
+                }
+            }
+            let info = vk::DependencyInfo::default().memory_barriers(&memory).buffer_memory_barriers(&buffers);
+            let (device, commands) =
+                self.command("pipeline_barrier", |line| batch.iter().fold(line, Barrier::describe));
+            // SAFETY: see `Recorder`.
+            unsafe { device.cmd_pipeline_barrier2(commands, &info.image_memory_barriers(&images)) };
+        }
+    }
+
+    /// Records one [`Barrier::buffer`].
+    pub fn buffer_barrier<T: Copy>(&mut self, slice: &BufferSlice<T>, from: Use, to: Use) {
+        self.barriers(&[Barrier::buffer(*slice, from, to)]);
+    }
+
+    /// Records one [`Barrier::image`].
+    pub fn image_barrier(&mut self, image: &Image, from: Use, to: Use) {
+        self.barriers(&[Barrier::image(image, from, to)]);
+    }
+
+    /// Records one [`Barrier::discard`].
+    pub fn discard_barrier(&mut self, image: &Image, from: Use, to: Use) {
+        self.barriers(&[Barrier::discard(image, from, to)]);
+    }
 }

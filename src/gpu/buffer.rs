@@ -117,6 +117,11 @@ impl<'a, T> BufferSlice<'a, T> {
         self.bytes as usize / size_of::<T>()
     }
 
+    /// Its `VkBuffer` and its offset in bytes, for Vulkan calls of your own.
+    pub fn raw(&self) -> (vk::Buffer, u64) {
+        (self.buffer, self.offset)
+    }
+
     /// A field of its first element, given its `offset_of!`.
     pub fn field<U>(self, offset: usize) -> BufferSlice<'a, U> {
         assert!(offset + size_of::<U>() <= size_of::<T>(), "a field passes the end of its struct");
@@ -125,7 +130,7 @@ impl<'a, T> BufferSlice<'a, T> {
         BufferSlice { buffer, offset, bytes, only_in, borrow: PhantomData }
     }
 
-    /// The same bytes, without their type.
+    /// Its bytes, without their type.
     pub fn untyped(self) -> BufferSlice<'a, u8> {
         let Self { buffer, offset, bytes, only_in, .. } = self;
         BufferSlice { buffer, offset, bytes, only_in, borrow: PhantomData }

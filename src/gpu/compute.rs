@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use ash::vk;
+use bytemuck::Pod;
 use glam::UVec3;
 
 use super::buffer::BufferSlice;
-use super::descriptors::Descriptor;
+use super::descriptors::DescriptorSet;
 use super::device::Device;
 use super::error::{Error, Result};
 use super::handle::Owned;
@@ -24,15 +25,17 @@ pub struct ComputePipeline {
 }
 
 impl ComputePipeline {
-    /// `sets` gives the kind of each binding of each descriptor set, and `constants` the specialization constants, by `constant_id`.
+    /// `sets` gives the kind of each binding of each descriptor set, and `constants` the
+    /// specialization constants, by `constant_id`.
     pub fn new(
         device: &Arc<Device>,
         shader: &Shader,
         sets: &[&[vk::DescriptorType]],
+        push_constant_bytes: usize,
         constants: &[u32],
     ) -> Result<Self> {
-        let layout = Layout::new(device, shader.name, sets, 0)?;
-        let (module, constants) = (shader.create_module(&layout)?, Constants::new(constants));
+        let layout = Layout::new(device, shader.name, sets, push_constant_bytes)?;
+        let (module, constants) = (shader.create_module(device, sets, push_constant_bytes)?, Constants::new(constants));
         let constants = constants.info();
         let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
         let info = vk::ComputePipelineCreateInfo::default()
@@ -47,8 +50,15 @@ impl ComputePipeline {
 }
 
 impl Recorder {
-    /// Binds a pipeline and its sets, so that binding *i* of set *s* is `sets[s][i]`, and runs so many workgroups.
-    pub fn dispatch(&mut self, pipeline: &ComputePipeline, sets: &[&[Descriptor]], groups: UVec3) -> Result<()> {
+    /// `vkCmdPushConstants`, for the next dispatches of a compute pipeline.
+    #[doc(alias = "vkCmdPushConstants")]
+    pub fn push_constants<T: Pod>(&mut self, pipeline: &ComputePipeline, value: &T) {
+        self.push(&pipeline.layout, value);
+    }
+
+    /// `vkCmdDispatch`: binds a pipeline and its descriptor sets, from set 0 on, and runs so many workgroups.
+    #[doc(alias = "vkCmdDispatch")]
+    pub fn dispatch(&mut self, pipeline: &ComputePipeline, sets: &[DescriptorSet], groups: UVec3) -> Result<()> {
         if groups.max_element() > MAX_WORKGROUPS {
             return Err(Error::Unsupported(format!(
                 "a dispatch of {groups} workgroups is over the limit of {MAX_WORKGROUPS}"
@@ -63,11 +73,12 @@ impl Recorder {
         Ok(())
     }
 
-    /// The same, for as many workgroups as the GPU finds in a buffer.
+    /// `vkCmdDispatchIndirect`: binds a pipeline and its sets, and runs as many workgroups as the GPU finds in a buffer.
+    #[doc(alias = "vkCmdDispatchIndirect")]
     pub fn dispatch_indirect(
         &mut self,
         pipeline: &ComputePipeline,
-        sets: &[&[Descriptor]],
+        sets: &[DescriptorSet],
         groups: BufferSlice<UVec3>,
     ) -> Result<()> {
         self.bind_compute(pipeline, sets)?;
@@ -79,11 +90,11 @@ impl Recorder {
         Ok(())
     }
 
-    fn bind_compute(&mut self, pipeline: &ComputePipeline, sets: &[&[Descriptor]]) -> Result<()> {
+    fn bind_compute(&mut self, pipeline: &ComputePipeline, sets: &[DescriptorSet]) -> Result<()> {
         let point = vk::PipelineBindPoint::COMPUTE;
         let (device, commands) = self.command("bind_pipeline", |line| line.object(pipeline.handle.raw));
         // SAFETY: see `Recorder`.
         unsafe { device.cmd_bind_pipeline(commands, point, pipeline.handle.raw) };
-        (0..).zip(sets).try_for_each(|(set, descriptors)| self.bind_set(point, &pipeline.layout, set, descriptors))
+        (0..).zip(sets).try_for_each(|(number, &set)| self.bind_set(point, &pipeline.layout, number, set))
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::timeline::Ticket;
+use super::timeline::TimelineValue;
 
 /// One use of a command buffer, from its begin to its submission. Later ones are greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,19 +13,19 @@ pub(super) struct Recording(u64);
 
 pub(super) struct DeletionQueue<T> {
     last_recording: Recording,
-    last_submission: Ticket,
+    last_submission: TimelineValue,
     /// Oldest first.
     open: Vec<Recording>,
     /// With the last recording that had begun at the drop.
     held: VecDeque<(Recording, T)>,
-    waiting: VecDeque<(Ticket, T)>,
+    waiting: VecDeque<(TimelineValue, T)>,
 }
 
 impl<T> Default for DeletionQueue<T> {
     fn default() -> Self {
         Self {
             last_recording: Recording::default(),
-            last_submission: Ticket::default(),
+            last_submission: TimelineValue::default(),
             open: Vec::new(),
             held: VecDeque::new(),
             waiting: VecDeque::new(),
@@ -46,11 +46,11 @@ impl<T> DeletionQueue<T> {
         self.release_held();
     }
 
-    pub(super) fn submitted(&mut self, ticket: Ticket) {
-        self.last_submission = ticket;
+    pub(super) fn submitted(&mut self, value: TimelineValue) {
+        self.last_submission = value;
     }
 
-    pub(super) fn last_submission(&self) -> Ticket {
+    pub(super) fn last_submission(&self) -> TimelineValue {
         self.last_submission
     }
 
@@ -60,8 +60,8 @@ impl<T> DeletionQueue<T> {
     }
 
     /// The next object that is safe to destroy, in the order of the drops.
-    pub(super) fn pop_unused(&mut self, completed: Ticket) -> Option<T> {
-        self.waiting.pop_front_if(|(ticket, _)| *ticket <= completed).map(|(_, object)| object)
+    pub(super) fn pop_unused(&mut self, completed: TimelineValue) -> Option<T> {
+        self.waiting.pop_front_if(|(value, _)| *value <= completed).map(|(_, object)| object)
     }
 
     fn release_held(&mut self) {
@@ -83,7 +83,7 @@ mod tests {
             let mut rng = fastrand::Rng::with_seed(seed);
             let mut queue = DeletionQueue::default();
             let mut open: Vec<(Recording, Vec<u32>)> = Vec::new();
-            let mut running: Vec<(Ticket, Vec<u32>)> = Vec::new();
+            let mut running: Vec<(TimelineValue, Vec<u32>)> = Vec::new();
             let (mut dropped, mut freed) = (0, Vec::new());
             for step in 0..130 {
                 // The last steps only submit, which must release all that is held.
@@ -91,10 +91,10 @@ mod tests {
                     0 if open.len() < 4 => open.push((queue.begin_recording(), Vec::new())),
                     1 if !open.is_empty() => {
                         let (recording, named) = open.swap_remove(rng.usize(..open.len()));
-                        let ticket = Ticket(queue.last_submission().0 + 1);
-                        queue.submitted(ticket);
+                        let value = TimelineValue(queue.last_submission().0 + 1);
+                        queue.submitted(value);
                         queue.end_recording(recording);
-                        running.push((ticket, named));
+                        running.push((value, named));
                     }
                     2 => {
                         open.iter_mut().for_each(|(_, named)| named.push(dropped));
@@ -103,8 +103,8 @@ mod tests {
                         dropped += 1;
                     }
                     _ => {
-                        let completed = Ticket(rng.u64(..=queue.last_submission().0));
-                        running.retain(|(ticket, _)| *ticket > completed);
+                        let completed = TimelineValue(rng.u64(..=queue.last_submission().0));
+                        running.retain(|(value, _)| *value > completed);
                         while let Some(object) = queue.pop_unused(completed) {
                             assert!(open.iter().all(|(_, named)| !named.contains(&object)), "seed {seed}");
                             assert!(running.iter().all(|(_, named)| !named.contains(&object)), "seed {seed}");

@@ -1,11 +1,15 @@
-//! Descriptor sets. Each lasts for one recording, so none can outlive the resources that it names.
+//! Descriptor sets, their layouts, and descriptor writes (`vkUpdateDescriptorSets`).
+//!
+//! Each set lasts for one recording, so none can outlive the resources that it names.
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use ash::vk;
 
 use super::barrier::Use;
 use super::buffer::BufferSlice;
+use super::deletion::Recording;
 use super::device::Device;
 use super::error::{During, Error, Result};
 use super::handle::Owned;
@@ -30,6 +34,14 @@ pub enum Descriptor<'a> {
     Depth(&'a Image, &'a Sampler),
     /// An `image2D` or `image2DArray`, in [`Use::ComputeWrite`].
     StorageImage(&'a Image),
+}
+
+/// A written `VkDescriptorSet`. Any pipeline whose set has the same kinds of binding can use it, during one recording.
+#[derive(Clone, Copy)]
+pub struct DescriptorSet {
+    pub(super) raw: vk::DescriptorSet,
+    pub(super) layout: vk::DescriptorSetLayout,
+    pub(super) only_in: Option<Recording>,
 }
 
 /// A recorder's descriptor pools. It gains another when they run out.
@@ -60,8 +72,7 @@ impl DescriptorArena {
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pools[pool].raw).set_layouts(&layouts);
         // ash's wrapper would allocate a `Vec` for every set.
         let (allocate, mut set) = (device.raw.fp_v1_0().allocate_descriptor_sets, vk::DescriptorSet::null());
-        // SAFETY: one layout makes one set. `&mut self` keeps other threads off the pool, and the caller borrows the
-        // layout's pipeline.
+        // SAFETY: one layout makes one set. `&mut self` keeps other threads off the pool, and the device keeps the layout.
         device.create("vkAllocateDescriptorSets", |raw| unsafe { allocate(raw.handle(), &info, &mut set) }.result())?;
         self.sets_used += 1;
         Ok(set)
@@ -69,47 +80,49 @@ impl DescriptorArena {
 }
 
 impl Recorder {
-    /// A new set whose binding *i* is `descriptors[i]`.
-    pub(super) fn write_set(&mut self, layout: &SetLayout, descriptors: &[Descriptor]) -> Result<vk::DescriptorSet> {
-        if !descriptors.iter().map(Descriptor::kind).eq(layout.kinds.iter().copied()) {
-            return Err(Error::Misuse(format!("these descriptors do not fit the layout {:?}", layout.kinds)));
+    /// Allocates a set, and writes `descriptors[i]` to its binding *i*, in one `vkUpdateDescriptorSets`.
+    #[doc(alias = "vkUpdateDescriptorSets", alias = "vkAllocateDescriptorSets")]
+    pub fn write_descriptors(&mut self, descriptors: &[Descriptor]) -> Result<DescriptorSet> {
+        check_count(descriptors.len())?;
+        let kinds: ArrayVec<_, MAX_BINDINGS> = descriptors.iter().map(Descriptor::kind).collect();
+        let layout = self.device.set_layout(&kinds)?;
+        let raw = self.descriptors.allocate(&self.device, layout)?;
+        let infos: ArrayVec<_, MAX_BINDINGS> = descriptors.iter().map(|descriptor| self.infos(descriptor)).collect();
+        let mut writes = ArrayVec::<_, MAX_BINDINGS>::new();
+        for ((binding, kind), (buffer, image)) in (0..).zip(kinds).zip(&infos) {
+            let write = vk::WriteDescriptorSet::default().dst_set(raw).dst_binding(binding).descriptor_type(kind);
+            // Vulkan reads whichever of the two belongs to this kind.
+            writes.push(write.buffer_info(std::slice::from_ref(buffer)).image_info(std::slice::from_ref(image)));
         }
-        let set = self.descriptors.allocate(&self.device, layout.handle.raw)?;
-        for (binding, descriptor) in (0..).zip(descriptors) {
-            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding);
-            let (buffer_info, image_info);
-            let write = match descriptor {
-                Descriptor::Uniform(slice) | Descriptor::Storage(slice) => {
-                    let buffer = self.buffer_of(slice);
-                    buffer_info = [vk::DescriptorBufferInfo { buffer, offset: slice.offset, range: slice.bytes }];
-                    write.buffer_info(&buffer_info)
-                }
-                Descriptor::Texture(image, sampler) | Descriptor::Depth(image, sampler) => {
-                    self.check_image(image);
-                    let is_depth = matches!(descriptor, Descriptor::Depth(..));
-                    let (_, _, image_layout) = if is_depth { Use::DepthRead } else { Use::ShaderRead }.scope();
-                    image_info =
-                        [vk::DescriptorImageInfo { sampler: sampler.0.raw, image_view: image.view.raw, image_layout }];
-                    write.image_info(&image_info)
-                }
-                Descriptor::StorageImage(image) => {
-                    self.check_image(image);
-                    image_info = [vk::DescriptorImageInfo::default()
-                        .image_view(image.view.raw)
-                        .image_layout(vk::ImageLayout::GENERAL)];
-                    write.image_info(&image_info)
-                }
-            };
-            // SAFETY: the set is new, so no command uses it yet, and the binding is of this kind.
-            unsafe { self.device.raw.update_descriptor_sets(&[write.descriptor_type(descriptor.kind())], &[]) };
-        }
-        Ok(set)
+        self.trace("update_descriptor_sets", |line| descriptors.iter().fold(line, Descriptor::describe));
+        // SAFETY: the set is new, so no command uses it yet, and its layout has these kinds.
+        unsafe { self.device.raw.update_descriptor_sets(&writes, &[]) };
+        Ok(DescriptorSet { raw, layout, only_in: self.recording.or(self.part_of) })
+    }
+
+    fn infos(&self, descriptor: &Descriptor) -> (vk::DescriptorBufferInfo, vk::DescriptorImageInfo) {
+        let (image, sampler, usage) = match *descriptor {
+            Descriptor::Uniform(slice) | Descriptor::Storage(slice) => {
+                let info = vk::DescriptorBufferInfo {
+                    buffer: self.buffer_of(&slice),
+                    offset: slice.offset,
+                    range: slice.bytes,
+                };
+                return (info, Default::default());
+            }
+            Descriptor::Texture(image, sampler) => (image, sampler.0.raw, Use::ShaderRead),
+            Descriptor::Depth(image, sampler) => (image, sampler.0.raw, Use::DepthRead),
+            Descriptor::StorageImage(image) => (image, vk::Sampler::null(), Use::ComputeWrite),
+        };
+        self.check_image(image);
+        let (_, _, image_layout) = usage.scope();
+        (Default::default(), vk::DescriptorImageInfo { sampler, image_view: image.view.raw, image_layout })
     }
 }
 
 impl Descriptor<'_> {
-    pub(super) fn describe<'t>(&self, line: Line<'t>) -> Line<'t> {
-        match self {
+    fn describe<'t>(line: Line<'t>, descriptor: &Self) -> Line<'t> {
+        match descriptor {
             Self::Uniform(slice) | Self::Storage(slice) => line.object(slice.buffer),
             Self::Texture(image, _) | Self::Depth(image, _) | Self::StorageImage(image) => line.object(image.raw),
         }
@@ -125,26 +138,30 @@ impl Descriptor<'_> {
     }
 }
 
-/// A `VkDescriptorSetLayout` whose bindings count up from 0 and are visible to every stage.
-pub(super) struct SetLayout {
-    pub(super) handle: Owned<vk::DescriptorSetLayout>,
-    pub(super) kinds: Vec<vk::DescriptorType>,
-}
-
-impl SetLayout {
-    pub(super) fn new(device: &Arc<Device>, name: &str, kinds: &[vk::DescriptorType]) -> Result<Self> {
-        if kinds.len() > MAX_BINDINGS {
-            return Err(Error::Misuse(format!("a set of {name} has more than {MAX_BINDINGS} bindings")));
+impl Device {
+    /// The `VkDescriptorSetLayout` whose bindings count up from 0, have these kinds, and are visible to every stage.
+    /// Each is made once, and lasts as long as the device.
+    pub(super) fn set_layout(&self, kinds: &[vk::DescriptorType]) -> Result<vk::DescriptorSetLayout> {
+        let mut layouts = self.set_layouts.lock();
+        if let Some(&layout) = layouts.get(kinds) {
+            return Ok(layout);
         }
+        check_count(kinds.len())?;
         let binding =
             vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(vk::ShaderStageFlags::ALL);
         let bindings: Vec<_> =
             (0..).zip(kinds).map(|(index, &kind)| binding.binding(index).descriptor_type(kind)).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: `bindings` outlives the call.
-        let create = |raw: &ash::Device| unsafe { raw.create_descriptor_set_layout(&info, None) };
-        Ok(Self { handle: Owned::new(device, name, "vkCreateDescriptorSetLayout", create)?, kinds: kinds.to_vec() })
+        let layout =
+            self.create("vkCreateDescriptorSetLayout", |raw| unsafe { raw.create_descriptor_set_layout(&info, None) })?;
+        Ok(*layouts.entry(kinds.to_vec()).or_insert(layout))
     }
+}
+
+fn check_count(bindings: usize) -> Result<()> {
+    let too_many = || Error::Misuse(format!("a descriptor set has at most {MAX_BINDINGS} bindings, not {bindings}"));
+    (bindings <= MAX_BINDINGS).then_some(()).ok_or_else(too_many)
 }
 
 fn create_pool(device: &Arc<Device>) -> Result<Owned<vk::DescriptorPool>> {

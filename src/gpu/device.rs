@@ -1,5 +1,6 @@
 //! The logical device: the root that every resource holds on to.
 
+use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use super::features::Features;
 use super::handle::Garbage;
 use super::limits::Limits;
 use super::memory;
-use super::timeline::Ticket;
+use super::timeline::TimelineValue;
 use super::trace::Tracer;
 
 /// How to open a [`Device`].
@@ -43,10 +44,11 @@ pub struct Device {
     pub(super) timeline: vk::Semaphore,
     pub(super) allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(super) deletion: Mutex<DeletionQueue<Garbage>>,
+    pub(super) set_layouts: Mutex<HashMap<Vec<vk::DescriptorType>, vk::DescriptorSetLayout>>,
     pub(super) harsh: bool,
     pub(super) tracer: Option<Tracer>,
     #[cfg(feature = "watch-shaders")]
-    pub(super) stand_ins: Mutex<super::stand_ins::StandIns>,
+    pub(super) overrides: Mutex<super::overrides::ShaderOverrides>,
     fail_after: Option<usize>,
     creations: AtomicUsize,
     adapter: Adapter,
@@ -64,23 +66,37 @@ impl Device {
         }
 
         let raw = create_device(&adapter)?;
+        // SAFETY: the device was created with one queue of this family.
+        let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
+        Self::around(adapter, raw, queue, options)
+    }
+
+    /// Takes over a `VkDevice`, which it destroys in the end unless the instance is a host program's.
+    pub(super) fn around(
+        adapter: Adapter,
+        raw: ash::Device,
+        queue: vk::Queue,
+        options: DeviceOptions,
+    ) -> Result<Arc<Self>> {
         let allocator = memory::create_allocator(&adapter, &raw).inspect_err(|_| {
-            // SAFETY: nothing has been created on it.
-            unsafe { raw.destroy_device(None) }
+            if !adapter.instance.is_borrowed {
+                // SAFETY: nothing has been created on it.
+                unsafe { raw.destroy_device(None) }
+            }
         })?;
         let instance = &adapter.instance;
         let mut device = Self {
             debug_utils: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
             mesh_shader: adapter.features.mesh_shader.then(|| ext::mesh_shader::Device::new(&instance.raw, &raw)),
-            // SAFETY: the device was created with one queue of this family.
-            queue: Mutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) }),
+            queue: Mutex::new(queue),
             timeline: vk::Semaphore::null(),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             deletion: Mutex::default(),
+            set_layouts: Mutex::default(),
             harsh: options.harsh,
             tracer: options.trace.then(Tracer::default),
             #[cfg(feature = "watch-shaders")]
-            stand_ins: Mutex::default(),
+            overrides: Mutex::default(),
             fail_after: options.fail_after,
             creations: AtomicUsize::new(0),
             raw,
@@ -90,6 +106,11 @@ impl Device {
         device.set_name(device.timeline, "timeline");
         device.set_name(*device.queue.lock(), "queue");
         Ok(Arc::new(device))
+    }
+
+    /// The `VkDevice`, for Vulkan calls of your own.
+    pub fn raw(&self) -> &ash::Device {
+        &self.raw
     }
 
     /// The physical device.
@@ -169,7 +190,7 @@ impl Device {
     }
 
     /// Destroys what was dropped and is not used by any submission after `completed`.
-    pub(super) fn collect_garbage(&self, completed: Ticket) {
+    pub(super) fn collect_garbage(&self, completed: TimelineValue) {
         let mut deletion = self.deletion.lock();
         while let Some(garbage) = deletion.pop_unused(completed) {
             // SAFETY: the queue gives up only what no recording and no unfinished submission can name.
@@ -182,12 +203,18 @@ impl Drop for Device {
     fn drop(&mut self) {
         // This fails only if the device is lost, and then nothing is running either.
         let _ = self.wait_idle();
-        self.collect_garbage(Ticket::MAX);
+        self.collect_garbage(TimelineValue::MAX);
         // SAFETY: every resource held an `Arc` of the device, so all are gone, and the allocator is not used again.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
             self.raw.destroy_semaphore(self.timeline, None);
-            self.raw.destroy_device(None);
+            self.set_layouts
+                .get_mut()
+                .values()
+                .for_each(|&layout| self.raw.destroy_descriptor_set_layout(layout, None));
+            if !self.adapter.instance.is_borrowed {
+                self.raw.destroy_device(None);
+            }
         }
     }
 }

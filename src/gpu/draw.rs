@@ -42,6 +42,7 @@ const STRIDE: u32 = size_of::<IndexedDraw>() as u32;
 
 impl Rendering<'_> {
     /// `vkCmdDraw`, for a range of vertices: Direct3D's `DrawPrimitive`.
+    #[doc(alias = "vkCmdDraw")]
     pub fn draw(&mut self, vertices: Range<u32>) {
         let count = vertices.len() as u32;
         let (device, commands) = self.0.command("draw", |line| line.number("vertices", count));
@@ -50,6 +51,7 @@ impl Rendering<'_> {
     }
 
     /// `vkCmdDrawIndirect`, for the first draw of a slice.
+    #[doc(alias = "vkCmdDrawIndirect")]
     pub fn draw_indirect(&mut self, draw: BufferSlice<Draw>) {
         let buffer = self.0.buffer_of(&draw);
         let (device, commands) = self.0.command("draw_indirect", |line| line.object(buffer));
@@ -58,6 +60,7 @@ impl Rendering<'_> {
     }
 
     /// `vkCmdDrawIndexed`, from the first index and instance: Direct3D's `DrawIndexedPrimitive`.
+    #[doc(alias = "vkCmdDrawIndexed")]
     pub fn draw_indexed(&mut self, indices: u32, instances: u32) {
         let (device, commands) =
             self.0.command("draw_indexed", |line| line.number("indices", indices).number("instances", instances));
@@ -66,6 +69,7 @@ impl Rendering<'_> {
     }
 
     /// `vkCmdDrawIndexedIndirect`, as many times as the device's limit on draws takes. Returns how many that was.
+    #[doc(alias = "vkCmdDrawIndexedIndirect")]
     pub fn draw_indexed_indirect(&mut self, draws: BufferSlice<IndexedDraw>) -> u32 {
         let (buffer, all, most) =
             (self.0.buffer_of(&draws), draws.count() as u32, self.0.device.limits().max_indirect_draws);
@@ -80,6 +84,7 @@ impl Rendering<'_> {
     }
 
     /// `vkCmdDrawIndexedIndirectCount`: the GPU reads from `count` how many of `draws` to run.
+    #[doc(alias = "vkCmdDrawIndexedIndirectCount")]
     pub fn draw_indexed_indirect_count(
         &mut self,
         draws: BufferSlice<IndexedDraw>,
@@ -101,6 +106,7 @@ impl Rendering<'_> {
     }
 
     /// `vkCmdDrawMeshTasksEXT`, for up to [`MAX_WORKGROUPS`](super::MAX_WORKGROUPS) task workgroups.
+    #[doc(alias = "vkCmdDrawMeshTasksEXT")]
     pub fn draw_mesh_tasks(&mut self, groups: u32) -> Result<()> {
         let functions = self.0.device.mesh_shader.clone();
         let functions = functions.ok_or_else(|| Error::Unsupported("this device has no mesh shaders".into()))?;

@@ -57,7 +57,6 @@ impl Garbage {
                     Type::BUFFER => device.destroy_buffer(Handle::from_raw(raw), None),
                     Type::COMMAND_POOL => device.destroy_command_pool(Handle::from_raw(raw), None),
                     Type::DESCRIPTOR_POOL => device.destroy_descriptor_pool(Handle::from_raw(raw), None),
-                    Type::DESCRIPTOR_SET_LAYOUT => device.destroy_descriptor_set_layout(Handle::from_raw(raw), None),
                     Type::IMAGE => device.destroy_image(Handle::from_raw(raw), None),
                     Type::IMAGE_VIEW => device.destroy_image_view(Handle::from_raw(raw), None),
                     Type::PIPELINE => device.destroy_pipeline(Handle::from_raw(raw), None),

@@ -56,21 +56,19 @@ pub struct Rect {
     pub level: u32,
 }
 
-/// A `VkImage` in device-local memory, with a view of all of it.
+/// A `VkImage` in device-local memory, with a `VkImageView` of all of it or, after [`Self::view`], of part of it.
 pub struct Image {
     pub(super) view: Owned<vk::ImageView>,
     pub(super) raw: vk::Image,
-    pub(super) layers: u32,
-    pub(super) levels: u32,
-    pub(super) samples: u32,
-    pub(super) resting: Use,
+    /// The levels and layers that the view shows.
+    pub(super) subresources: vk::ImageSubresourceRange,
+    /// Without its name.
+    pub(super) desc: ImageDesc<'static>,
     /// For a swapchain's image, which goes with its swapchain and not through the deletion queue: the recording that may use it.
     pub(super) only_in: Option<Recording>,
     name: String,
-    format: vk::Format,
-    size: UVec2,
-    /// `None` for a swapchain's image, which is not ours to destroy.
-    owned: Option<(Owned<vk::Image>, Memory)>,
+    /// Shared by all views. `None` for a swapchain's or a host's image, which is not ours to destroy.
+    owned: Option<Arc<(Owned<vk::Image>, Memory)>>,
 }
 
 impl Image {
@@ -114,55 +112,84 @@ impl Image {
                 .number("layers", info.array_layers);
             line.number("levels", info.mip_levels).number("samples", desc.samples).bytes(requirements.size)
         });
-        let image = Self::with_view(&device, raw, desc, Some((handle, memory)))?;
+        // SAFETY: it was made from `desc`, and the result owns it.
+        let image = Self { owned: Some(Arc::new((handle, memory))), ..unsafe { Self::from_raw(&device, raw, desc) }? };
         staging.recorder()?.image_barrier(&image, Use::Nothing, desc.resting);
         Ok(image)
     }
 
-    pub(super) fn with_view(
+    /// Wraps a `VkImage` that a host program owns. Its barriers are the host's to record.
+    ///
+    /// # Safety
+    /// `raw` must be an image of this device, with memory, as `desc` describes it. It must outlive all work that uses it.
+    pub unsafe fn from_raw(device: &Arc<Device>, raw: vk::Image, desc: &ImageDesc) -> Result<Self> {
+        let all = subresources(desc.format, 0..level_count(desc), 0..desc.layers.unwrap_or(1));
+        Self::with_view(device, raw, desc, all)
+    }
+
+    /// A view of some levels and layers, to use as an image of its own: one level of a depth pyramid, for example.
+    /// It keeps the image alive. A view of one layer is not an array.
+    #[doc(alias = "vkCreateImageView")]
+    pub fn view(&self, levels: Range<u32>, layers: Range<u32>) -> Result<Self> {
+        let vk::ImageSubresourceRange { level_count, layer_count, .. } = self.subresources;
+        if levels.is_empty() || layers.is_empty() || levels.end > level_count || layers.end > layer_count {
+            return Err(Error::Misuse(format!("levels {levels:?} and layers {layers:?} are not within {}", self.name)));
+        }
+        let (size, part) = (self.level_rect(0, levels.start).size, self.part(levels, layers));
+        let desc = ImageDesc {
+            name: &self.name,
+            size,
+            layers: Some(part.layer_count).filter(|&count| count > 1),
+            ..self.desc
+        };
+        let view = Self::with_view(&self.view.device, self.raw, &desc, part)?;
+        Ok(Self { owned: self.owned.clone(), only_in: self.only_in, ..view })
+    }
+
+    fn with_view(
         device: &Arc<Device>,
         raw: vk::Image,
         desc: &ImageDesc,
-        owned: Option<(Owned<vk::Image>, Memory)>,
+        subresources: vk::ImageSubresourceRange,
     ) -> Result<Self> {
-        let (layers, levels) = (desc.layers.unwrap_or(1), level_count(desc));
-        let info = vk::ImageViewCreateInfo::default()
-            .image(raw)
-            .view_type(if desc.layers.is_some() {
-                vk::ImageViewType::TYPE_2D_ARRAY
-            } else {
-                vk::ImageViewType::TYPE_2D
-            })
-            .format(desc.format)
-            .subresource_range(subresources(desc.format, 0..levels, 0..layers));
-        // SAFETY: `raw` is a live image with memory, and `desc` describes it.
+        let kind = if desc.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+        // A shader can read only one aspect. Barriers must name both.
+        let viewed = subresources.aspect_mask(subresources.aspect_mask & !vk::ImageAspectFlags::STENCIL);
+        let info =
+            vk::ImageViewCreateInfo::default().image(raw).view_type(kind).format(desc.format).subresource_range(viewed);
+        // SAFETY: `raw` is a live image with memory, and has this format and these subresources.
         let view =
             Owned::new(device, desc.name, "vkCreateImageView", |raw| unsafe { raw.create_image_view(&info, None) })?;
-        let ImageDesc { name, format, size, samples, resting, .. } = *desc;
+        let (name, desc) = (desc.name.to_owned(), ImageDesc { name: "", ..*desc });
+        Ok(Self { view, raw, subresources, desc, only_in: None, name, owned: None })
+    }
 
-        Ok(Self {
-            view,
-            raw,
-            layers,
-            levels,
-            samples,
-            resting,
-            only_in: None,
-            name: name.to_owned(),
-            format,
-            size,
-            owned,
-        })
+    /// Its `VkImage` and `VkImageView`, for Vulkan calls of your own.
+    pub fn raw(&self) -> (vk::Image, vk::ImageView) {
+        (self.raw, self.view.raw)
+    }
+
+    /// What it was made as, without the name.
+    pub fn desc(&self) -> &ImageDesc<'static> {
+        &self.desc
     }
 
     /// The format of its texels.
     pub fn format(&self) -> vk::Format {
-        self.format
+        self.desc.format
     }
 
     /// The width and height of its top level.
     pub fn size(&self) -> UVec2 {
-        self.size
+        self.desc.size
+    }
+
+    /// Some of the view's levels and layers, as the whole image counts them.
+    pub(super) fn part(&self, levels: Range<u32>, layers: Range<u32>) -> vk::ImageSubresourceRange {
+        let mut part = subresources(self.format(), levels, layers);
+        part.base_mip_level += self.subresources.base_mip_level;
+        part.base_array_layer += self.subresources.base_array_layer;
+        part
     }
 
     /// The whole of one layer at the top level.
@@ -172,22 +199,22 @@ impl Image {
 
     /// The whole of one layer at one mip level.
     pub fn level_rect(&self, layer: u32, level: u32) -> Rect {
-        Rect { origin: UVec2::ZERO, size: (self.size >> level.min(31)).max(UVec2::ONE), layer, level }
+        Rect { origin: UVec2::ZERO, size: (self.size() >> level.min(31)).max(UVec2::ONE), layer, level }
     }
 
     pub(super) fn mapping(&mut self) -> Option<&mut [u8]> {
-        self.owned.as_mut()?.1.allocation.mapped_slice_mut()
+        Arc::get_mut(self.owned.as_mut()?)?.1.allocation.mapped_slice_mut()
     }
 
     /// Checks that `rect` can be locked as texels of type `T`.
     pub(super) fn check_lock<T>(&self, rect: Rect) -> Result<()> {
-        let Self { name, format, .. } = self;
+        let (name, format, all) = (&self.name, self.format(), self.subresources);
         let inside = rect.origin.saturating_add(rect.size).cmple(self.level_rect(0, rect.level).size).all();
-        if !inside || rect.size.min_element() == 0 || rect.layer >= self.layers || rect.level >= self.levels {
+        if !inside || rect.size.min_element() == 0 || rect.layer >= all.layer_count || rect.level >= all.level_count {
             Err(Error::Misuse(format!("{rect:?} is not within {name}")))
-        } else if self.samples > 1 {
+        } else if self.desc.samples > 1 {
             Err(Error::Misuse(format!("the {name} is multisampled, and cannot be locked")))
-        } else if texel_bytes(*format) != Some(size_of::<T>()) {
+        } else if texel_bytes(format) != Some(size_of::<T>()) {
             Err(Error::Misuse(format!("{name} holds {format:?}, not {}", std::any::type_name::<T>())))
         } else {
             Ok(())
@@ -195,7 +222,7 @@ impl Image {
     }
 }
 
-pub(super) fn subresources(format: vk::Format, levels: Range<u32>, layers: Range<u32>) -> vk::ImageSubresourceRange {
+fn subresources(format: vk::Format, levels: Range<u32>, layers: Range<u32>) -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange {
         aspect_mask: aspect(format),
         base_mip_level: levels.start,
@@ -205,8 +232,13 @@ pub(super) fn subresources(format: vk::Format, levels: Range<u32>, layers: Range
     }
 }
 
-pub(super) fn aspect(format: vk::Format) -> vk::ImageAspectFlags {
-    if format == vk::Format::D32_SFLOAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+fn aspect(format: vk::Format) -> vk::ImageAspectFlags {
+    use vk::{Format as F, ImageAspectFlags as Aspect};
+    match format {
+        F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => Aspect::DEPTH,
+        F::D16_UNORM_S8_UINT | F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT => Aspect::DEPTH | Aspect::STENCIL,
+        _ => Aspect::COLOR,
+    }
 }
 
 /// The formats that can be locked.

@@ -28,7 +28,9 @@ pub struct Instance {
     pub(super) raw: ash::Instance,
     pub(super) has_debug_utils: bool,
     pub(super) messenger: Option<vk::DebugUtilsMessengerEXT>,
-    log: ValidationLog,
+    /// It belongs to a host program, as its device does, and neither is ours to destroy.
+    pub(super) is_borrowed: bool,
+    pub(super) log: ValidationLog,
     pub(super) entry: ash::Entry,
 }
 
@@ -81,7 +83,7 @@ impl Instance {
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => return Err(Error::NoValidationLayer),
             result => result.during("vkCreateInstance")?,
         };
-        let mut instance = Self { raw, has_debug_utils, messenger: None, log, entry };
+        let mut instance = Self { raw, has_debug_utils, messenger: None, is_borrowed: false, log, entry };
         if options.validate {
             let info = instance.log.messenger_info();
             // SAFETY: the extension is enabled, and `drop` destroys the messenger before the log.
@@ -108,7 +110,9 @@ impl Drop for Instance {
             if let Some(messenger) = self.messenger {
                 self.debug_utils().destroy_debug_utils_messenger(messenger, None);
             }
-            self.raw.destroy_instance(None);
+            if !self.is_borrowed {
+                self.raw.destroy_instance(None);
+            }
         }
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use ash::prelude::VkResult;
 use ash::vk;
+use bytemuck::Pod;
 
-use super::descriptors::{Descriptor, SetLayout};
+use super::descriptors::DescriptorSet;
 use super::device::Device;
 use super::error::{Error, Result};
 use super::handle::Owned;
@@ -14,8 +15,8 @@ use super::recorder::Recorder;
 /// A `VkPipelineLayout`. Everything in it is visible to every stage.
 pub(super) struct Layout {
     pub(super) handle: Owned<vk::PipelineLayout>,
-    pub(super) sets: Vec<SetLayout>,
-    pub(super) push_bytes: usize,
+    sets: Vec<vk::DescriptorSetLayout>,
+    push_bytes: usize,
 }
 
 impl Layout {
@@ -25,12 +26,11 @@ impl Layout {
         sets: &[&[vk::DescriptorType]],
         push_bytes: usize,
     ) -> Result<Self> {
-        let sets = sets.iter().map(|kinds| SetLayout::new(device, name, kinds)).collect::<Result<Vec<_>>>()?;
-        let handles: Vec<_> = sets.iter().map(|set| set.handle.raw).collect();
+        let sets = sets.iter().map(|kinds| device.set_layout(kinds)).collect::<Result<Vec<_>>>()?;
         let range =
             vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: push_bytes as u32 };
         let range = (push_bytes > 0).then_some(range);
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(range.as_slice());
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(range.as_slice());
         // SAFETY: the set layouts are alive.
         let create = |raw: &ash::Device| unsafe { raw.create_pipeline_layout(&info, None) };
         Ok(Self { handle: Owned::new(device, name, "vkCreatePipelineLayout", create)?, sets, push_bytes })
@@ -38,22 +38,32 @@ impl Layout {
 }
 
 impl Recorder {
+    /// `vkCmdBindDescriptorSets`, for one set.
     pub(super) fn bind_set(
         &mut self,
         point: vk::PipelineBindPoint,
         layout: &Layout,
-        set: u32,
-        descriptors: &[Descriptor],
+        number: u32,
+        set: DescriptorSet,
     ) -> Result<()> {
-        let set_layout =
-            layout.sets.get(set as usize).ok_or_else(|| Error::Misuse(format!("there is no set {set}")))?;
-        let written = self.write_set(set_layout, descriptors)?;
-        let (device, commands) = self.command("bind_descriptor_sets", |line| {
-            descriptors.iter().fold(line, |line, descriptor| descriptor.describe(line)).number("set", set)
-        });
+        assert!(self.may_use(set.only_in), "a descriptor set was kept beyond its recording");
+        if layout.sets.get(number as usize) != Some(&set.layout) {
+            return Err(Error::Misuse(format!("these descriptors do not fit set {number} of the pipeline's layout")));
+        }
+        let (device, commands) = self.command("bind_descriptor_sets", |line| line.number("set", number));
         // SAFETY: see `Recorder`.
-        unsafe { device.cmd_bind_descriptor_sets(commands, point, layout.handle.raw, set, &[written], &[]) };
+        unsafe { device.cmd_bind_descriptor_sets(commands, point, layout.handle.raw, number, &[set.raw], &[]) };
         Ok(())
+    }
+
+    /// `vkCmdPushConstants`, for a graphics or a compute pipeline.
+    pub(super) fn push<T: Pod>(&mut self, layout: &Layout, value: &T) {
+        let bytes = bytemuck::bytes_of(value);
+        assert!(bytes.len() <= layout.push_bytes, "the pipeline has no room for these push constants");
+        self.pushed_bytes += bytes.len() as u64;
+        let (device, commands) = self.command("push_constants", |line| line.elements::<T>(1));
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_push_constants(commands, layout.handle.raw, vk::ShaderStageFlags::ALL, 0, bytes) };
     }
 }
 

@@ -13,13 +13,8 @@ pub struct Limits {
     pub max_index: u32,
     /// The most draws in one indirect call.
     pub max_indirect_draws: u32,
-    /// The most vertices that one draw may tessellate. Vulkan has no such limit, but lavapipe silently garbles more.
-    pub max_tessellated_vertices: u32,
     /// The most anisotropy in a sampler; 1 without the feature.
     pub max_anisotropy: u32,
-    /// Old lavapipe's anisotropic filter ignores explicit gradients, and so can take hours where neighbouring pixels
-    /// read different layers.
-    pub has_sound_anisotropy: bool,
     /// The numbers of samples that colour and depth targets can both have, each as its own bit.
     pub sample_counts: u32,
     /// The largest single buffer or allocation, in bytes.
@@ -35,12 +30,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub(super) fn new(
-        properties: &vk::PhysicalDeviceProperties,
-        max_allocation_bytes: u64,
-        driver: vk::DriverId,
-    ) -> Self {
-        let (limits, is_lavapipe) = (&properties.limits, driver == vk::DriverId::MESA_LLVMPIPE);
+    pub(super) fn new(limits: &vk::PhysicalDeviceLimits, max_allocation_bytes: u64) -> Self {
         // 16 bytes suit every texel format and every element type.
         let alignment = |bytes: u64| bytes.max(16).next_power_of_two();
         Self {
@@ -50,9 +40,7 @@ impl Limits {
             max_image_layers: limits.max_image_array_layers,
             max_index: limits.max_draw_indexed_index_value,
             max_indirect_draws: limits.max_draw_indirect_count,
-            max_tessellated_vertices: if is_lavapipe { 60_000 } else { u32::MAX },
             max_anisotropy: limits.max_sampler_anisotropy as u32,
-            has_sound_anisotropy: !is_lavapipe || vk::api_version_major(properties.driver_version) >= 25,
             sample_counts: (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw(),
             max_allocation_bytes,
             descriptor_alignment: alignment(
@@ -71,9 +59,7 @@ impl Limits {
             max_image_layers: 256,
             max_index: (1 << 24) - 1,
             max_indirect_draws: self.max_indirect_draws.min(65535),
-            max_tessellated_vertices: self.max_tessellated_vertices,
             max_anisotropy: 1,
-            has_sound_anisotropy: true,
             sample_counts: 1 | 4,
             max_allocation_bytes: 1 << 30,
             descriptor_alignment: 256,

@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 
-use super::barrier::Use;
+use super::barrier::{Barrier, Use};
 use super::buffer::{Buffer, BufferSlice};
 use super::error::{Error, Result};
 use super::image::{Image, Rect};
@@ -140,9 +140,9 @@ impl<T: Pod> RectLock<'_, T> {
         let Self { image, rect, pitch, .. } = self;
         let (source, recorder) = self.staging.source(&self.space)?;
         recorder.trace_rect_lock("lock_rect", image, rect, pitch);
-        recorder.rect_barrier(image, rect, image.resting, Use::CopyTarget);
+        recorder.barriers(&[Barrier::rect(image, rect, image.desc.resting, Use::CopyTarget)]);
         recorder.copy_buffer_to_image(&source, pitch, image, rect);
-        recorder.rect_barrier(image, rect, Use::CopyTarget, image.resting);
+        recorder.barriers(&[Barrier::rect(image, rect, Use::CopyTarget, image.desc.resting)]);
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use super::device::Device;
 use super::error::{Error, Result};
 use super::handle::Owned;
 use super::layout::{Constants, Layout, only_one};
+use super::rendering::MAX_COLOR_ATTACHMENTS;
 use super::shader::Shader;
 
 /// The layout of one vertex buffer: Direct3D's vertex declaration, for one stream.
@@ -33,7 +34,7 @@ impl<'a> VertexBinding<'a> {
     }
 }
 
-/// What a pipeline does with the depth buffer. Depth is reversed: 1 is at the near plane, and 0 infinitely far.
+/// What a pipeline does with the depth buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DepthTest {
     /// The pass has no depth buffer.
@@ -71,17 +72,22 @@ pub struct GraphicsPipelineDesc<'a> {
     pub culls: bool,
     /// Lay its colours, which are premultiplied by their alpha, over what is there.
     pub blends: bool,
-    /// The format of the image that it draws to, if its pass has one.
-    pub color_format: Option<vk::Format>,
+    /// The formats of its colour attachments, followed by `UNDEFINED`.
+    pub color_formats: [vk::Format; MAX_COLOR_ATTACHMENTS],
     /// Its samples in each pixel.
     pub samples: u32,
-    /// How it uses the depth buffer, which is always `D32_SFLOAT`.
+    /// How it uses the depth buffer.
     pub depth: DepthTest,
+    /// The depth buffer's format. The default is `D32_SFLOAT`.
+    pub depth_format: vk::Format,
+    /// Reversed Z, the default: depth is 1 at the near plane, and 0 far away.
+    pub reversed_z: bool,
 }
 
 impl<'a> GraphicsPipelineDesc<'a> {
     /// A filled, culled and opaque triangle list with no inputs and no depth buffer.
-    pub fn new(name: &'a str, shaders: &'a [Shader<'a>], color_format: Option<vk::Format>) -> Self {
+    pub fn new(name: &'a str, shaders: &'a [Shader<'a>], color_formats: impl IntoIterator<Item = vk::Format>) -> Self {
+        let mut color_formats = color_formats.into_iter();
         Self {
             name,
             shaders,
@@ -94,9 +100,11 @@ impl<'a> GraphicsPipelineDesc<'a> {
             wireframe: false,
             culls: true,
             blends: false,
-            color_format,
+            color_formats: std::array::from_fn(|_| color_formats.next().unwrap_or_default()),
             samples: 1,
             depth: DepthTest::None,
+            depth_format: vk::Format::D32_SFLOAT,
+            reversed_z: true,
         }
     }
 }
@@ -111,6 +119,11 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// Its `VkPipeline` and `VkPipelineLayout`, for Vulkan calls of your own.
+    pub fn raw(&self) -> (vk::Pipeline, vk::PipelineLayout) {
+        (self.handle.raw, self.layout.handle.raw)
+    }
+
     /// Compiles a graphics pipeline for dynamic rendering. The viewport and scissor are set by the pass.
     pub fn graphics(device: &Arc<Device>, desc: &GraphicsPipelineDesc) -> Result<Self> {
         if desc.wireframe && !device.features().fill_mode_non_solid {
@@ -119,7 +132,11 @@ impl Pipeline {
         let layout = Layout::new(device, desc.name, desc.sets, desc.push_constant_bytes)?;
         let constants = Constants::new(desc.constants);
         let constants = constants.info();
-        let modules = desc.shaders.iter().map(|shader| shader.create_module(&layout)).collect::<Result<Vec<_>>>()?;
+        let modules = desc
+            .shaders
+            .iter()
+            .map(|shader| shader.create_module(device, desc.sets, desc.push_constant_bytes))
+            .collect::<Result<Vec<_>>>()?;
         let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
         let stages: Vec<_> = desc
             .shaders
@@ -147,17 +164,20 @@ impl Pipeline {
         let depth_stencil = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(desc.depth != DepthTest::None)
             .depth_write_enable(desc.depth == DepthTest::Nearest)
-            .depth_compare_op(match desc.depth {
-                DepthTest::Foreground => vk::CompareOp::LESS,
-                _ => vk::CompareOp::GREATER_OR_EQUAL,
+            .depth_compare_op(match (desc.depth, desc.reversed_z) {
+                (DepthTest::Foreground, true) => vk::CompareOp::LESS,
+                (DepthTest::Foreground, false) => vk::CompareOp::GREATER,
+                (_, true) => vk::CompareOp::GREATER_OR_EQUAL,
+                (_, false) => vk::CompareOp::LESS_OR_EQUAL,
             });
-        let blend = desc.color_format.map(|_| describe_blending(desc.blends));
-        let color_blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blend.as_slice());
+        let colors = desc.color_formats.iter().take_while(|&&format| format != vk::Format::UNDEFINED).count();
+        let blend = [describe_blending(desc.blends); MAX_COLOR_ATTACHMENTS];
+        let color_blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blend[..colors]);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let depth_format = if desc.depth == DepthTest::None { vk::Format::UNDEFINED } else { vk::Format::D32_SFLOAT };
+        let depth_format = if desc.depth == DepthTest::None { vk::Format::UNDEFINED } else { desc.depth_format };
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(desc.color_format.as_slice())
+            .color_attachment_formats(&desc.color_formats[..colors])
             .depth_attachment_format(depth_format);
 
         // State for stages that the pipeline lacks is ignored.

@@ -8,7 +8,7 @@ use std::ops::{Deref, Range};
 use ash::vk;
 use bytemuck::Pod;
 
-use super::barrier::Use;
+use super::barrier::{Barrier, Use};
 use super::buffer::{Buffer, BufferSlice, RawBuffer};
 use super::error::Result;
 use super::image::{Image, Rect};
@@ -48,9 +48,9 @@ impl Staging {
         let pitch = Pitch::of::<T>(rect.size, self.device().limits().pitch_alignment);
         let copy = self.read_back(pitch.total_bytes(), |recorder, target| {
             recorder.trace_rect_lock("lock_rect_read_only", image, rect, pitch);
-            recorder.rect_barrier(image, rect, image.resting, Use::CopySource);
+            recorder.barriers(&[Barrier::rect(image, rect, image.desc.resting, Use::CopySource)]);
             recorder.copy_image_to_buffer(image, rect, target, pitch);
-            recorder.rect_barrier(image, rect, Use::CopySource, image.resting);
+            recorder.barriers(&[Barrier::rect(image, rect, Use::CopySource, image.desc.resting)]);
         })?;
         Ok(ReadRectLock { copy, pitch, texel: PhantomData })
     }
@@ -68,8 +68,8 @@ impl Staging {
             // Waiting for the timeline is not enough: only this makes the bytes visible to the CPU.
             recorder.buffer_barrier(&target, Use::CopyTarget, Use::HostRead);
         });
-        let ticket = self.flush()?;
-        self.device().wait(ticket)?;
+        let value = self.flush()?;
+        self.device().wait(value)?;
         Ok(ReadLock { copy: buffer, element: PhantomData })
     }
 }

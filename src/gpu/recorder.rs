@@ -17,7 +17,7 @@ use super::handle::Owned;
 use super::image::Image;
 use super::recorder_ring::RingId;
 use super::secondary::Secondaries;
-use super::timeline::{PresentSemaphores, Ticket};
+use super::timeline::{PresentSemaphores, TimelineValue};
 use super::timestamps::Stopwatch;
 use super::trace::{Event, Line};
 
@@ -36,12 +36,15 @@ pub struct Recorder {
     pub(super) recording: Option<Recording>,
     pub(super) stopwatch: Stopwatch,
     pub(super) pushed_bytes: u64,
-    pub(super) last_submission: Ticket,
+    pub(super) last_submission: TimelineValue,
     pub(super) secondaries: Secondaries,
     /// For a secondary: its primary's recording.
     pub(super) part_of: Option<Recording>,
     /// Only [`Self::command`] hands it out.
     commands: vk::CommandBuffer,
+    /// A host's command buffer, which takes this recording's commands. The recorder's own is then submitted empty, after
+    /// the host's, so that the timeline shows when the host's has run.
+    pub(super) host_commands: Option<vk::CommandBuffer>,
     /// This recording's, if the device is traced.
     events: Vec<Event>,
     pool: Owned<vk::CommandPool>,
@@ -63,6 +66,7 @@ impl Recorder {
         Ok(Self {
             device: device.clone(),
             ring: None,
+            host_commands: None,
             commands,
             descriptors: DescriptorArena::default(),
             discard: DiscardArena::default(),
@@ -73,7 +77,7 @@ impl Recorder {
             secondaries: Secondaries::default(),
             events: Vec::new(),
             part_of: None,
-            last_submission: Ticket::default(),
+            last_submission: TimelineValue::default(),
         })
     }
 
@@ -84,7 +88,12 @@ impl Recorder {
         describe: impl FnOnce(Line) -> Line,
     ) -> (&ash::Device, vk::CommandBuffer) {
         self.trace(call, describe);
-        (&self.device.raw, self.commands)
+        (&self.device.raw, self.host_commands.unwrap_or(self.commands))
+    }
+
+    /// The `VkCommandBuffer`, for Vulkan calls of your own. A trace shows where they are, and not what they are.
+    pub fn raw(&mut self) -> vk::CommandBuffer {
+        self.command("raw_commands", |line| line).1
     }
 
     /// Traces something that belongs among the commands, and is not one.
@@ -154,7 +163,8 @@ impl Recorder {
         Ok((self.commands, std::mem::take(&mut self.events)))
     }
 
-    pub(super) fn submit(&mut self, present: Option<PresentSemaphores>) -> Result<Ticket> {
+    pub(super) fn submit(&mut self, present: Option<PresentSemaphores>) -> Result<TimelineValue> {
+        self.host_commands = None;
         // SAFETY: the ring submits only a recorder that is recording.
         let submitted = unsafe { self.finish() }.and_then(|(commands, events)| {
             self.device.trace("queue_submit", |line| line.object(commands).containing(events));
@@ -188,13 +198,17 @@ impl Recorder {
         assert!(self.may_use(image.only_in), "a swapchain's image was used outside the recording that presents it");
     }
 
-    fn may_use(&self, only_in: Option<Recording>) -> bool {
+    pub(super) fn may_use(&self, only_in: Option<Recording>) -> bool {
         only_in.is_none() || only_in == self.recording.or(self.part_of)
     }
 }
 
 impl Drop for Recorder {
     fn drop(&mut self) {
+        if self.host_commands.is_some() {
+            // This fails only if the device is lost, and then nothing is running.
+            let _ = self.submit(None);
+        }
         self.end_recording();
     }
 }

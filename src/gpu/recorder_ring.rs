@@ -7,8 +7,9 @@ use ash::vk;
 
 use super::device::Device;
 use super::error::{Error, Result};
+use super::host::HostCommands;
 use super::recorder::Recorder;
-use super::timeline::{PresentSemaphores, Ticket};
+use super::timeline::{PresentSemaphores, TimelineValue};
 
 /// How many frames may be recorded or running at once.
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -36,7 +37,16 @@ impl RecorderRing {
 
     /// An empty recorder. Commands that were recorded and never submitted, as after an error, are dropped.
     pub fn begin(&mut self) -> Result<&mut Recorder> {
+        if self.recorders[self.turn].host_commands.is_some() {
+            self.submit()?;
+        }
         self.recorders[self.turn].end_recording();
+        self.resume()
+    }
+
+    /// A recorder whose commands go into a host program's command buffer, which the host submits.
+    pub fn begin_in(&mut self, commands: HostCommands) -> Result<&mut Recorder> {
+        self.begin()?.host_commands = Some(commands.0);
         self.resume()
     }
 
@@ -52,29 +62,30 @@ impl RecorderRing {
         self.recorders[self.turn].recording.is_some()
     }
 
-    /// Submits what was recorded, without waiting, and moves on to the next recorder.
-    pub fn submit(&mut self) -> Result<Ticket> {
+    /// `vkQueueSubmit2`: submits what was recorded, without waiting, and moves on to the next recorder.
+    #[doc(alias = "vkQueueSubmit2")]
+    pub fn submit(&mut self) -> Result<TimelineValue> {
         self.submit_with(None)
     }
 
     /// Waits for a submission, and gives the name and milliseconds of each [span](Recorder::end_span) that it timed.
-    pub fn spans(&self, ticket: Ticket) -> Result<Vec<(&'static str, f64)>> {
+    pub fn spans(&self, value: TimelineValue) -> Result<Vec<(&'static str, f64)>> {
         let recorder =
-            self.recorders.iter().find(|recorder| recorder.last_submission == ticket && recorder.recording.is_none());
+            self.recorders.iter().find(|recorder| recorder.last_submission == value && recorder.recording.is_none());
         let recorder =
             recorder.ok_or_else(|| Error::Misuse("that submission's recorder has been used again".into()))?;
-        recorder.device.wait(ticket)?;
+        recorder.device.wait(value)?;
         recorder.read_spans()
     }
 
-    pub(super) fn submit_with(&mut self, present: Option<PresentSemaphores>) -> Result<Ticket> {
+    pub(super) fn submit_with(&mut self, present: Option<PresentSemaphores>) -> Result<TimelineValue> {
         // `mem::swap` can move a lent recorder, whose commands may name staging space or a swapchain's image. Only its
         // own ring's owner keeps those for it.
         if self.recorders[self.turn].ring != Some(self.id) {
             return Err(Error::Misuse("a recorder was moved to another ring".into()));
         }
-        let ticket = self.resume()?.submit(present)?;
+        let value = self.resume()?.submit(present)?;
         self.turn = (self.turn + 1) % self.recorders.len();
-        Ok(ticket)
+        Ok(value)
     }
 }

@@ -2,13 +2,14 @@
 
 use std::ffi::CStr;
 
+use arrayvec::ArrayVec;
 use ash::vk;
 use bytemuck::Pod;
 use glam::UVec2;
 
 use super::barrier::Use;
 use super::buffer::{BufferSlice, Index};
-use super::descriptors::Descriptor;
+use super::descriptors::{Descriptor, DescriptorSet};
 use super::error::Result;
 use super::image::Image;
 use super::pipeline::Pipeline;
@@ -20,39 +21,55 @@ use super::trace::Line;
 pub enum Load {
     /// What was there.
     Keep,
-    /// Zeros: black, or infinitely far.
+    /// Zeros: black or, with reversed Z, the far plane.
     Clear,
+    /// A depth of 1: the far plane, without reversed Z.
+    ClearDepthToOne,
     /// Anything, because every pixel will be drawn.
     DontCare,
     /// A depth buffer that is only tested against, and so may be sampled meanwhile. It is in [`Use::DepthRead`].
     ReadOnly,
 }
 
+/// The most colour attachments that every device takes in a pass.
+pub const MAX_COLOR_ATTACHMENTS: usize = 4;
+
 /// A pass and its attachments, which the caller has put in their attachment uses.
 #[derive(Clone, Copy)]
-pub struct RenderingDesc<'a> {
+pub struct RenderingDesc<'a, C = Option<(&'a Image, Load)>> {
     /// For debuggers.
     pub label: &'a CStr,
-    /// The image to draw to.
-    pub color: Option<(&'a Image, Load)>,
-    /// The depth buffer. There must be one of the two at least, and the viewport covers that.
+    /// The images to draw to: an `Option` of one, or an array of up to [`MAX_COLOR_ATTACHMENTS`].
+    pub color: C,
+    /// The depth buffer. A pass needs at least one attachment, and the viewport covers the first.
     pub depth: Option<(&'a Image, Load)>,
-    /// Where a multisampled `color` is averaged to as the pass ends. Neither it nor the depth is kept after that.
+    /// Where the first colour attachment, if it is multisampled, is averaged to as the pass ends. Neither that
+    /// attachment nor the depth is kept after that.
     pub resolve: Option<&'a Image>,
 }
 
-impl<'a> RenderingDesc<'a> {
-    pub(super) fn target(&self) -> &'a Image {
-        self.color.or(self.depth).expect("a pass has an attachment").0
+/// A [`RenderingDesc`] whose colour attachments are in a list.
+pub(super) type Attachments<'a> = RenderingDesc<'a, ArrayVec<(&'a Image, Load), MAX_COLOR_ATTACHMENTS>>;
+
+impl<'a> Attachments<'a> {
+    pub(super) fn of(desc: &RenderingDesc<'a, impl Copy + IntoIterator<Item = (&'a Image, Load)>>) -> Self {
+        Self { label: desc.label, color: desc.color.into_iter().collect(), depth: desc.depth, resolve: desc.resolve }
+    }
+
+    pub(super) fn first(&self) -> &'a Image {
+        self.all().next().expect("a pass has an attachment").0
+    }
+
+    fn all(&self) -> impl Iterator<Item = (&'a Image, Load)> {
+        self.color.iter().copied().chain(self.depth)
     }
 
     fn describe<'t>(&self, line: Line<'t>) -> Line<'t> {
-        let attachments = self.color.into_iter().chain(self.depth);
-        let line = attachments.fold(line, |line, (image, load)| line.object(image.raw).word(format_args!("{load:?}")));
+        let line = self.all().fold(line, |line, (image, load)| line.object(image.raw).word(format_args!("{load:?}")));
         self.resolve
-            .into_iter()
+            .iter()
             .fold(line, |line, image| line.word("resolved to").object(image.raw))
-            .size(self.target().size())
+            .size(self.first().size())
     }
 }
 
@@ -60,39 +77,41 @@ impl<'a> RenderingDesc<'a> {
 pub struct Rendering<'a>(pub(super) &'a mut Recorder);
 
 impl Recorder {
-    /// Records one pass, whose commands `draw` supplies.
-    pub fn render<R>(&mut self, desc: &RenderingDesc, draw: impl FnOnce(&mut Rendering) -> R) -> R {
+    /// `vkCmdBeginRendering` and `vkCmdEndRendering`: records one pass, whose commands `draw` supplies.
+    #[doc(alias = "vkCmdBeginRendering")]
+    pub fn render<'a, R>(
+        &mut self,
+        desc: &RenderingDesc<'a, impl Copy + IntoIterator<Item = (&'a Image, Load)>>,
+        draw: impl FnOnce(&mut Rendering) -> R,
+    ) -> R {
+        let desc = &Attachments::of(desc);
         self.in_pass(desc, vk::RenderingFlags::empty(), |recorder| draw(&mut recorder.covering(desc)))
     }
 
     pub(super) fn in_pass<R>(
         &mut self,
-        desc: &RenderingDesc,
+        desc: &Attachments,
         flags: vk::RenderingFlags,
         record: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let images = desc.color.into_iter().chain(desc.depth).map(|(image, _)| image);
-        images.chain(desc.resolve).for_each(|image| self.check_image(image));
+        desc.all().map(|(image, _)| image).chain(desc.resolve).for_each(|image| self.check_image(image));
         let store =
             if desc.resolve.is_some() { vk::AttachmentStoreOp::DONT_CARE } else { vk::AttachmentStoreOp::STORE };
-        let color = desc.color.map(|color| attachment(color, Use::ColorAttachment).store_op(store));
-        let color = color.map(|color| {
-            desc.resolve.map_or(color, |target| {
-                color
-                    .resolve_mode(vk::ResolveModeFlags::AVERAGE)
-                    .resolve_image_view(target.view.raw)
-                    .resolve_image_layout(color.image_layout)
-            })
-        });
+        let mut colors: ArrayVec<_, MAX_COLOR_ATTACHMENTS> =
+            desc.color.iter().map(|&color| attachment(color, Use::ColorAttachment)).collect();
+        if let Some((color, target)) = colors.first_mut().zip(desc.resolve) {
+            (color.resolve_image_view, color.resolve_image_layout) = (target.view.raw, color.image_layout);
+            (color.resolve_mode, color.store_op) = (vk::ResolveModeFlags::AVERAGE, store);
+        }
         let depth = desc.depth.map(|depth| match depth {
             (_, Load::ReadOnly) => attachment(depth, Use::DepthRead).store_op(vk::AttachmentStoreOp::NONE),
             _ => attachment(depth, Use::DepthAttachment).store_op(store),
         });
         let mut info = vk::RenderingInfo::default()
             .flags(flags)
-            .render_area(extent(desc.target().size()).into())
+            .render_area(extent(desc.first().size()).into())
             .layer_count(1)
-            .color_attachments(color.as_slice());
+            .color_attachments(&colors);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
@@ -108,9 +127,9 @@ impl Recorder {
         })
     }
 
-    /// Sets the viewport and scissor to the whole target.
-    pub(super) fn covering(&mut self, desc: &RenderingDesc) -> Rendering<'_> {
-        let size = desc.target().size();
+    /// `vkCmdSetViewport`: sets the viewport and scissor to the whole target.
+    pub(super) fn covering(&mut self, desc: &Attachments) -> Rendering<'_> {
+        let size = desc.first().size();
         let viewport = vk::Viewport::default().width(size.x as f32).height(size.y as f32).max_depth(1.0);
         let (device, commands) = self.command("set_viewport", |line| line.size(size));
         // SAFETY: see `Recorder`.
@@ -123,6 +142,7 @@ impl Recorder {
 
 impl Rendering<'_> {
     /// `vkCmdSetScissor`: from now on, only these pixels of the target are drawn to.
+    #[doc(alias = "vkCmdSetScissor")]
     pub fn set_scissor(&mut self, origin: UVec2, size: UVec2) {
         let offset = vk::Offset2D { x: origin.x as i32, y: origin.y as i32 };
         let (device, commands) = self.0.command("set_scissor", |line| line.size(size));
@@ -131,6 +151,7 @@ impl Rendering<'_> {
     }
 
     /// `vkCmdBindPipeline`.
+    #[doc(alias = "vkCmdBindPipeline")]
     pub fn bind_pipeline(&mut self, pipeline: &Pipeline) {
         let (device, commands) = self.0.command("bind_pipeline", |line| {
             line.object(pipeline.handle.raw).word(format_args!("{:?} depth={:?}", pipeline.topology, pipeline.depth))
@@ -139,22 +160,25 @@ impl Rendering<'_> {
         unsafe { device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline.handle.raw) };
     }
 
-    /// Writes a descriptor set whose binding *i* is `descriptors[i]`, and binds it as set number `set`.
-    pub fn bind_descriptors(&mut self, pipeline: &Pipeline, set: u32, descriptors: &[Descriptor]) -> Result<()> {
-        self.0.bind_set(vk::PipelineBindPoint::GRAPHICS, &pipeline.layout, set, descriptors)
+    /// `vkCmdBindDescriptorSets`: binds a set that is already written as set `number`.
+    #[doc(alias = "vkCmdBindDescriptorSets")]
+    pub fn bind_set(&mut self, pipeline: &Pipeline, number: u32, set: DescriptorSet) -> Result<()> {
+        self.0.bind_set(vk::PipelineBindPoint::GRAPHICS, &pipeline.layout, number, set)
+    }
+
+    /// Writes a descriptor set whose binding *i* is `descriptors[i]`, and binds it as set `number`.
+    pub fn bind_descriptors(&mut self, pipeline: &Pipeline, number: u32, descriptors: &[Descriptor]) -> Result<()> {
+        self.0.write_descriptors(descriptors).and_then(|set| self.bind_set(pipeline, number, set))
     }
 
     /// `vkCmdPushConstants`: Direct3D's `SetVertexShaderConstant`.
+    #[doc(alias = "vkCmdPushConstants")]
     pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, value: &T) {
-        let (layout, bytes) = (pipeline.layout.handle.raw, bytemuck::bytes_of(value));
-        assert!(bytes.len() <= pipeline.layout.push_bytes, "the pipeline has no room for these push constants");
-        self.0.pushed_bytes += bytes.len() as u64;
-        let (device, commands) = self.0.command("push_constants", |line| line.elements::<T>(1));
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, bytes) };
+        self.0.push(&pipeline.layout, value);
     }
 
     /// `vkCmdBindVertexBuffers`, for one binding: Direct3D's `SetStreamSource`.
+    #[doc(alias = "vkCmdBindVertexBuffers")]
     pub fn bind_vertex_buffer<T>(&mut self, binding: u32, vertices: BufferSlice<T>) {
         let buffer = self.0.buffer_of(&vertices);
         let (device, commands) = self.0.command("bind_vertex_buffers", |line| {
@@ -165,6 +189,7 @@ impl Rendering<'_> {
     }
 
     /// `vkCmdBindIndexBuffer`: Direct3D's `SetIndices`.
+    #[doc(alias = "vkCmdBindIndexBuffer")]
     pub fn bind_index_buffer<I: Index>(&mut self, indices: BufferSlice<I>) {
         let buffer = self.0.buffer_of(&indices);
         let (device, commands) =
@@ -182,8 +207,13 @@ fn attachment((image, load): (&Image, Load), usage: Use) -> vk::RenderingAttachm
     let (_, _, layout) = usage.scope();
     let load_op = match load {
         Load::Keep | Load::ReadOnly => vk::AttachmentLoadOp::LOAD,
-        Load::Clear => vk::AttachmentLoadOp::CLEAR,
+        Load::Clear | Load::ClearDepthToOne => vk::AttachmentLoadOp::CLEAR,
         Load::DontCare => vk::AttachmentLoadOp::DONT_CARE,
     };
-    vk::RenderingAttachmentInfo::default().image_view(image.view.raw).image_layout(layout).load_op(load_op)
+    let mut info =
+        vk::RenderingAttachmentInfo::default().image_view(image.view.raw).image_layout(layout).load_op(load_op);
+    if load == Load::ClearDepthToOne {
+        info.clear_value.depth_stencil = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
+    }
+    info
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::timeline::Ticket;
+use super::timeline::TimelineValue;
 
 /// Positions only grow; a position's offset in the buffer is its remainder by the capacity.
 pub(super) struct Ring {
@@ -12,7 +12,7 @@ pub(super) struct Ring {
     /// The start of what the GPU may still read.
     tail: u64,
     /// Each submission, with the head as it was then.
-    in_flight: VecDeque<(Ticket, u64)>,
+    in_flight: VecDeque<(TimelineValue, u64)>,
 }
 
 impl Ring {
@@ -36,9 +36,9 @@ impl Ring {
         })
     }
 
-    /// Notes that all that is reserved so far is read by `ticket` or an earlier submission.
-    pub(super) fn submitted(&mut self, ticket: Ticket) {
-        self.in_flight.push_back((ticket, self.head));
+    /// Notes that all that is reserved so far is read by `value` or an earlier submission.
+    pub(super) fn submitted(&mut self, value: TimelineValue) {
+        self.in_flight.push_back((value, self.head));
     }
 
     /// The bytes that have been reserved since the last submission.
@@ -47,8 +47,8 @@ impl Ring {
     }
 
     /// The submission to wait for, to gain room.
-    pub(super) fn oldest_in_flight(&self) -> Option<Ticket> {
-        self.in_flight.front().map(|&(ticket, _)| ticket)
+    pub(super) fn oldest_in_flight(&self) -> Option<TimelineValue> {
+        self.in_flight.front().map(|&(value, _)| value)
     }
 
     /// Frees the bytes of the oldest submission, which must have finished.
@@ -71,7 +71,7 @@ mod tests {
             let capacity = rng.u64(1..400);
             let mut ring = Ring::new(capacity);
             let mut owners = vec![None; capacity as usize];
-            let mut next = Ticket(1);
+            let mut next = TimelineValue(1);
             for _ in 0..200 {
                 let (bytes, alignment) = (rng.u64(1..=capacity).div_ceil(rng.u64(1..9)), 1 << rng.u32(0..7));
                 let mut must_submit = rng.u8(..4) == 0;

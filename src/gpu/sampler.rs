@@ -27,8 +27,8 @@ impl Sampler {
         )
     }
 
-    /// A trilinear one that takes up to `anisotropy` samples along a surface that is seen at a slant. Without
-    /// [sound anisotropy](super::Limits::has_sound_anisotropy) it takes one, and the shader must take the rest.
+    /// A trilinear one that takes up to `anisotropy` samples along a surface that is seen at a slant. With
+    /// [`anisotropy_in_shader`](super::Workarounds::anisotropy_in_shader) it takes one, and the shader must take the rest.
     pub fn anisotropic(
         device: &Arc<Device>,
         name: &str,
@@ -41,7 +41,7 @@ impl Sampler {
                 "an anisotropy of {anisotropy} is over this device's limit of {most}; ask for less"
             )));
         }
-        let taken = if device.limits().has_sound_anisotropy { anisotropy } else { 1 };
+        let taken = if device.adapter().workarounds.anisotropy_in_shader { 1 } else { anisotropy };
         let info = describe(vk::Filter::LINEAR, address).anisotropy_enable(taken > 1).max_anisotropy(taken as f32);
         Self::create(device, name, &info)
     }

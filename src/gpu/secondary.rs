@@ -1,11 +1,13 @@
 //! Secondary command buffers: one pass, recorded on several threads at once.
 
+use arrayvec::ArrayVec;
 use ash::vk;
 use rayon::prelude::*;
 
 use super::error::{Error, Result};
+use super::image::Image;
 use super::recorder::Recorder;
-use super::rendering::{Rendering, RenderingDesc};
+use super::rendering::{Attachments, Load, MAX_COLOR_ATTACHMENTS, Rendering, RenderingDesc};
 
 /// A primary recorder's. Each has its own pools, which no two threads may share.
 #[derive(Default)]
@@ -26,15 +28,17 @@ impl Secondaries {
 }
 
 impl Recorder {
-    /// Records one pass as `parts` secondary command buffers, each on a thread of its own. They run in order.
+    /// `vkCmdExecuteCommands`: records one pass as `parts` secondary command buffers, each on a thread of its own.
     ///
-    /// `draw` gets its part's number. A part inherits no state, so each binds all that it needs.
-    pub fn render_in_parallel<E: From<Error> + Send>(
+    /// They run in order. `draw` gets its part's number. A part inherits no state, so each binds all that it needs.
+    #[doc(alias = "vkCmdExecuteCommands")]
+    pub fn render_in_parallel<'a, E: From<Error> + Send>(
         &mut self,
-        desc: &RenderingDesc,
+        desc: &RenderingDesc<'a, impl Copy + IntoIterator<Item = (&'a Image, Load)>>,
         parts: usize,
         draw: impl Fn(usize, &mut Rendering) -> std::result::Result<(), E> + Sync,
     ) -> std::result::Result<(), E> {
+        let desc = &Attachments::of(desc);
         let record = |(part, secondary): (usize, &mut Self)| {
             secondary.begin_secondary(desc)?;
             let drawn = draw(part, &mut secondary.covering(desc));
@@ -66,12 +70,12 @@ impl Recorder {
         Ok(&mut recorders[taken])
     }
 
-    fn begin_secondary(&mut self, desc: &RenderingDesc) -> Result<()> {
-        let color_format = desc.color.map(|(color, _)| color.format());
+    fn begin_secondary(&mut self, desc: &Attachments) -> Result<()> {
+        let formats: ArrayVec<_, MAX_COLOR_ATTACHMENTS> = desc.color.iter().map(|(color, _)| color.format()).collect();
         let mut attachments = vk::CommandBufferInheritanceRenderingInfo::default()
-            .color_attachment_formats(color_format.as_slice())
+            .color_attachment_formats(&formats)
             .depth_attachment_format(desc.depth.map_or(vk::Format::UNDEFINED, |(depth, _)| depth.format()))
-            .rasterization_samples(vk::SampleCountFlags::from_raw(desc.target().samples));
+            .rasterization_samples(vk::SampleCountFlags::from_raw(desc.first().desc.samples));
         let inheritance = vk::CommandBufferInheritanceInfo::default().push_next(&mut attachments);
         let flags = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT | vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE;
         // SAFETY: its primary has waited for the submission that last ran it, and lends it once in each recording.

@@ -1,10 +1,12 @@
 //! Shader stages, as SPIR-V.
 
+use std::sync::Arc;
+
 use ash::vk;
 
+use super::device::Device;
 use super::error::Result;
 use super::handle::Owned;
-use super::layout::Layout;
 
 /// One compiled stage, whose entry point is `main`.
 #[derive(Clone, Copy, Debug)]
@@ -18,13 +20,19 @@ pub struct Shader<'a> {
 }
 
 impl Shader<'_> {
-    /// For a pipeline with this layout.
-    pub(super) fn create_module(&self, layout: &Layout) -> Result<Owned<vk::ShaderModule>> {
-        let (device, words) = (&layout.handle.device, self.words);
+    /// For a pipeline with these descriptor sets, and so many bytes of push constants.
+    #[cfg_attr(not(feature = "watch-shaders"), expect(unused_variables))]
+    pub(super) fn create_module(
+        &self,
+        device: &Arc<Device>,
+        sets: &[&[vk::DescriptorType]],
+        push_bytes: usize,
+    ) -> Result<Owned<vk::ShaderModule>> {
+        let words = self.words;
         #[cfg(feature = "watch-shaders")]
-        let stand_in = device.stand_in(self.name, layout);
+        let replacement = device.shader_override(self.name, sets, push_bytes);
         #[cfg(feature = "watch-shaders")]
-        let words = stand_in.as_deref().unwrap_or(words);
+        let words = replacement.as_deref().unwrap_or(words);
 
         let info = vk::ShaderModuleCreateInfo::default().code(words);
         // SAFETY: the words are valid SPIR-V. That is asked of the caller, and not checked; see the module `gpu`.

@@ -9,12 +9,12 @@ use ash::vk;
 
 use super::buffer::{BufferSlice, RawBuffer};
 use super::device::Device;
-use super::error::{Error, Result};
+use super::error::Result;
 use super::memory::{POISON, Placement};
 use super::recorder::Recorder;
 use super::recorder_ring::RecorderRing;
 use super::ring::Ring;
-use super::timeline::Ticket;
+use super::timeline::TimelineValue;
 
 /// The size of a ring that holds nothing.
 const NO_RING: u64 = 1;
@@ -25,7 +25,7 @@ pub struct Staging {
     recorders: RecorderRing,
     buffer: RawBuffer,
     ring: Ring,
-    last_submission: Ticket,
+    last_submission: TimelineValue,
     uploaded_bytes: u64,
 }
 
@@ -54,7 +54,7 @@ impl Staging {
             recorders: RecorderRing::new(device, "uploads")?,
             buffer: staging_buffer(device, "staging ring", bytes)?,
             ring: Ring::new(bytes),
-            last_submission: Ticket::default(),
+            last_submission: TimelineValue::default(),
             uploaded_bytes: 0,
         })
     }
@@ -65,31 +65,20 @@ impl Staging {
     }
 
     /// Submits the copies so far, without waiting. Call it before submitting work that uses them, or a new image.
-    pub fn flush(&mut self) -> Result<Ticket> {
+    pub fn flush(&mut self) -> Result<TimelineValue> {
         if self.recorders.is_recording() {
             self.submit()?;
         }
         Ok(self.last_submission)
     }
 
-    /// The bytes of all its locks so far, and of the discard locks in [`Self::record`].
+    /// The bytes of all its locks so far.
     pub fn uploaded_bytes(&self) -> u64 {
         self.uploaded_bytes
     }
 
-    /// Records other commands among the copies, such as a compute pass over what they have brought.
-    pub fn record<E: From<Error>>(
-        &mut self,
-        commands: impl FnOnce(&mut Recorder) -> std::result::Result<(), E>,
-    ) -> std::result::Result<(), E> {
-        let recorder = self.recorders.resume()?;
-        let before = recorder.uploaded_bytes();
-        commands(recorder)?;
-        self.uploaded_bytes += recorder.uploaded_bytes() - before;
-        Ok(())
-    }
-
-    pub(super) fn recorder(&mut self) -> Result<&mut Recorder> {
+    /// The recorder of its copies, for other commands that belong among them.
+    pub fn recorder(&mut self) -> Result<&mut Recorder> {
         self.recorders.resume()
     }
 

@@ -13,13 +13,13 @@ use super::image::{Image, ImageDesc};
 use super::recorder::Recorder;
 use super::recorder_ring::{FRAMES_IN_FLIGHT, RecorderRing};
 use super::surface::Surface;
-use super::timeline::{PresentSemaphores, Ticket};
+use super::timeline::{PresentSemaphores, TimelineValue};
 
 /// What became of a call to [`Swapchain::present`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presented {
     /// The picture is on its way to the screen, and is drawn when this submission completes.
-    Shown(Ticket),
+    Shown(TimelineValue),
     /// The window changed under the swapchain. Present again.
     OutOfDate,
     /// The window has no area, as when it is minimised.
@@ -121,7 +121,7 @@ impl Swapchain {
         // Even after a failure the submission must go ahead, to consume the semaphore.
         let drawing = draw(recorder, image);
         recorder.image_barrier(image, Use::ColorAttachment, Use::Present);
-        let ticket = self.recorders.submit_with(Some(PresentSemaphores { acquired, drawn: drawn.raw }))?;
+        let value = self.recorders.submit_with(Some(PresentSemaphores { acquired, drawn: drawn.raw }))?;
 
         self.device.trace("queue_present", |line| line.object(self.raw));
         let (waits, swapchains, indices) = ([drawn.raw], [self.raw], [index]);
@@ -135,11 +135,12 @@ impl Swapchain {
         }
         match result {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(Presented::OutOfDate),
-            result => result.during("vkQueuePresentKHR").map(|_| Presented::Shown(ticket)),
+            result => result.during("vkQueuePresentKHR").map(|_| Presented::Shown(value)),
         }
     }
 
-    /// Returns false, changing nothing, if the window has no area.
+    /// Swapchain recreation, after a resize or `VK_ERROR_OUT_OF_DATE_KHR`. Returns false, changing nothing,
+    /// if the window has no area.
     fn recreate(&mut self, window_size: UVec2) -> Result<bool> {
         let (device, surface) = (&self.device, &self.surface);
         // SAFETY: a query on a live surface.
@@ -174,8 +175,9 @@ impl Swapchain {
         // SAFETY: the swapchain is alive. There may be more images than were asked for.
         for raw in unsafe { self.functions.get_swapchain_images(self.raw) }.during("vkGetSwapchainImagesKHR")? {
             self.device.set_name(raw, desc.name);
-            self.images
-                .push((Image::with_view(&self.device, raw, &desc, None)?, semaphore(&self.device, "image drawn")?));
+            // SAFETY: the swapchain owns it, and `destroy` waits for the queue before it lets go.
+            let image = unsafe { Image::from_raw(&self.device, raw, &desc) }?;
+            self.images.push((image, semaphore(&self.device, "image drawn")?));
         }
         self.made_for = Some(window_size);
         Ok(true)
@@ -203,7 +205,8 @@ fn semaphore(device: &Arc<Device>, name: &str) -> Result<Owned<vk::Semaphore>> {
     Owned::new(device, name, "vkCreateSemaphore", |raw| unsafe { raw.create_semaphore(&Default::default(), None) })
 }
 
-fn is_srgb(format: vk::Format) -> bool {
+/// Whether a colour attachment of this format encodes linear colours as sRGB by itself.
+pub(crate) fn is_srgb(format: vk::Format) -> bool {
     matches!(format, vk::Format::B8G8R8A8_SRGB | vk::Format::R8G8B8A8_SRGB | vk::Format::A8B8G8R8_SRGB_PACK32)
 }
 

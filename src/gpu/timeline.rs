@@ -7,9 +7,9 @@ use super::error::{During, Result};
 
 /// A submission's number on the timeline. The default stands before every submission, and is always complete.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ticket(pub(super) u64);
+pub struct TimelineValue(pub(super) u64);
 
-impl Ticket {
+impl TimelineValue {
     pub(super) const MAX: Self = Self(u64::MAX);
 }
 
@@ -24,16 +24,16 @@ pub(super) struct PresentSemaphores {
 
 impl Device {
     /// Blocks until a submission has finished, then frees what was waiting for it.
-    pub fn wait(&self, ticket: Ticket) -> Result<()> {
-        if ticket != Ticket::default() {
-            let later = || self.deletion.lock().last_submission().0.saturating_sub(ticket.0);
+    pub fn wait(&self, value: TimelineValue) -> Result<()> {
+        if value != TimelineValue::default() {
+            let later = || self.deletion.lock().last_submission().0.saturating_sub(value.0);
             self.trace("wait_semaphores", |line| line.object(self.timeline).number("later_submissions", later()));
         }
-        let (semaphores, values) = ([self.timeline], [ticket.0]);
+        let (semaphores, values) = ([self.timeline], [value.0]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
-        // SAFETY: tickets come from `submit`, so this value will be signalled.
+        // SAFETY: values come from `submit`, so this value will be signalled.
         unsafe { self.raw.wait_semaphores(&info, u64::MAX) }.during("vkWaitSemaphores")?;
-        self.collect_garbage(ticket);
+        self.collect_garbage(value);
         Ok(())
     }
 
@@ -68,15 +68,15 @@ impl Device {
         &self,
         commands: vk::CommandBuffer,
         present: Option<PresentSemaphores>,
-    ) -> Result<Ticket> {
+    ) -> Result<TimelineValue> {
         use vk::PipelineStageFlags2 as Stage;
         let at = |stage, semaphore| vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage);
 
         // Held from here on, so that values reach the queue in rising order.
         let queue = self.queue.lock();
-        let ticket = Ticket(self.deletion.lock().last_submission().0 + 1);
+        let value = TimelineValue(self.deletion.lock().last_submission().0 + 1);
         let wait = present.map(|present| at(Stage::COLOR_ATTACHMENT_OUTPUT, present.acquired));
-        let finished = at(Stage::ALL_COMMANDS, self.timeline).value(ticket.0);
+        let finished = at(Stage::ALL_COMMANDS, self.timeline).value(value.0);
         let signals: &[_] = match present {
             Some(present) => &[finished, at(Stage::ALL_COMMANDS, present.drawn)],
             None => &[finished],
@@ -88,7 +88,7 @@ impl Device {
             .signal_semaphore_infos(signals);
         // SAFETY: the queue is locked, and the caller vouches for the command buffer.
         unsafe { self.raw.queue_submit2(*queue, &[info], vk::Fence::null()) }.during("vkQueueSubmit2")?;
-        self.deletion.lock().submitted(ticket);
-        Ok(ticket)
+        self.deletion.lock().submitted(value);
+        Ok(value)
     }
 }

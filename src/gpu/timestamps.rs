@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use super::barrier::{Barrier, Use};
 use super::error::{During, Result};
 use super::handle::Owned;
 use super::recorder::Recorder;
@@ -58,11 +59,7 @@ impl Recorder {
         self.stopwatch.spans.clear();
         self.stamp();
         // A timestamp holds nothing back, so without this a compute pass could finish before the clock has started.
-        let all = vk::PipelineStageFlags2::ALL_COMMANDS;
-        let barrier = vk::MemoryBarrier2::default().src_stage_mask(all).dst_stage_mask(all);
-        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&[barrier]), |line| {
-            line.word("all commands")
-        });
+        self.barriers(&[Barrier::memory(Use::Anything, Use::Anything)]);
         Ok(())
     }
 

@@ -1,13 +1,10 @@
 //! Transfer commands, most of them for the locks to record.
 
-use std::ops::Range;
-
 use ash::vk;
 use bytemuck::Pod;
 
-use super::barrier::Use;
 use super::buffer::BufferSlice;
-use super::image::{Image, Rect, aspect, subresources};
+use super::image::{Image, Rect};
 use super::pitch::Pitch;
 use super::recorder::Recorder;
 
@@ -15,7 +12,8 @@ const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const TARGET: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 
 impl Recorder {
-    /// `vkCmdFillBuffer`, with zeros, for whole words. The buffer must be in [`Use::CopyTarget`].
+    /// `vkCmdFillBuffer`, with zeros, for whole words. The buffer must be in `Use::CopyTarget`.
+    #[doc(alias = "vkCmdFillBuffer")]
     pub fn clear_buffer<T>(&mut self, slice: &BufferSlice<T>) {
         let buffer = self.buffer_of(slice);
         let (device, commands) = self.command("fill_buffer", |line| line.object(buffer).bytes(slice.bytes));
@@ -23,7 +21,9 @@ impl Recorder {
         unsafe { device.cmd_fill_buffer(commands, buffer, slice.offset, slice.bytes, 0) };
     }
 
-    /// `vkCmdUpdateBuffer`: sets a slice's first element, of up to 64 KiB, from the command buffer itself. Likewise.
+    /// `vkCmdUpdateBuffer`: sets a slice's first element, of up to 64 KiB, from the command buffer itself.
+    /// The buffer must be in `Use::CopyTarget`.
+    #[doc(alias = "vkCmdUpdateBuffer")]
     pub fn update_buffer<T: Pod>(&mut self, slice: &BufferSlice<T>, value: &T) {
         let buffer = self.buffer_of(slice);
         let (device, commands) = self.command("update_buffer", |line| line.object(buffer).elements::<T>(1));
@@ -31,20 +31,22 @@ impl Recorder {
         unsafe { device.cmd_update_buffer(commands, buffer, slice.offset, bytemuck::bytes_of(value)) };
     }
 
-    /// `vkCmdClearColorImage`, with zeros. The image must be in [`Use::CopyTarget`].
+    /// `vkCmdClearColorImage`, with zeros. The image must be in `Use::CopyTarget`.
+    #[doc(alias = "vkCmdClearColorImage")]
     pub fn clear_image(&mut self, image: &Image) {
-        let all = subresources(image.format(), 0..image.levels, 0..image.layers);
         let raw = self.image_of(image);
         let (device, commands) = self.command("clear_color_image", |line| line.object(raw));
         // SAFETY: see `Recorder`.
-        unsafe { device.cmd_clear_color_image(commands, raw, TARGET, &Default::default(), &[all]) };
+        unsafe { device.cmd_clear_color_image(commands, raw, TARGET, &Default::default(), &[image.subresources]) };
     }
 
-    /// `vkCmdCopyImage`, from one in [`Use::CopySource`] to one of its size and format in [`Use::CopyTarget`].
+    /// `vkCmdCopyImage`, from one in `Use::CopySource` to one of its size and format in `Use::CopyTarget`.
+    #[doc(alias = "vkCmdCopyImage")]
     pub fn copy_image(&mut self, from: &Image, to: &Image) {
-        let (layers, size) = (level_layers(from, 0, 0..1), from.size().min(to.size()));
+        let ([source, target], size) =
+            ([from, to].map(|image| layer_of(image, image.rect(0))), from.size().min(to.size()));
         let extent = vk::Extent3D { width: size.x, height: size.y, depth: 1 };
-        let region = vk::ImageCopy::default().src_subresource(layers).dst_subresource(layers).extent(extent);
+        let region = vk::ImageCopy::default().src_subresource(source).dst_subresource(target).extent(extent);
         let (from, to) = (self.image_of(from), self.image_of(to));
         let (device, commands) = self.command("copy_image", |line| line.between(from, to).size(size));
         // SAFETY: see `Recorder`; the region lies in both.
@@ -81,20 +83,16 @@ impl Recorder {
             line.number("pitch", pitch.bytes as u64)
         });
     }
-
-    /// A barrier on the layer and level that `rect` lies in.
-    pub(super) fn rect_barrier(&mut self, image: &Image, rect: Rect, from: Use, to: Use) {
-        let part = subresources(image.format(), rect.level..rect.level + 1, rect.layer..rect.layer + 1);
-        self.subresource_barrier(image, part, from, to, false);
-    }
 }
 
-fn level_layers(image: &Image, level: u32, layers: Range<u32>) -> vk::ImageSubresourceLayers {
+/// The layer and level that `rect` lies in.
+fn layer_of(image: &Image, rect: Rect) -> vk::ImageSubresourceLayers {
+    let part = image.part(rect.level..rect.level + 1, rect.layer..rect.layer + 1);
     vk::ImageSubresourceLayers {
-        aspect_mask: aspect(image.format()),
-        mip_level: level,
-        base_array_layer: layers.start,
-        layer_count: layers.end - layers.start,
+        aspect_mask: part.aspect_mask,
+        mip_level: part.base_mip_level,
+        base_array_layer: part.base_array_layer,
+        layer_count: 1,
     }
 }
 
@@ -104,7 +102,7 @@ fn image_region(buffer: &BufferSlice<u8>, pitch: Pitch, image: &Image, rect: Rec
         // Direct3D's pitch counts bytes; this counts texels.
         buffer_row_length: pitch.texels(),
         buffer_image_height: 0,
-        image_subresource: level_layers(image, rect.level, rect.layer..rect.layer + 1),
+        image_subresource: layer_of(image, rect),
         image_offset: vk::Offset3D { x: rect.origin.x as i32, y: rect.origin.y as i32, z: 0 },
         image_extent: vk::Extent3D { width: rect.size.x, height: rect.size.y, depth: 1 },
     }

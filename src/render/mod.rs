@@ -18,38 +18,24 @@
 //! # anyhow::Ok(())
 //! ```
 
-mod dome;
-mod edit_log;
 mod frame;
-mod frame_stats;
-mod frame_uniforms;
 #[cfg(feature = "watch-shaders")]
 pub(crate) mod glsl;
-mod ground;
+mod gpu_terrain;
 #[cfg(test)]
 mod layout_tests;
-mod light_tiles;
-mod maps;
-mod near_plane;
-mod overlay;
-mod paint_tiles;
+mod passes;
 pub mod paths;
 mod pipelines;
-mod present;
 mod renderer;
-mod scenery;
 pub mod shaders;
-mod shadows;
-mod sides;
-mod streaming;
-mod surface_cache;
-mod targets;
-mod tile_filters;
-mod tiles;
+mod variant;
 
-pub use frame::Frame;
-pub use frame_stats::FrameStats;
+pub use frame::camera::HostCamera;
+pub use frame::stats::FrameStats;
+pub use frame::{Frame, targets::HostTargets};
+pub use gpu_terrain::SHARED_SET;
+pub use passes::select::Candidate;
+pub use passes::surface_cache::PageCounts;
 pub use pipelines::Geometry;
-pub use present::Presenter;
 pub use renderer::{PreparedPath, Renderer, usual_quality};
-pub use surface_cache::PageCounts;

@@ -6,20 +6,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::shaders;
-use super::targets::COLOR_FORMAT;
+use super::gpu_terrain::SHARED_SET;
+use super::variant::Variant;
 use crate::gpu::vk::{self, DescriptorType as Kind};
 use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, VertexBinding};
-use crate::scene::{Effect, Effects, Shading};
-use crate::terrain::PatchSize;
-
-/// Set 0, which the renderer binds: `frame.glsl`, `tiles.glsl`, `ground.glsl`, `air.glsl`, the paint, `residency.glsl`
-/// and `draped_image.glsl`.
-pub(super) const SHARED_SET: [Kind; 15] = {
-    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 15];
-    (kinds[0], kinds[1], kinds[6]) = (Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER);
-    kinds
-};
 
 /// A draw path's half of a pipeline: everything up to the rasteriser.
 #[derive(Clone, Copy, Debug)]
@@ -56,33 +46,9 @@ impl Geometry {
     }
 }
 
-/// All that the renderer's half depends on. Most of it becomes the constants of `shaders/include/effects.glsl`, so that
-/// a pipeline holds no code for what is switched off.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
-    pub shading: Shading,
-    pub wireframe: bool,
-    pub effects: Effects,
-    pub samples: u32,
-    /// Texture samples that the shader takes along a slanting pixel; 0 if the sampler sees to that.
-    pub taps: u32,
-    pub patch_size: PatchSize,
-    pub layer_count: u32,
-    pub has_splat: bool,
-    pub has_noise: bool,
-    pub has_water: bool,
-    pub cuts_voids: bool,
-    pub has_paint: bool,
-    pub is_streamed: bool,
-    pub is_under_water: bool,
-    pub has_image: bool,
-    /// Whether the draped image hides every layer, so that no code for those is compiled.
-    pub image_hides_all: bool,
-}
-
 /// The renderer's half of a pipeline.
 #[derive(Clone, Copy)]
-pub(super) struct Pixels {
+pub(crate) struct Pixels {
     pub shader: Shader<'static>,
     pub depth: DepthTest,
     pub writes_color: bool,
@@ -94,35 +60,7 @@ impl Pixels {
     }
 }
 
-impl Variant {
-    /// In the order of their `constant_id`s.
-    pub fn constants(&self) -> [u32; 15] {
-        [
-            self.shading as u32,
-            self.wireframe.into(),
-            self.effects.bits(),
-            self.patch_size.get(),
-            self.layer_count,
-            self.has_splat.into(),
-            self.has_noise.into(),
-            self.has_water.into(),
-            self.cuts_voids.into(),
-            self.taps,
-            self.has_paint.into(),
-            self.is_streamed.into(),
-            self.is_under_water.into(),
-            self.has_image.into(),
-            self.image_hides_all.into(),
-        ]
-    }
-
-    /// For all but the terrain's own triangles, so that those pipelines serve every path.
-    pub fn for_any_path(self) -> Self {
-        Self { wireframe: false, patch_size: PatchSize::default(), ..self }
-    }
-}
-
-pub(super) struct Pipelines {
+pub(crate) struct Pipelines {
     device: Arc<Device>,
     made: HashMap<(&'static str, Variant), Pipeline>,
 }
@@ -136,13 +74,6 @@ impl Pipelines {
         &self.device
     }
 
-    /// With the surface cache, terrain leaves only its depth, and is shaded from that afterwards.
-    pub fn terrain(&mut self, geometry: &Geometry, variant: Variant) -> Result<&Pipeline> {
-        let is_cached = variant.effects.has(Effect::SurfaceCache);
-        let shader = if is_cached { shaders::DEPTH_FRAG } else { shaders::TERRAIN_FRAG };
-        self.get(geometry, Pixels { shader, depth: DepthTest::Nearest, writes_color: !is_cached }, variant)
-    }
-
     pub fn get(&mut self, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<&Pipeline> {
         Ok(match self.made.entry((geometry.name, variant)) {
             Entry::Occupied(made) => made.into_mut(),
@@ -151,7 +82,7 @@ impl Pipelines {
     }
 }
 
-pub(super) fn compile(device: &Arc<Device>, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<Pipeline> {
+pub(crate) fn compile(device: &Arc<Device>, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<Pipeline> {
     let stages = [geometry.shaders, &[pixels.shader]].concat();
     let sets = [&SHARED_SET, geometry.own_set];
     let desc = GraphicsPipelineDesc {
@@ -164,7 +95,9 @@ pub(super) fn compile(device: &Arc<Device>, geometry: &Geometry, pixels: Pixels,
         wireframe: variant.wireframe,
         samples: variant.samples,
         depth: pixels.depth,
-        ..GraphicsPipelineDesc::new(geometry.name, &stages, pixels.writes_color.then_some(COLOR_FORMAT))
+        depth_format: variant.depth_format,
+        reversed_z: variant.reversed_z,
+        ..GraphicsPipelineDesc::new(geometry.name, &stages, pixels.writes_color.then_some(variant.color_format))
     };
     Ok(Pipeline::graphics(device, &desc)?)
 }

@@ -1,23 +1,25 @@
 //! How triangles are chosen and coloured.
 
 use super::quality::{Effect, Effects, Quality};
-use crate::terrain::PatchSize;
+use crate::constants;
+use crate::terrain::{LandformOptions, PatchSize};
 use crate::values;
 
-/// What the fragment shader shows. The values are those of `SHADING` in `shaders/include/effects.glsl`.
+/// What the fragment shader shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[repr(u32)]
 pub enum Shading {
     /// The lit ground
     #[default]
-    Full = 0,
+    Full = constants::FULL,
     /// Grey triangles, each lit by its own face, with no texture: the cheapest pixel
-    Flat = 1,
+    Flat = constants::FLAT,
     /// The surface's normal: red is east, green is up and blue is south
-    Normals = 2,
+    Normals = constants::NORMALS,
     /// A colour for each level of detail
-    Lod = 3,
+    Lod = constants::LOD,
     /// A colour for each layer, mixed by its weight
-    Weights = 4,
+    Weights = constants::WEIGHTS,
 }
 
 /// A draw path, and what it must know before it builds its buffers.
@@ -74,6 +76,13 @@ impl Drawing {
             _ => self.shading == Shading::Full,
         };
         shows && self.effects.has(effect)
+    }
+
+    pub(crate) fn landform(&self) -> LandformOptions {
+        LandformOptions {
+            smooths: self.effects.has(Effect::SmoothTerraces),
+            has_sky: self.effects.has(Effect::SkyOcclusion),
+        }
     }
 }
 

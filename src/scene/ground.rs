@@ -10,7 +10,7 @@ use super::rules::Rule;
 use super::splat::Splat;
 
 /// The most layers that a ground can have.
-pub const MAX_LAYERS: usize = 16;
+pub const MAX_LAYERS: usize = crate::constants::MAX_LAYERS as usize;
 
 /// What covers a terrain.
 #[derive(Clone, Debug, Default)]

@@ -61,7 +61,9 @@ impl TerrainOptions {
     pub(super) fn full_size(&self) -> Result<UVec2> {
         match &self.heights {
             Some(Heights::File(path)) => formats::full_size(path, &self.read),
-            _ => Ok(Self { read: ReadOptions::default(), ..self.clone() }.read_source(&mut Vec::new())?.size()),
+            _ => Ok(Self { read: ReadOptions::default(), ..self.clone() }
+                .read_source(Room::Memory, &mut Vec::new())?
+                .size()),
         }
     }
 
@@ -72,13 +74,17 @@ impl TerrainOptions {
 
     /// Reads or makes the heights. What had to be assumed is added to `notes`.
     pub fn load(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
-        self.saved.apply_to(self.read_source(notes)?)
+        self.load_in(Room::Memory, notes)
     }
 
-    fn read_source(&self, notes: &mut Vec<String>) -> Result<Heightmap> {
+    pub(super) fn load_in(&self, room: Room, notes: &mut Vec<String>) -> Result<Heightmap> {
+        Heightmap::from_elevations(self.saved.apply_to(self.read_source(room, notes)?.into_elevations()?)?)
+    }
+
+    fn read_source(&self, room: Room, notes: &mut Vec<String>) -> Result<Heightmap> {
         let mut from_metres = |size, cell, heights| formats::from_metres(size, cell, heights, &self.read, notes);
         match (&self.heights, self.grid) {
-            (Some(Heights::File(path)), _) => formats::read_heightmap(path, &self.read, Room::Memory, notes),
+            (Some(Heights::File(path)), _) => formats::read_heightmap(path, &self.read, room, notes),
             (Some(Heights::Listed(size, heights)), _) => {
                 from_metres(*size, DVec2::ONE, heights.clone()).context("the scene's heights cannot be used")
             }

@@ -44,7 +44,7 @@ impl Material {
     }
 
     /// Whether it has a normal, roughness or specular map.
-    pub fn has_finish(&self) -> bool {
+    pub fn has_normal_roughness(&self) -> bool {
         self.normal.is_some() || self.roughness.is_some() || self.specular.is_some()
     }
 

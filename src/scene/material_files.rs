@@ -113,8 +113,8 @@ pub(super) fn into_srgb(picture: DynamicImage) -> RgbImage {
     DynamicImage::from(linear).into_rgb8()
 }
 
-/// Normals are the gradient of a height, so red changes down the image as the southward lean changes across it.
-/// Green is that lean in DirectX's convention, and its opposite in OpenGL's.
+/// Normals are the gradient of a height, so red changes down the image as the southward tilt changes across it.
+/// Green is that tilt in DirectX's convention, and its opposite in OpenGL's.
 fn is_directx(normal: &RgbImage) -> bool {
     let (mut agreement, mut total) = (0_i64, 0_i64);
     for (x, y) in (1..normal.height().min(512)).flat_map(|y| (1..normal.width().min(512)).map(move |x| (x, y))) {

@@ -2,6 +2,7 @@
 
 mod built_in;
 mod camera;
+mod change;
 mod channel;
 mod drawing;
 pub(crate) mod file;
@@ -15,6 +16,7 @@ mod material;
 mod material_files;
 pub mod mipmaps;
 pub(crate) mod noise_map;
+pub(crate) mod open;
 mod options;
 mod paint;
 mod pick;
@@ -29,6 +31,7 @@ mod splat_order;
 mod view;
 mod weights;
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -36,9 +39,9 @@ use glam::UVec2;
 
 pub use crate::formats::SavedTerrain;
 use crate::formats::Voids;
-use crate::stream::{self, Opened, Reading, Stream};
 use crate::terrain::Heightmap;
 pub use camera::{Camera, CameraOptions};
+pub use change::Change;
 pub use channel::{Channel, MapChannel};
 pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
 pub use file::RecoveryOf;
@@ -50,6 +53,7 @@ use imagery::Footprint;
 pub use layer::{LayerOptions, LayerOrigin, RuleOptions};
 pub use light::{Light, LightOptions};
 pub use material::Material;
+pub use open::StreamOptions;
 pub use options::{SceneOptions, holds_scene, is_scene_file};
 pub use paint::{Paint, Shares};
 pub use pick::Pick;
@@ -65,8 +69,8 @@ pub use weights::Weights;
 pub struct Scene {
     /// The heights.
     pub terrain: Arc<Heightmap>,
-    /// Their tiles, if they are streamed.
-    pub stream: Option<Stream>,
+    /// The GPU memory in MiB for their tiles, if they are streamed. With none, the device decides.
+    pub memory_budget: Option<NonZeroU32>,
     /// What is drawn where they have no data.
     pub voids: Voids,
     /// What covers them.
@@ -101,41 +105,17 @@ impl Scene {
         }
         options.ground.check_files()?;
         options.stream.is_whole |= options.is_saved_and_within_budget();
-        let opened = match &options.terrain.heights {
-            Some(Heights::File(path)) if !options.stream.is_whole => {
-                let (mut flags, smooths) = (settings::terrain(&options.terrain).to_flags(), options.smooths());
-                flags.extend((!smooths).then(|| "--disable smooth-terraces".into()));
-                stream::open(
-                    Reading {
-                        path,
-                        read: &options.terrain.read,
-                        saved: &options.terrain.saved,
-                        smooths,
-                        flags: &flags,
-                    },
-                    options.stream,
-                    notes,
-                )?
-            }
-            _ => Opened::Held(options.terrain.load(notes)?.into()),
+        let terrain = match &options.terrain.heights {
+            Some(Heights::File(path)) if !options.stream.is_whole => open::open(path, &options, notes)?,
+            _ => options.terrain.load(notes)?,
         };
-        match opened {
-            Opened::Held(terrain) => Self::from_memory(*terrain, &options, notes),
-            Opened::Streamed(stream) => Self::around(stream.heightmap(), Some(stream), &options, notes),
-        }
+        Self::around(terrain, &options, notes)
     }
 
     /// A scene around heights that are already in memory.
     pub fn new(terrain: Heightmap, options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
         options.ground.check_files()?;
-        Self::from_memory(terrain, options, notes)
-    }
-
-    fn from_memory(terrain: Heightmap, options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
-        match stream::from_memory(terrain, options.stream, options.smooths())? {
-            Opened::Held(terrain) => Self::around(*terrain, None, options, notes),
-            Opened::Streamed(stream) => Self::around(stream.heightmap(), Some(stream), options, notes),
-        }
+        Self::around(terrain, options, notes)
     }
 
     /// Whether some of its samples are not drawn, because they are voids.
@@ -148,17 +128,8 @@ impl Scene {
         self.terrain.void_at(sample).is_some_and(|kind| self.voids.cut_kinds().contains(&kind))
     }
 
-    /// Fails if a streamed terrain could not read heights that were asked of it, so that an answer may be wrong.
-    pub fn check(&self) -> Result<()> {
-        self.stream.as_ref().map_or(Ok(()), Stream::check)
-    }
-
-    fn around(
-        terrain: Heightmap,
-        stream: Option<Stream>,
-        options: &SceneOptions,
-        notes: &mut Vec<String>,
-    ) -> Result<Self> {
+    fn around(terrain: Heightmap, options: &SceneOptions, notes: &mut Vec<String>) -> Result<Self> {
+        let terrain = open::within_budget(terrain, options)?;
         let view = View {
             camera: options.camera.resolve(&terrain, notes)?,
             frozen: None,
@@ -188,9 +159,9 @@ impl Scene {
             );
         }
         let paint = Paint::read(&options.ground.paint, (terrain.size(), crop), ground.layers.len())?;
-        stream.iter().try_for_each(Stream::check)?;
+        terrain.check()?;
         Ok(Self {
-            stream,
+            memory_budget: options.stream.memory_budget,
             ground,
             layer_origins,
             paint,

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use crate::terrain::noise::Noise;
 use crate::terrain::{Field, grid};
 
-pub const SIDE: u32 = 256;
+pub const SIDE: u32 = crate::constants::NOISE_SIDE;
 const FEATURES: u32 = 8;
 
 /// Red and green are the gradient of blue, and alpha is unrelated to it. Each has its middle at 128.

@@ -6,13 +6,13 @@ use anyhow::{Result, ensure};
 
 use super::file::saved_maps;
 use super::material_files::is_map_name;
+use super::open::{StreamOptions, budget_to_hold};
 use super::{
     CameraOptions, DrawingOptions, Effect, GroundOptions, Heights, LightOptions, Quality, RecoveryOf, TerrainOptions,
     file,
 };
 use crate::formats::{companions, extension, full_size, is_heightmap_name, is_tile_name, read_if_text, tiles_in};
 use crate::output::{gdal_sidecars, resolve};
-use crate::stream::{StreamOptions, budget_to_hold};
 
 /// All that flags or a scene file can say. Whatever is left out has a default.
 #[derive(Clone, Debug, Default, clap::Args)]

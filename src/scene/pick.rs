@@ -1,11 +1,12 @@
 //! What lies under a pixel.
 
+use anyhow::Result;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use serde::Serialize;
 
 use super::weights::Weights;
 use super::{Effect, Scene, block_base};
-use crate::terrain::{Hit, LitSurface, Ray, Region};
+use crate::terrain::{Hit, Ray, Region, TileSource};
 
 /// A point of the ground, and all that is known of it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -73,11 +74,11 @@ impl Scene {
         ray.cast(&self.terrain, |hit| !hit.is_from_below && !is_cut(hit))
     }
 
-    /// All about a point that a pixel's ray has found. `lit` is the scene's [`Self::lit_surface`].
-    pub fn describe(&self, hit: &Hit, lit: &LitSurface) -> Pick {
+    /// All about a point that a pixel's ray has found. `tiles` is the scene's [`Self::tile_source`].
+    pub fn describe(&self, hit: &Hit, tiles: &dyn TileSource) -> Result<Pick> {
         let (point, sample) = (self.in_samples(hit.position), self.nearest_sample(hit.position));
-        let weights = Weights::new(self, lit, Region::at(sample)).at(point);
-        Pick {
+        let weights = Weights::new(self, tiles, Region::at(sample))?.at(point);
+        Ok(Pick {
             position: hit.position.into(),
             depth: hit.along,
             slope: hit.normal.xz().length().atan2(hit.normal.y).to_degrees(),
@@ -86,7 +87,7 @@ impl Scene {
             weights: weights[..self.ground.layers.len()].to_vec(),
             map: self.terrain.georeference().map(|georeference| georeference.locate(point).into()),
             under_water: self.view.water.map(|level| level - hit.position.y).filter(|&depth| depth >= 0.0),
-        }
+        })
     }
 
     fn in_samples(&self, position: DVec3) -> DVec2 {

@@ -2,6 +2,8 @@
 
 use clap::ValueEnum;
 
+use crate::constants;
+
 /// A set of effects, with a pixel error, multisampling and anisotropy to match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Quality {
@@ -13,39 +15,40 @@ pub enum Quality {
     High,
 }
 
-/// Something that can be switched off, and then costs nothing. Its number is its bit in `shaders/include/effects.glsl`.
+/// Something that can be switched off, and then costs nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[repr(u32)]
 pub enum Effect {
     /// Air that fades the distance
-    Haze,
+    Haze = constants::HAZE_BIT,
     /// Bright light rolls off instead of clipping
-    ToneMapping,
+    ToneMapping = constants::TONE_MAPPING_BIT,
     /// A step of noise that hides bands in gradients
-    Dither,
+    Dither = constants::DITHER_BIT,
     /// The map's edges, as the cut sides of a block
-    Sides,
+    Sides = constants::SIDES_BIT,
     /// Light from smoothed heights, where the file has few levels
-    SmoothTerraces,
+    SmoothTerraces = constants::SMOOTH_TERRACES_BIT,
     /// Bumps from the layers' normal maps
-    NormalMaps,
+    NormalMaps = constants::NORMAL_MAPS_BIT,
     /// Highlights
-    Specular,
+    Specular = constants::SPECULAR_BIT,
     /// Layers meet by their height maps
-    HeightBlending,
+    HeightBlending = constants::HEIGHT_BLENDING_BIT,
     /// The terrain shades itself from the sun
-    Shadows,
+    Shadows = constants::SHADOWS_BIT,
     /// Valleys get less of the sky's light
-    SkyOcclusion,
+    SkyOcclusion = constants::SKY_OCCLUSION_BIT,
     /// Layers are shuffled so that they do not visibly repeat
-    AntiTiling,
+    AntiTiling = constants::ANTI_TILING_BIT,
     /// Steep ground is textured from the side
-    CliffProjection,
+    CliffProjection = constants::CLIFF_PROJECTION_BIT,
     /// Ground is blended and lit once, and kept; not with MSAA, anisotropy or cliff projection
-    SurfaceCache,
+    SurfaceCache = constants::SURFACE_CACHE_BIT,
     /// The surface cache is filtered between its levels too
-    PageBlending,
+    PageBlending = constants::PAGE_BLENDING_BIT,
     /// Patches behind nearer ridges are not drawn; it changes no pixel
-    HorizonCulling,
+    HorizonCulling = constants::HORIZON_CULLING_BIT,
 }
 
 /// A set of [`Effect`]s.

@@ -27,7 +27,7 @@ pub struct Rule {
     pub noise: f32,
     /// What a curvature of 1 adds to the height and to the slope that the bands see, and what facing north at 45° adds
     /// to the height, all in fades. So snow can lie lower in gullies and on the shady side.
-    pub lean: Vec3,
+    pub bias: Vec3,
 }
 
 /// A range of values with soft ends.
@@ -49,7 +49,7 @@ impl Band {
 impl Rule {
     /// It holds everywhere.
     pub const ALL: Self =
-        Self { height: Band::ALL, slope: Band::ALL, curvature: Band::ALL, noise: 0.0, lean: Vec3::ZERO };
+        Self { height: Band::ALL, slope: Band::ALL, curvature: Band::ALL, noise: 0.0, bias: Vec3::ZERO };
 }
 
 /// The kind of ground that a material stands for.
@@ -88,7 +88,7 @@ pub(super) fn fit(terrain: &Heightmap, roles: &[Role], water: Option<f32>) -> Ve
             height.from =
                 survey.height(if role == Role::Snow { BELOW_SNOW + (1.0 - BELOW_SNOW) * rank } else { 0.82 * rank });
         }
-        let (noise, lean) = match role {
+        let (noise, bias) = match role {
             Role::Lowland => {
                 height.fade *= 2.0;
                 (3.5, Vec3::new(3.0, 0.0, -1.0))
@@ -124,7 +124,7 @@ pub(super) fn fit(terrain: &Heightmap, roles: &[Role], water: Option<f32>) -> Ve
         if role == Role::Snow && !survey.is_mountainous {
             height.from = Band::ALL.to;
         }
-        if index == 0 { Cover::Base } else { Cover::Rule(Rule { height, slope, curvature, noise, lean }) }
+        if index == 0 { Cover::Base } else { Cover::Rule(Rule { height, slope, curvature, noise, bias }) }
     };
     roles.iter().enumerate().map(cover).collect()
 }

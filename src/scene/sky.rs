@@ -7,6 +7,7 @@ use std::f32::consts::PI;
 use glam::{UVec2, Vec2, Vec3, vec3};
 
 use super::light::Light;
+use crate::constants::{SKY_LUT_HEIGHT, SKY_LUT_WIDTH};
 use crate::terrain::{Field, grid};
 
 // The Earth's air, in kilometres and per kilometre, at the wavelengths of red, green and blue.
@@ -29,20 +30,20 @@ const GROUND_ALBEDO: Vec3 = vec3(0.15, 0.14, 0.10);
 #[derive(Clone, Debug)]
 pub struct Sky {
     /// The sky's colour. Across, sin(a / 2) for the bearing a from the sun's; down, the root of the elevation's sine.
-    pub dome: Field<Vec3>,
+    pub lut: Field<Vec3>,
     /// What a white surface that faces the sun shows of it.
     pub sun: Vec3,
     /// What a level one shows of the sky.
     pub ambient: Vec3,
     /// How much more than that one shows when it is upright and faces the sun's side.
-    pub ambient_lean: Vec3,
+    pub ambient_gradient: Vec3,
     /// What takes the sky's place where ground hides it.
     pub bounce: Vec3,
 }
 
 impl Sky {
-    /// The size of the dome's table.
-    pub const SIZE: UVec2 = UVec2::new(48, 32);
+    /// The size of its lookup table.
+    pub const SIZE: UVec2 = UVec2::new(SKY_LUT_WIDTH, SKY_LUT_HEIGHT);
 
     /// Computes the sky, which takes a few milliseconds.
     pub fn new(light: &Light) -> Self {
@@ -53,20 +54,20 @@ impl Sky {
             let (cos, level) = (1.0 - 2.0 * half_sine * half_sine, (1.0 - root.powi(4)).sqrt());
             vec3(cos * level, root * root, (1.0 - cos * cos).max(0.0).sqrt() * level)
         };
-        let mut dome = Field::from_fn(Self::SIZE, |at| scattered(direction(at), to_sun));
+        let mut lut = Field::from_fn(Self::SIZE, |at| scattered(direction(at), to_sun));
 
-        let (mut ambient, mut lean, mut total) = (Vec3::ZERO, Vec3::ZERO, 0.0);
+        let (mut ambient, mut gradient, mut total) = (Vec3::ZERO, Vec3::ZERO, 0.0);
         for at in grid::points(Self::SIZE - 1) {
             let (this, next) = (direction(at), direction(at + 1));
             let area = (next.y - this.y) * (next.z.atan2(next.x) - this.z.atan2(this.x)).abs().min(0.3);
-            ambient += dome.at(at) * area * this.y;
-            lean += dome.at(at) * area * this.x / 2.0;
+            ambient += lut.at(at) * area * this.y;
+            gradient += lut.at(at) * area * this.x / 2.0;
             total += area * this.y;
         }
         // A clear sky alone leaves the shade darker and bluer than an eye that adapts finds it.
-        let (ambient, lean) = (
+        let (ambient, gradient) = (
             (2.1 - 0.7 * rise.max(0.0).sqrt()) * (ambient / total).lerp(Vec3::splat(LUMA.dot(ambient / total)), 0.25),
-            lean / total,
+            gradient / total,
         );
         let has_risen = ((light.elevation as f32 + 0.5) * 2.0).clamp(0.0, 1.0);
         let sun = transmittance(Vec3::Y * (GROUND_RADIUS + EYE_ALTITUDE), to_sun) * has_risen;
@@ -76,22 +77,22 @@ impl Sky {
         let brightening = light.exposure.exp2() as f32;
         let exposure = WHITE_BALANCE * 1.62 / metered.powf(0.8) * brightening;
         // Seen directly, a high sun's sky would be as dark as through a polariser.
-        dome.values.iter_mut().for_each(|color| *color *= exposure * (1.0 + 0.6 * rise.max(0.0)));
+        lut.values.iter_mut().for_each(|color| *color *= exposure * (1.0 + 0.6 * rise.max(0.0)));
         // The glow around a low sun would lose its colour to the film's white.
-        dome.values.iter_mut().for_each(|color| *color /= 1.0 + 0.9 * (LUMA.dot(*color) / brightening - 0.45).max(0.0));
+        lut.values.iter_mut().for_each(|color| *color /= 1.0 + 0.9 * (LUMA.dot(*color) / brightening - 0.45).max(0.0));
         let sun = light.sun_color.map_or(sun * exposure, |color| color * has_risen * brightening);
         match light.ambient.map(|ambient| ambient * brightening) {
             Some(ambient) => {
-                Self { dome, sun, ambient, ambient_lean: Vec3::ZERO, bounce: ambient * LUMA.dot(GROUND_ALBEDO) }
+                Self { lut, sun, ambient, ambient_gradient: Vec3::ZERO, bounce: ambient * LUMA.dot(GROUND_ALBEDO) }
             }
             None => {
                 let (ambient, bounce) =
                     (ambient * exposure, GROUND_ALBEDO * (ambient * exposure + sun * (0.2 + 0.6 * rise.max(0.0))));
                 Self {
-                    dome,
+                    lut,
                     sun,
                     ambient,
-                    ambient_lean: (lean * exposure).clamp(-ambient / 2.0, ambient / 2.0),
+                    ambient_gradient: (gradient * exposure).clamp(-ambient / 2.0, ambient / 2.0),
                     bounce,
                 }
             }
@@ -102,7 +103,7 @@ impl Sky {
     pub fn haze(&self) -> [Vec3; 3] {
         // Clear of the sun's own glow.
         [0.3, 0.707, 1.0]
-            .map(|half_sine: f32| self.dome.at(UVec2::new((half_sine * (Self::SIZE.x - 1) as f32) as u32, 7)))
+            .map(|half_sine: f32| self.lut.at(UVec2::new((half_sine * (Self::SIZE.x - 1) as f32) as u32, 7)))
     }
 }
 
@@ -172,7 +173,7 @@ mod tests {
         );
         for sky in (-18..=18).map(|step| under(5.0 * f64::from(step))) {
             assert!(
-                sky.dome
+                sky.lut
                     .values
                     .iter()
                     .chain([&sky.sun, &sky.ambient])

@@ -1,39 +1,45 @@
-//! How much of each layer lies at a point: the CPU's copy of `shaders/include/placement.glsl`, as seen from close by.
+//! How much of each layer lies at a point: the CPU's copy of `shaders/include/ground/placement.glsl`, as seen from close by.
 
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
 use glam::{DVec2, UVec2, Vec2, Vec4, Vec4Swizzles};
 use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::ground::{Cover, MAX_LAYERS, drape};
 use super::rules::{Band, Rule};
-use super::{Effect, Scene, noise_map};
-use crate::terrain::{LitSurface, Region, Window, grid};
+use super::{Scene, noise_map};
+use crate::terrain::{Channel, LandformOptions, Region, TileSource, Window, grid, tile_source};
 
 /// The layers' weights in part of a scene.
 pub struct Weights<'a> {
     scene: &'a Scene,
-    lit: &'a LitSurface,
-    curvature: Window,
+    slopes: Window<Vec2>,
+    curvature: Window<u8>,
 }
 
 impl Scene {
-    /// The surface that its rules read.
-    pub fn lit_surface(&self) -> LitSurface {
-        LitSurface::new(&self.terrain, self.view.drawing.effects.has(Effect::SmoothTerraces), 1)
+    /// The slopes and the curvature that its rules read.
+    pub fn tile_source(&self) -> Result<Arc<dyn TileSource>> {
+        tile_source(&self.terrain, LandformOptions { has_sky: false, ..self.view.drawing.landform() })
     }
 }
 
 impl<'a> Weights<'a> {
-    /// For the points within a sample of `region`.
-    pub fn new(scene: &'a Scene, lit: &'a LitSurface, region: Region) -> Self {
-        Self { scene, lit, curvature: lit.curvature(&scene.terrain, region) }
+    /// For the points within a sample of `region`. `tiles` is the scene's [`Scene::tile_source`].
+    pub fn new(scene: &'a Scene, tiles: &dyn TileSource, region: Region) -> Result<Self> {
+        let region = region.grown(1, scene.terrain.last());
+        let curvature = tiles.channel(Channel::Curvature, 0, region)?.context("the tiles have no curvature")?;
+        Ok(Self { scene, slopes: tiles.slopes(region)?, curvature })
     }
 
     /// At a point given in samples. They add up to 1.
     pub fn at(&self, point: DVec2) -> [f32; MAX_LAYERS] {
         let Scene { terrain, ground, paint, .. } = self.scene;
         let between = |value: &dyn Fn(UVec2) -> Vec4| bilinear(point, |at| value(at.min(terrain.last())));
-        let shape = between(&|at| Vec4::from((self.lit.slope(terrain, 0, at), self.curvature.at(at), 0.0)));
+        let shape =
+            between(&|at| Vec4::from((self.slopes.at(at), (f32::from(self.curvature.at(at)) - 128.0) / 127.0, 0.0)));
         let height = terrain.surface(point);
         let place = Place {
             height: height as f32,
@@ -99,8 +105,8 @@ struct Place {
 impl Place {
     fn share(&self, rule: &Rule, index: usize) -> f32 {
         let noise = rule.noise * if index.is_multiple_of(2) { self.noise } else { -self.noise.perp() };
-        in_band(rule.height, self.height, noise.x + rule.lean.x * self.curvature + rule.lean.z * self.northness)
-            * in_band(rule.slope, self.steepness, noise.y + rule.lean.y * self.curvature)
+        in_band(rule.height, self.height, noise.x + rule.bias.x * self.curvature + rule.bias.z * self.northness)
+            * in_band(rule.slope, self.steepness, noise.y + rule.bias.y * self.curvature)
             * in_band(rule.curvature, self.curvature, 0.3 * noise.y)
     }
 }
@@ -111,7 +117,7 @@ fn in_band(band: Band, value: f32, shift: f32) -> f32 {
     inside * inside * (3.0 - 2.0 * inside)
 }
 
-/// The last two channels of `groundNoise` in `shaders/include/surface.glsl`.
+/// The last two channels of `groundNoise` in `shaders/include/light/surface.glsl`.
 fn ground_noise(ground: DVec2, height: f64, cell: f64) -> Vec2 {
     let noise_at = |at: DVec2, period: f64| {
         let side = f64::from(noise_map::SIDE);

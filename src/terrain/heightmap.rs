@@ -1,45 +1,55 @@
 //! A grid of heights in metres.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::field::Field;
-use super::frustum::Aabb;
-use super::georeference::Georeference;
-use super::large::{Digest, Page, Pages, Sheet};
+use super::disk::metadata::Metadata;
+use super::filters::curvature;
+use super::filters::gaussian::GaussianPyramid;
 use super::limits::{MAX_METRES, check_metres, check_size};
+use super::min_max::MinMaxTree;
 use super::probes::{self, Probe};
-use super::region::Region;
 use super::samples::Samples;
-use super::span::Span;
-use super::spans::SpanTree;
-use super::tiles::{TILE_CELLS, TileId};
-use super::voids::{Void, VoidCounts};
-use super::window::Window;
-use super::{grid, landform, voids};
+use super::{
+    Aabb, Elevations, Georeference, LargeGrid, ReadGrid, Region, Span, Stream, Void, VoidCounts, Window, grid,
+};
 
 /// Heights in metres, row by row from the north-west corner. All are finite: voids are filled.
 ///
-/// A [streamed](Self::streamed) one reads them from disk as they are asked for, and cannot be edited.
+/// They are in memory, or on disk if the terrain is [streamed](Self::stream). Every method works either way. Heights
+/// that cannot be read from disk count as the lowest that there are, and [`Self::check`] then fails.
 #[derive(Clone, Debug)]
 pub struct Heightmap {
     size: UVec2,
     cell: DVec2,
-    heights: Vec<f32>,
-    /// Each sample's [`Void`] as a byte. Empty if there are no voids.
-    voids: Arc<Vec<u8>>,
+    storage: Storage,
     void_counts: VoidCounts,
     sea_level: Option<f32>,
-    /// The tiles on disk. When set, `heights` and `voids` are empty.
-    pages: Option<Arc<dyn Pages>>,
     span: Span,
     step: f32,
     georeference: Option<Georeference>,
     curvature_scale: OnceLock<f32>,
-    /// Built for the first pick or edit.
-    spans: OnceLock<SpanTree>,
+}
+
+#[derive(Clone, Debug)]
+enum Storage {
+    Resident {
+        heights: Window,
+        /// Each sample's [`Void`] as a byte, if there are voids.
+        voids: Option<Arc<LargeGrid<u8>>>,
+        /// Built for the first pick or edit.
+        min_max: OnceLock<MinMaxTree>,
+    },
+    Streamed(Arc<Stream>),
+}
+
+impl Storage {
+    fn resident(size: UVec2, values: Vec<f32>, voids: Option<Arc<LargeGrid<u8>>>) -> Self {
+        Self::Resident { heights: Window { region: Region::up_to(size - 1), values }, voids, min_max: OnceLock::new() }
+    }
 }
 
 impl Heightmap {
@@ -47,59 +57,56 @@ impl Heightmap {
     ///
     /// A height that is NaN is a void: it is remembered as one, and filled smoothly from the samples around it.
     pub fn new(size: UVec2, cell: DVec2, heights: Vec<f32>) -> Result<Self> {
-        check_size(size.x.into(), size.y.into())?;
         let count = heights.len();
         ensure!(count as u64 == size.as_u64vec2().element_product(), "{count} heights do not fill {size} samples");
-        let span = Span::of(&heights);
-        check_metres(size, cell, span)?;
-        let heights = Sheet::of(size, heights);
-        let holes = voids::fill(&heights)?;
-        let heights = heights.into_values()?;
-        // Rounding can take a filled height a hair beyond the data.
-        let span = if holes.is_none() { span } else { Span::of(&heights) };
-        let (voids, void_counts, sea_level, pages, step, georeference, curvature_scale, spans) = Default::default();
-        let map = Self {
-            size,
-            cell,
-            heights,
-            voids,
-            void_counts,
-            sea_level,
-            pages,
-            span,
-            step,
-            georeference,
-            curvature_scale,
-            spans,
-        };
-        holes.into_iter().try_fold(map, Self::with_voids)
+        Self::from_elevations(Elevations::new(LargeGrid::of(size, heights), cell))
     }
 
-    /// One that holds none of its heights.
-    pub fn streamed(pages: Arc<dyn Pages>) -> Self {
-        let digest @ &Digest { size, cell, step, curvature_scale, void_counts, sea_level, .. } = pages.digest();
-        let (span, georeference, curvature_scale) =
-            (digest.span(), digest.georeference.clone(), curvature_scale.into());
-        let (heights, voids, spans) = Default::default();
-        Self {
+    /// Fills the voids of a file's heights, and holds them in memory.
+    pub(crate) fn from_elevations(source: Elevations) -> Result<Self> {
+        let size = check_size(source.heights.size().x.into(), source.heights.size().y.into())?;
+        check_metres(size, source.cell, source.heights.span()?)?;
+        let Elevations { heights, cell, step, georeference, voids, sea_level, curvature_scale } = source.filled()?;
+        let void_counts = voids.as_deref().map(VoidCounts::of).transpose()?.unwrap_or_default();
+        Ok(Self {
+            // Rounding can take a filled height a hair beyond the data.
+            span: heights.span()?,
+            storage: Storage::resident(size, heights.into_values()?, voids.filter(|_| void_counts.total() > 0)),
+            curvature_scale: curvature_scale.map(OnceLock::from).unwrap_or_default(),
             size,
             cell,
-            heights,
-            voids,
             void_counts,
             sea_level,
-            pages: Some(pages),
-            span,
             step,
             georeference,
-            curvature_scale,
-            spans,
-        }
+        })
     }
 
-    /// Whether it is such a one.
-    pub fn is_streamed(&self) -> bool {
-        self.pages.is_some()
+    /// One whose heights stay on disk.
+    pub(crate) fn streamed(stream: Arc<Stream>) -> Self {
+        let metadata @ &Metadata { size, cell, step, curvature_scale, void_counts, sea_level, .. } = stream.metadata();
+        let (span, georeference) = (metadata.span(), metadata.georeference.clone());
+        let (storage, curvature_scale) = (Storage::Streamed(stream), curvature_scale.into());
+        Self { size, cell, storage, void_counts, sea_level, span, step, georeference, curvature_scale }
+    }
+
+    /// The way back from [`Self::from_elevations`].
+    pub(crate) fn into_elevations(mut self) -> Result<Elevations> {
+        self.pin();
+        let Self { size, cell, step, sea_level, georeference, storage, curvature_scale, .. } = self;
+        let Storage::Resident { heights, voids, .. } = storage else { return Err(super::Damaged.into()) };
+        let (heights, curvature_scale) = (LargeGrid::of(size, heights.values), curvature_scale.into_inner());
+        Ok(Elevations { heights, cell, step, georeference, voids, sea_level, curvature_scale })
+    }
+
+    /// Its tiles on disk, if its heights are read from there on demand.
+    pub fn stream(&self) -> Option<&Arc<Stream>> {
+        if let Storage::Streamed(stream) = &self.storage { Some(stream) } else { None }
+    }
+
+    /// Fails if heights could not be read from disk, so that an answer may have been wrong.
+    pub fn check(&self) -> Result<()> {
+        self.stream().map_or(Ok(()), |stream| stream.check())
     }
 
     /// A heightmap whose sample (col, row) is `height(col, row)`.
@@ -118,69 +125,42 @@ impl Heightmap {
         Self { georeference, ..self }
     }
 
-    /// Sets [`Self::curvature_scale`], in place of fitting it.
-    pub fn with_curvature_scale(self, scale: f32) -> Self {
-        Self { curvature_scale: scale.into(), ..self }
-    }
-
-    /// Sets [`Self::sea_level`].
-    pub fn with_sea_level(self, sea_level: Option<f32>) -> Self {
-        Self { sea_level, ..self }
-    }
-
-    /// Marks more samples as voids, and keeps their heights as the fill. `kinds` has a [`Void`] or 0 for each sample.
-    pub fn with_voids(self, kinds: Sheet<u8>) -> Result<Self> {
-        ensure!(kinds.size() == self.size, "{} voids do not cover {} samples", kinds.size(), self.size);
-        let mut kinds = kinds.into_values()?;
-        kinds.iter_mut().zip(self.voids.iter()).for_each(|(new, &old)| *new = old.max(*new));
-        let kinds = Sheet::of(self.size, kinds);
-        let void_counts = VoidCounts::of(&kinds)?;
-        let voids = if void_counts.total() > 0 { kinds.into_values()?.into() } else { Arc::default() };
-        Ok(Self { voids, void_counts, ..self })
-    }
-
     /// Replaces the heights of a region with `height(sample, old height)`. Voids stay voids, with a new fill.
+    ///
+    /// A streamed map is read into memory first.
     pub fn edit(&mut self, region: Region, mut height: impl FnMut(UVec2, f32) -> f32) {
+        self.pin();
         self.prepare_for_edits();
+        let Storage::Resident { heights, min_max, .. } = &mut self.storage else { return };
         for sample in region.points() {
-            let index = self.index(sample);
-            let new = height(sample, self.heights[index]);
-            if new.abs() <= MAX_METRES as f32 {
-                self.heights[index] = new;
-            }
+            let old = &mut heights.values[heights.region.index(sample)];
+            *old = Some(height(sample, *old)).filter(|new| new.abs() <= MAX_METRES as f32).unwrap_or(*old);
         }
-        if let Some(mut spans) = self.spans.take() {
-            spans.update(self.samples(), region);
-            self.span = spans.span(spans.top_level(), UVec2::ZERO).unwrap_or(self.span);
-            self.spans = spans.into();
+        if let Some(min_max) = min_max.get_mut() {
+            min_max.update(Samples::of(heights, self.size - 1), region);
+            self.span = min_max.span(min_max.top_level(), UVec2::ZERO).unwrap_or(self.span);
         }
     }
 
     /// Does the work that the first edit would otherwise do. What is fitted to the heights stays fixed from here on.
     pub fn prepare_for_edits(&self) {
         self.curvature_scale();
-        self.spans();
+        self.min_max();
     }
 
     /// What makes its sharpest ridges' curvature about 1. It is fitted once, so that no edit moves far-off layers.
     pub fn curvature_scale(&self) -> f32 {
-        *self.curvature_scale.get_or_init(|| landform::curvature_scale(self.crop(self.region()), self.cell))
-    }
-
-    /// [`Self::curvature_scale`], if it has been given or fitted yet.
-    pub fn fixed_curvature_scale(&self) -> Option<f32> {
-        self.curvature_scale.get().copied()
+        let heights = (self.size, |region| Ok(self.crop(region)));
+        let fit = || curvature::fit_scale(&GaussianPyramid::new(&heights, None)?, self.cell);
+        *self.curvature_scale.get_or_init(|| fit().expect("a heightmap in memory has room for a third of its size"))
     }
 
     /// A clone that takes `heights`, which must equal its own, and so copies nothing large.
     pub(crate) fn clone_around(&self, heights: Vec<f32>) -> Self {
         Self {
-            heights,
-            voids: self.voids.clone(),
-            pages: self.pages.clone(),
+            storage: Storage::resident(self.size, heights, self.pinned_voids()),
             georeference: self.georeference.clone(),
             curvature_scale: self.curvature_scale.clone(),
-            spans: OnceLock::new(),
             ..*self
         }
     }
@@ -200,26 +180,26 @@ impl Heightmap {
         self.step
     }
 
-    /// A copy of some of the heights that it holds.
-    pub fn crop(&self, region: Region) -> Field {
-        let rows: Vec<_> = region.runs_in(self.region()).map(|run| &self.heights[run]).collect();
-        Field { size: region.size(), values: rows.concat() }
+    /// A copy of some of its heights.
+    pub fn crop(&self, region: Region) -> Window {
+        self.holding(region).cut(region)
     }
 
     /// A lattice of its samples.
     pub fn probes(&self) -> Vec<Probe> {
         let probe = |sample| {
-            let around = Window::from_fn(Probe::reach(sample, self.last()), |at| self.height(at));
+            let around = self.holding(Probe::reach(sample, self.last()));
             Probe::new(sample, self.last(), self.cell.as_vec2(), &around, self.is_void(sample))
         };
-        self.digest().map_or_else(|| probes::places(self.last()).map(probe).collect(), |digest| digest.probes.clone())
+        let compute = || probes::places(self.last()).map(probe).collect();
+        self.stream().map_or_else(compute, |stream| stream.metadata().probes.clone())
     }
 
     /// Tells its heights from others.
     pub fn checksum(&self) -> u32 {
-        let of_own =
-            || self.heights.iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
-        self.digest().map_or_else(of_own, |digest| digest.checksum)
+        let compute =
+            || self.heights().iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
+        self.stream().map_or_else(compute, |stream| stream.metadata().checksum)
     }
 
     /// All of its samples.
@@ -257,27 +237,28 @@ impl Heightmap {
         Aabb::over(DVec2::ZERO, self.extent(), self.span)
     }
 
-    /// Every height that it holds, row by row.
-    pub fn heights(&self) -> &[f32] {
-        &self.heights
+    /// Every height, row by row. For a streamed map that is a copy of them all.
+    pub fn heights(&self) -> Cow<'_, [f32]> {
+        match self.holding(self.region()) {
+            Cow::Borrowed(heights) => heights.values.as_slice().into(),
+            Cow::Owned(heights) => heights.values.into(),
+        }
     }
 
-    /// A sample's place among them.
-    #[inline]
-    pub fn index(&self, sample: UVec2) -> usize {
-        sample.y as usize * self.size.x as usize + sample.x as usize
-    }
-
-    /// The height of one sample. Where a streamed map lacks the page, it is the lowest that there is.
+    /// The height of one sample.
     #[inline]
     pub fn height(&self, sample: UVec2) -> f32 {
-        self.heights.get(self.index(sample)).copied().unwrap_or_else(|| self.paged_height(sample))
+        let on_border = self.stream().and_then(|stream| stream.metadata().on_border(sample));
+        on_border.or_else(|| self.with_cell(sample, |heights| heights.height(sample))).unwrap_or(self.span.low)
     }
 
     /// What a sample stands for, if the source had no data for it.
     pub fn void_at(&self, sample: UVec2) -> Option<Void> {
-        let paged = || self.has_voids().then(|| Some(self.page_at(sample)?.light.at(sample)[0]))?;
-        Void::from_byte(self.voids.get(self.index(sample)).copied().or_else(paged)?)
+        Void::from_byte(match &self.storage {
+            _ if !self.has_voids() => 0,
+            Storage::Resident { voids, .. } => voids.as_ref()?.at(sample).ok()?,
+            Storage::Streamed(stream) => stream.page(sample)?.voids.as_ref()?.at(sample),
+        })
     }
 
     /// Whether the source had no data for a sample.
@@ -311,9 +292,8 @@ impl Heightmap {
     pub fn cell_at(&self, point: DVec2) -> ([f64; 4], DVec2) {
         let point = point.clamp(DVec2::ZERO, self.last().as_dvec2());
         let cell = point.as_uvec2().min(self.last() - 1);
-        let page = self.page_at(cell);
-        let height = |sample| page.as_ref().map_or_else(|| self.height(sample), |page| page.heights.at(sample));
-        (grid::CORNERS.map(|corner| height(cell + corner).into()), point - cell.as_dvec2())
+        let corners = self.with_cell(cell, |heights| grid::CORNERS.map(|corner| heights.height(cell + corner)));
+        (corners.unwrap_or([self.span.low; 4]).map(f64::from), point - cell.as_dvec2())
     }
 
     /// Whether the map reaches under or over a point.
@@ -324,54 +304,63 @@ impl Heightmap {
     /// The height of the ground straight under or over a point, if the map reaches there and does not lack the page.
     pub fn ground_under(&self, point: DVec3) -> Option<f64> {
         let place = point.xz() / self.cell;
-        let is_known = || !self.is_streamed() || self.page_at(place.as_uvec2()).is_some();
-        (self.covers(point) && is_known()).then(|| self.surface(place))
+        self.covers(point).then(|| self.with_cell(place.as_uvec2(), |_| self.surface(place)))?
     }
 
-    /// The box that holds the samples from `first` to `last`, inclusive, in a map that is in memory.
+    /// The box that holds the samples from `first` to `last`, inclusive.
     pub fn bounds_of(&self, first: UVec2, last: UVec2) -> Aabb {
-        Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.samples().span_in(first, last))
+        let span = Samples::of(&self.holding(Region { first, last }), self.last()).span_in(first, last);
+        Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, span)
     }
 
-    /// The box that holds a tile of a streamed map.
-    pub fn tile_bounds(&self, tile: TileId) -> Aabb {
-        let (spans, level) = (self.spans(), tile.level as usize);
-        let Region { first, last } = spans.samples(level, tile.at);
-        Aabb::over(
-            first.as_dvec2() * self.cell,
-            last.as_dvec2() * self.cell,
-            spans.span(level, tile.at).unwrap_or(self.span),
-        )
+    /// Gives `read` heights that hold the cell to the south-east of a sample. `None` while a stream lacks that page.
+    #[inline]
+    pub(super) fn with_cell<R>(&self, sample: UVec2, read: impl FnOnce(Samples) -> R) -> Option<R> {
+        match &self.storage {
+            Storage::Resident { heights, .. } => Some(read(Samples::of(heights, self.last()))),
+            Storage::Streamed(stream) => Some(read(Samples::of(&stream.page(sample)?.heights, self.last()))),
+        }
     }
 
-    pub(super) fn spans(&self) -> &SpanTree {
-        self.spans.get_or_init(|| match self.digest() {
-            Some(digest) => SpanTree::of_tiles(self.region(), &digest.tile_spans),
-            None => SpanTree::new(self.samples(), self.region()),
-        })
+    /// Heights that hold at least this region.
+    pub(super) fn holding(&self, region: Region) -> Cow<'_, Window> {
+        match &self.storage {
+            Storage::Resident { heights, .. } => Cow::Borrowed(heights),
+            Storage::Streamed(stream) => Cow::Owned(
+                stream.read(region).map_or_else(|| Window::filled(region, self.span.low), |page| page.heights),
+            ),
+        }
     }
 
-    /// Those within one of a streamed map's finest tiles.
-    pub(super) fn spans_of(&self, tile: UVec2) -> Option<Arc<SpanTree>> {
-        self.pages.as_ref()?.spans(tile)
+    pub(super) fn min_max(&self) -> &MinMaxTree {
+        match &self.storage {
+            Storage::Resident { heights, min_max, .. } => {
+                min_max.get_or_init(|| MinMaxTree::new(Samples::of(heights, self.last())))
+            }
+            Storage::Streamed(stream) => &stream.min_max,
+        }
     }
 
-    pub(super) fn samples(&self) -> Samples<'_> {
-        Samples { region: self.region(), heights: &self.heights, last: self.last() }
+    /// The kinds of void, if there are any and they are in memory.
+    pub(super) fn pinned_voids(&self) -> Option<Arc<LargeGrid<u8>>> {
+        if let Storage::Resident { voids, .. } = &self.storage { voids.clone() } else { None }
     }
 
-    pub(super) fn digest(&self) -> Option<&Digest> {
-        self.pages.as_ref().map(|pages| pages.digest())
+    /// Reads a streamed map into memory. One that is damaged stays as it is.
+    fn pin(&mut self) {
+        if let Some(page) = self.stream().and_then(|stream| stream.read(self.region())) {
+            let voids = page.voids.map(|kinds| LargeGrid::of(self.size, kinds.values).into());
+            self.storage = Storage::resident(self.size, page.heights.values, voids);
+        }
+    }
+}
+
+impl ReadGrid for Arc<Heightmap> {
+    fn size(&self) -> UVec2 {
+        self.size
     }
 
-    /// The page with the cell to the south-east of a sample.
-    pub(super) fn page_at(&self, sample: UVec2) -> Option<Arc<Page>> {
-        self.pages.as_ref()?.page(sample.min(self.last() - 1) / TILE_CELLS)
-    }
-
-    #[cold]
-    fn paged_height(&self, sample: UVec2) -> f32 {
-        let digest = self.digest().expect("the sample is outside the map");
-        digest.on_border(sample).or_else(|| Some(self.page_at(sample)?.heights.at(sample))).unwrap_or(self.span.low)
+    fn read(&self, region: Region) -> Result<Window> {
+        Ok(self.crop(region))
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use glam::{DVec2, UVec2};
 
-use super::span::Span;
+use crate::terrain::raster::span::Span;
 
 /// The most samples that a heightmap may have in memory: a little more than 32769².
 pub const MAX_SAMPLES: u64 = 1_100_000_000;

@@ -3,9 +3,10 @@
 use glam::{UVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::region::Region;
-use super::window::Window;
-use super::{grid, slopes};
+use super::filters::slopes;
+use super::grid;
+use crate::terrain::raster::region::Region;
+use crate::terrain::raster::window::Window;
 
 /// Steps of the lattice along a side, at most.
 const STEPS: u32 = 128;
@@ -36,7 +37,7 @@ impl Probe {
     }
 
     pub(super) fn new(sample: UVec2, last: UVec2, cell: Vec2, around: &Window, is_void: bool) -> Self {
-        let gradient = slopes::averaged(last + 1, cell, 1, sample / 2, |at| around.at(at));
+        let gradient = slopes::sobel(slopes::around(last + 1, sample & !1, |at| around.at(at)), cell, 1);
         Self { sample, height: around.at(sample), slope: gradient.length().atan().to_degrees(), is_void }
     }
 }

@@ -4,9 +4,9 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::grid;
 use super::heightmap::Heightmap;
-use super::region::Region;
+use super::min_max::MinMaxTree;
 use super::samples::Samples;
-use super::spans::SpanTree;
+use crate::terrain::raster::region::Region;
 
 /// In cells. Triangles overlap by this much, so that no ray slips between two.
 const OVERLAP: f64 = 1e-9;
@@ -42,7 +42,7 @@ impl Ray {
         let in_cells = Self { origin: self.origin / scale, direction: self.direction / scale };
         let mut walk = Walk { map, ray: self, in_cells, accept, nearest: None, is_blind: false };
         if self.origin.is_finite() && self.direction.is_finite() {
-            walk.tree(map.spans());
+            walk.tree(map.min_max());
         }
         walk.nearest.filter(|_| !walk.is_blind)
     }
@@ -80,26 +80,27 @@ struct Walk<'a, F> {
 }
 
 impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
-    fn tree(&mut self, spans: &SpanTree) {
+    fn tree(&mut self, spans: &MinMaxTree) {
         self.square(spans, spans.top_level(), UVec2::ZERO);
     }
 
-    fn square(&mut self, spans: &SpanTree, level: usize, square: UVec2) {
+    fn square(&mut self, spans: &MinMaxTree, level: usize, square: UVec2) {
         let Some(span) = spans.span(level, square) else { return };
         let samples = spans.samples(level, square);
         let corner = |sample: UVec2, height: f32| sample.as_dvec2().extend(height.into()).xzy();
         let margin = MARGIN * DVec3::new(1.0, 1.0 + f64::from(span.high - span.low), 1.0);
         let (min, max) = (corner(samples.first, span.low) - margin, corner(samples.last, span.high) + margin);
         match self.in_cells.within(min, max).filter(|&(enter, _)| self.is_nearer(enter)) {
-            Some(_) if level == 0 && spans.has_tiles_for_leaves() => match self.map.spans_of(square) {
-                Some(spans) => self.tree(&spans),
-                None => self.is_blind = true,
-            },
-            Some(stretch) if level == 0 => match self.map.page_at(samples.first) {
-                Some(page) => self.cells(page.samples(self.map.last()), samples, stretch),
-                None if self.map.is_streamed() => self.is_blind = true,
-                None => self.cells(self.map.samples(), samples, stretch),
-            },
+            Some(_) if level == 0 && spans.has_tiles_for_leaves() => {
+                match self.map.stream().and_then(|stream| stream.page_tree(square)) {
+                    Some(spans) => self.tree(&spans),
+                    None => self.is_blind = true,
+                }
+            }
+            Some(stretch) if level == 0 => {
+                let found = self.map.with_cell(samples.first, |heights| self.cells(heights, samples, stretch));
+                self.is_blind |= found.is_none();
+            }
             Some(_) => {
                 let first = UVec2::from(self.in_cells.direction.xz().cmplt(DVec2::ZERO));
                 grid::CORNERS
@@ -143,8 +144,9 @@ impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
             let from_corner = origin.xz() - corner.as_dvec2();
             let sinking = rises.dot(direction.xz()) - direction.y;
             let along = (origin.y - height - rises.dot(from_corner)) / sinking;
-            let shares = inward * (from_corner + along * direction.xz());
-            let is_inside = shares.cmpge(DVec2::splat(-OVERLAP)).all() && shares.element_sum() <= 1.0 + OVERLAP;
+            let barycentrics = inward * (from_corner + along * direction.xz());
+            let is_inside =
+                barycentrics.cmpge(DVec2::splat(-OVERLAP)).all() && barycentrics.element_sum() <= 1.0 + OVERLAP;
             if is_inside && along >= 0.0 && self.is_nearer(along) {
                 let normal = (-rises / self.map.cell()).extend(1.0).xzy().normalize();
                 let hit = Hit { along, position: self.ray.at(along), normal, is_from_below: sinking < 0.0 };

@@ -2,19 +2,23 @@
 
 use glam::{DVec2, UVec2};
 
-use super::grid;
-use super::region::Region;
-use super::span::Span;
+use super::{Window, grid};
+use crate::terrain::raster::region::Region;
+use crate::terrain::raster::span::Span;
 
 #[derive(Clone, Copy)]
-pub(super) struct Samples<'a> {
+pub struct Samples<'a> {
     pub region: Region,
     pub heights: &'a [f32],
     /// The whole map's south-east sample.
     pub last: UVec2,
 }
 
-impl Samples<'_> {
+impl<'a> Samples<'a> {
+    pub fn of(heights: &'a Window, last: UVec2) -> Self {
+        Self { region: heights.region, heights: &heights.values, last }
+    }
+
     #[inline]
     pub fn height(&self, sample: UVec2) -> f32 {
         self.heights[self.region.index(sample)]

@@ -51,7 +51,7 @@ impl Brushing {
 
     /// Takes the tool that was in use on another scene.
     pub fn take_up(&mut self, other: &Self, scene: &Scene) {
-        self.tool = if scene.stream.is_some() { 0 } else { other.tool };
+        self.tool = if scene.terrain.stream().is_some() { 0 } else { other.tool };
         (self.layer, self.shape) =
             (other.layer.min(scene.ground.layers.len() - 1), other.shape.fitting(&scene.terrain));
     }

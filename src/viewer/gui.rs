@@ -9,7 +9,7 @@ use winit::event::WindowEvent;
 use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
-use crate::render::Presenter;
+use crate::viewer::present::Presenter;
 
 /// Enough for the panel's glyphs at any scale, and little to upload again for each new one.
 const ATLAS_SIDE: usize = 2048;

@@ -15,7 +15,6 @@ use crate::output::note;
 use crate::render::paths::PathInfo;
 use crate::render::{FrameStats, PreparedPath, Renderer, usual_quality};
 use crate::scene::{DrawingOptions, PathChoice, Pick, Scene, SceneOptions, View};
-use crate::stream::Stream;
 use crate::terrain::Hit;
 
 /// Frames in the graph.
@@ -49,7 +48,7 @@ impl Workspace {
     pub fn new(device: &Arc<Device>, mut document: Document, paths: &[PathInfo]) -> Result<Self> {
         let (home, scene) = (document.home(), &mut document.scene);
         scene.suit(usual_quality(device), device.limits().max_anisotropy);
-        scene.stream.iter().for_each(Stream::stop_waiting);
+        scene.terrain.stream().inspect(|stream| stream.stop_waiting());
         let (renderer, path) = new_renderer(device, scene, paths)?;
         Ok(Self {
             path,
@@ -191,13 +190,13 @@ impl Workspace {
 
     /// Whether the cursor or the camera has asked for ground that was not yet read. Then it must ask again.
     pub fn take_miss(&mut self) -> bool {
-        self.has_missed = self.document.scene.stream.as_ref().is_some_and(Stream::take_miss);
+        self.has_missed = self.document.scene.terrain.stream().is_some_and(|stream| stream.take_miss());
         self.has_missed
     }
 
     /// The first thing that goes wrong with streaming, once. The panel counts the tiles that follow it.
     pub fn take_failure(&mut self) -> Option<anyhow::Error> {
-        let failure = self.renderer.take_failure().and_then(|()| self.document.scene.check()).err();
+        let failure = self.renderer.take_failure().and_then(|()| self.document.scene.terrain.check()).err();
         failure.filter(|_| !std::mem::replace(&mut self.has_failed, true))
     }
 
@@ -215,7 +214,7 @@ impl Workspace {
         let scene = &self.document.scene;
         let Some(hit) = ground_at(scene, cursor) else { return Ok(None) };
         if self.last_pick.as_ref().is_none_or(|(last, _)| *last != hit) {
-            self.last_pick = Some((hit, scene.describe(&hit, self.renderer.lit_surface(&scene.view)?)));
+            self.last_pick = Some((hit, scene.describe(&hit, self.renderer.tile_source(&scene.view)?)?));
         }
         Ok(self.last_pick.as_ref().map(|(_, pick)| pick.clone()))
     }

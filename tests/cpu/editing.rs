@@ -4,7 +4,7 @@ use fastrand::Rng;
 use oreum::edit::{Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
 use oreum::scene::Weights;
-use oreum::terrain::{Heightmap, LitSurface, PatchSize, Quadtree, Region, Span, grid};
+use oreum::terrain::{Heightmap, PatchSize, Quadtree, Region, Span, grid};
 
 use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke, contents};
@@ -36,7 +36,7 @@ fn raising_follows_its_closed_form_even_when_weak_and_at_altitude() {
     }
     Stroke::still(Brush { tool: Tool::Lower, ..HARD }, MIDDLE, 0.99).apply(&mut document);
     assert!((document.scene.terrain.height(UVec2::splat(32)) - 7995.25).abs() < 1e-2);
-    assert_eq!(document.scene.terrain.span(), Span::of(document.scene.terrain.heights()));
+    assert_eq!(document.scene.terrain.span(), Span::of(&document.scene.terrain.heights()));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_fast_stroke_leaves_no_gaps() {
     let brush = Brush { radius: 2.0, falloff: 1.0, ..HARD };
     Stroke { velocity: DVec2::X * 600.0, ..Stroke::still(brush, DVec2::new(0.0, 32.0), 0.1) }.apply(&mut document);
     let Span { low, high } =
-        Span::of(&document.scene.terrain.heights()[document.scene.terrain.index(UVec2::new(5, 32))..][..50]);
+        Span::of(&document.scene.terrain.heights()[document.scene.terrain.region().index(UVec2::new(5, 32))..][..50]);
     assert!(low > 5.0 && high - 5.0 < 1.1 * (low - 5.0), "{low} to {high}");
 }
 
@@ -73,7 +73,7 @@ fn paint_covers_the_rules_and_erasing_uncovers_them() {
     let mut document = survey();
     let weights = |document: &Document| {
         let (scene, sample) = (&document.scene, UVec2::new(80, 40));
-        Weights::new(scene, &scene.lit_surface(), Region::at(sample)).at(sample.as_dvec2())
+        Weights::new(scene, &*scene.tile_source().unwrap(), Region::at(sample)).unwrap().at(sample.as_dvec2())
     };
     let before = weights(&document);
     let mut paint = |tool, strength, seconds| {
@@ -162,35 +162,5 @@ fn a_quadtree_that_is_measured_again_equals_a_new_one() {
         tree.follow(&map, changed);
         tree.measure_again(&map, changed);
         assert!(tree == Quadtree::new(&map, size), "seed {seed}");
-    }
-}
-
-/// The maps are long enough for each window to be cut off at both ends.
-#[test]
-fn a_window_around_an_edit_gives_the_light_that_the_whole_map_would() {
-    for (size, at) in [(UVec2::new(3700, 70), UVec2::new(1801, 30)), (UVec2::new(41, 3655), UVec2::new(38, 1900))] {
-        let hills = terrains::hills(size, DVec2::ONE, 5);
-        let mut map = Heightmap::from_fn(size, DVec2::ONE, |at| hills.height(at).round()).unwrap().with_step(1.0);
-        let mut lit = LitSurface::new(&map, true, 5);
-        let old = [lit.curvature(&map, map.region()), lit.sky_visibility(&map, map.region())];
-        let mut changed = Region::at(at).grown(9, map.last());
-        map.edit(changed, |_, height| height + 700.3);
-        lit.follow(&map, changed);
-        changed = changed.union(lit.smooth_again(&map, changed).unwrap());
-
-        let fresh = LitSurface::new(&map, true, 5);
-        for level in 0..5 {
-            let mut points = grid::points(map.last().map(|cells| cells.div_ceil(1 << level)) + 1);
-            assert!(
-                points.all(|point| lit.slope(&map, level, point) == fresh.slope(&map, level, point)),
-                "level {level}"
-            );
-        }
-        for (part_of, old) in [LitSurface::curvature, LitSurface::sky_visibility].into_iter().zip(old) {
-            let (part, whole) = (part_of(&lit, &map, changed), part_of(&fresh, &map, map.region()));
-            assert!(part.region != map.region());
-            let patched = |at: UVec2| if part.region.contains(at) { part.at(at) } else { old.at(at) };
-            assert!(grid::points(size).all(|at| (patched(at) - whole.at(at)).abs() < 1e-6));
-        }
     }
 }

@@ -146,8 +146,8 @@ fn splat_maps_add_up_and_give_the_same_weights_when_read_again() {
     );
     let [before, after] = ["mixed.toml", "again.toml"].map(|name| {
         let scene = strokes::open(&folder, name).scene;
-        let lit = scene.lit_surface();
-        let weights = Weights::new(&scene, &lit, scene.terrain.region());
+        let lit = scene.tile_source().unwrap();
+        let weights = Weights::new(&scene, &*lit, scene.terrain.region()).unwrap();
         grid::points(SIZE).flat_map(|at| weights.at(at.as_dvec2())).collect::<Vec<_>>()
     });
     assert!(before.iter().zip(after).all(|(before, after)| (before - after).abs() < 1.01 / 255.0));

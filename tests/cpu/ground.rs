@@ -109,7 +109,7 @@ fn a_normal_map_whose_name_does_not_say_is_told_by_its_own_slopes() {
     let normals = |green_up: f32| {
         RgbImage::from_fn(32, 32, |x, y| {
             let ((sin_x, cos_x), (sin_y, cos_y)) = ((x as f32 / 3.0).sin_cos(), (y as f32 / 3.0).sin_cos());
-            Rgb([-cos_x * sin_y, green_up * sin_x * cos_y, 1.0].map(|lean| (127.5 + 60.0 * lean).round() as u8))
+            Rgb([-cos_x * sin_y, green_up * sin_x * cos_y, 1.0].map(|tilt| (127.5 + 60.0 * tilt).round() as u8))
         })
     };
     for green_up in [1.0, -1.0] {

@@ -293,8 +293,8 @@ fn palettes_and_exif_rotation_give_the_picture_that_a_viewer_shows() {
 }
 
 fn weights_of(scene: &Scene) -> Vec<[f32; 3]> {
-    let lit = scene.lit_surface();
-    let weights = Weights::new(scene, &lit, scene.terrain.region());
+    let lit = scene.tile_source().unwrap();
+    let weights = Weights::new(scene, &*lit, scene.terrain.region()).unwrap();
     scene.terrain.region().points().map(|at| *weights.at(at.as_dvec2()).first_chunk().unwrap()).collect()
 }
 

@@ -156,7 +156,7 @@ fn of_two_exports_at_once_one_is_whole_and_without_force_neither_is_lost() {
 /// Each layer's paint and its whole weight at every sample, by the layer's name.
 fn by_name(scene: &Scene, name: &str) -> (Option<image::GrayImage>, Vec<u8>) {
     let layer = scene.ground.layers.iter().position(|layer| layer.material.name == name).unwrap();
-    let weights = Weights::new(scene, &scene.lit_surface(), scene.terrain.region()).to_images();
+    let weights = Weights::new(scene, &*scene.tile_source().unwrap(), scene.terrain.region()).unwrap().to_images();
     let weights = weights[layer / 4].pixels().map(|pixel| pixel[layer % 4]).collect();
     (scene.paint.as_ref().unwrap().of_layer(layer), weights)
 }

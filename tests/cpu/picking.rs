@@ -131,14 +131,15 @@ fn the_command_and_the_library_agree_with_no_vulkan() {
     let folder = Folder::new();
     strokes::write_mixed_scene(&folder, UVec2::new(60, 50));
     let scene = strokes::open(&folder, "mixed.toml").scene;
-    let (pixels, lit) = (grid::points(UVec2::new(20, 12)).map(|at| 10 * at).collect::<Vec<_>>(), scene.lit_surface());
+    let (pixels, lit) =
+        (grid::points(UVec2::new(20, 12)).map(|at| 10 * at).collect::<Vec<_>>(), scene.tile_source().unwrap());
     let flags: String = pixels.iter().map(|at| format!(" --pixel {},{}", at.x, at.y)).collect();
     let mut command = folder.command(&format!("pick mixed.toml --size 200x120 --json{flags}"));
     let picks =
         crate::common::program::Run::of(command.env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none")).json();
     let mut hits = 0;
     for (pixel, entry) in pixels.into_iter().zip(picks.as_array().unwrap()) {
-        let pick = scene.pick(pixel).map(|hit| scene.describe(&hit, &lit));
+        let pick = scene.pick(pixel).map(|hit| scene.describe(&hit, &*lit).unwrap());
         let position: Option<[f64; 3]> = serde_json::from_value(entry["position"].clone()).unwrap();
         assert_eq!(position.is_some(), pick.is_some());
         if let Some((position, pick)) = position.zip(pick) {

@@ -155,7 +155,7 @@ fn exported_weights_come_back_whichever_layers_cover_everything() {
     let weights = |text: String| {
         folder.write("a.toml", format!("version = 2\nterrain.grid = [3, 2]\n{text}"));
         let scene = strokes::open(&folder, "a.toml").scene;
-        Weights::new(&scene, &scene.lit_surface(), scene.terrain.region()).to_images()
+        Weights::new(&scene, &*scene.tile_source().unwrap(), scene.terrain.region()).unwrap().to_images()
     };
     RgbImage::from_pixel(1, 1, Rgb([85; 3])).save(folder.path("third.png")).unwrap();
     for count in 1..=9_usize {

@@ -202,7 +202,7 @@ fn saves_of_every_version_open_whole() {
             terrain.heights().iter().fold(0_u32, |sum, height| sum.wrapping_mul(31).wrapping_add(height.to_bits()));
         assert_eq!((bits, terrain.void_counts().total()), (971_243_564, 110));
         assert_eq!(terrain.georeference().unwrap().locate(DVec2::ZERO), DVec2::new(500_003.75, 4_100_146.25));
-        let images = Weights::new(&scene, &scene.lit_surface(), terrain.region()).to_images();
+        let images = Weights::new(&scene, &*scene.tile_source().unwrap(), terrain.region()).unwrap().to_images();
         for (layer, &saved) in layer_totals.iter().enumerate() {
             let total: u32 = images[layer / 4].pixels().map(|pixel| u32::from(pixel[layer % 4])).sum();
             assert!(total.abs_diff(saved) < 50, "layer {layer} of {name} has {total}");

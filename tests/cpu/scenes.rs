@@ -72,7 +72,7 @@ fn a_scene_holds_what_the_flags_hold_and_flags_override_it() {
         assert_eq!((scene.view, scene.path, scene.voids), (by_flags.view, by_flags.path.clone(), Voids::Cut));
         assert_eq!(
             (scene.terrain.heights(), scene.terrain.cell()),
-            (&[0.0, 2.0, 4.0, 6.0, 8.0, 10.0][..], DVec2::new(2.0, 4.5))
+            (vec![0.0, 2.0, 4.0, 6.0, 8.0, 10.0].into(), DVec2::new(2.0, 4.5))
         );
     }
 

@@ -32,7 +32,7 @@ fn heights_voids_rules_and_picks_are_those_of_the_map_in_memory() {
         let [mut held, mut streamed] = [SceneOptions::default(), forced()]
             .map(|options| Scene::new(map.clone(), &options, &mut Vec::new()).unwrap());
         let paged = streamed.terrain.clone();
-        assert!(paged.is_streamed() && paged.heights().is_empty());
+        assert!(paged.stream().is_some() && paged.heights() == map.heights());
         assert_eq!(
             (paged.span(), paged.void_counts().total(), paged.curvature_scale()),
             (map.span(), map.void_counts().total(), map.curvature_scale())
@@ -42,7 +42,7 @@ fn heights_voids_rules_and_picks_are_those_of_the_map_in_memory() {
             map.region().points().all(|at| paged.height(at) == map.height(at) && paged.is_void(at) == map.is_void(at))
         );
 
-        let (held_lit, streamed_lit, mut hits) = (held.lit_surface(), streamed.lit_surface(), 0);
+        let (held_lit, streamed_lit, mut hits) = (held.tile_source().unwrap(), streamed.tile_source().unwrap(), 0);
         for turn in 0..600 {
             held.view.camera = terrains::camera(&mut random, &map);
             streamed.view = held.view;
@@ -51,15 +51,12 @@ fn heights_voids_rules_and_picks_are_those_of_the_map_in_memory() {
             assert_eq!(streamed.pick(pixel), hit);
             hits += u32::from(hit.is_some());
             if let Some(hit) = hit.filter(|_| turn % 10 == 0) {
-                let (expected, found) = (held.describe(&hit, &held_lit), streamed.describe(&hit, &streamed_lit));
-                // Tiles keep curvature in a byte.
-                assert!(
-                    found.weights.iter().zip(&expected.weights).all(|(a, b)| (a - b).abs() < 0.05),
-                    "{found:?} {expected:?}"
-                );
+                let (expected, found) =
+                    (held.describe(&hit, &*held_lit).unwrap(), streamed.describe(&hit, &*streamed_lit).unwrap());
+                assert_eq!(found, expected);
             }
         }
-        assert!(hits > 20 && streamed.check().is_ok(), "{size}: {hits}");
+        assert!(hits > 20 && streamed.terrain.check().is_ok(), "{size}: {hits}");
     }
 }
 
@@ -67,7 +64,7 @@ fn heights_voids_rules_and_picks_are_those_of_the_map_in_memory() {
 fn a_map_that_does_not_wait_says_nothing_until_it_can_say_the_truth() {
     let map = survey(UVec2::new(900, 700));
     let scene = Scene::new(map.clone(), &forced(), &mut Vec::new()).unwrap();
-    let (stream, corner) = (scene.stream.as_ref().unwrap(), map.position(UVec2::new(890, 10)));
+    let (stream, corner) = (scene.terrain.stream().unwrap(), map.position(UVec2::new(890, 10)));
     stream.stop_waiting();
     assert!(scene.terrain.ground_under(corner).is_none() && stream.take_miss());
     let found = std::iter::repeat_with(|| scene.terrain.ground_under(corner)).flatten().next();
@@ -92,8 +89,8 @@ fn editing_and_saving_say_why_not_and_export_holds_the_map_whole() {
 fn a_large_save_is_streamed_from_the_cache_unless_a_budget_holds_it_whole() {
     let folder = Folder::new();
     let hills = terrains::hills(terrains::LONG, DVec2::ONE, 1);
-    let heights =
-        hills.heights().iter().enumerate().map(|(index, &height)| if index == 45_000 { f32::NAN } else { height });
+    let heights = hills.heights();
+    let heights = heights.iter().enumerate().map(|(index, &height)| if index == 45_000 { f32::NAN } else { height });
     folder.write("a.r32", heights.flat_map(f32::to_le_bytes).collect::<Vec<_>>());
     folder.run("export a.r32 --raw-size 90000x9 -o a.toml").succeeds();
     let pick = |flags: &str| {

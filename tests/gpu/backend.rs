@@ -143,7 +143,7 @@ fn synchronization_validation_sees_a_deliberate_hazard() {
 fn a_recorder_cannot_be_submitted_by_another_ring() {
     let device = open(false);
     let (mut staging, mut recorders) = (Staging::new(&device).unwrap(), RecorderRing::new(&device, "test").unwrap());
-    staging.record(|lent| recorders.begin().map(|own| std::mem::swap(lent, own))).unwrap();
+    std::mem::swap(staging.recorder().unwrap(), recorders.begin().unwrap());
     for refused in [recorders.submit(), staging.flush()] {
         assert!(refused.unwrap_err().to_string().contains("another ring"));
     }

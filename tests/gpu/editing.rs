@@ -131,7 +131,7 @@ fn a_brush_that_is_still_down_renews_the_pages_that_it_reaches_and_few_others() 
             drag(&Stroke::still(brush, 100.0 + 700.0 * place, 2.0), &mut renderer, &mut document);
             let live = Picture::with(&mut renderer, &document.scene);
             let counts = renderer.read_page_counts(&live.stats).unwrap().unwrap();
-            renderer.forget_pages();
+            renderer.invalidate_pages();
             assert!(live.color == Picture::with(&mut renderer, &document.scene).color && live.color != before.color);
             assert!(3 * counts.filled < counts.wanted, "{tool:?}: {counts:?}");
             document.end_stroke();
@@ -163,4 +163,37 @@ fn a_step_uploads_the_same_bytes_on_a_map_of_nine_times_the_samples() {
     });
     assert!((0..2).all(|tool| small[tool] > 16_000.0 && large[tool] < 1.1 * small[tool]), "{small:?} {large:?}");
     assert!(large[0] < 0.01 * 4.0 * 4097.0 * 4097.0);
+}
+
+/// The maps are long enough for each filter's window to be cut off at both ends.
+#[test]
+fn slopes_and_light_that_follow_an_edit_are_those_of_the_edited_map_at_every_level() {
+    use oreum::scene::{Change, Scene};
+    use oreum::terrain::{Channel, Heightmap, Region};
+
+    for (size, at) in [(UVec2::new(3700, 70), UVec2::new(1801, 30)), (UVec2::new(41, 3655), UVec2::new(38, 1900))] {
+        let hills = crate::common::terrains::hills(size, DVec2::ONE, 5);
+        let map = Heightmap::from_fn(hills.size(), DVec2::ONE, |at| hills.height(at).round()).unwrap().with_step(1.0);
+        let mut scene = Scene::new(map, &Default::default(), &mut Vec::new()).unwrap();
+        let changed = Region::at(at).grown(9, scene.terrain.last());
+        crate::harness::on_device(|device| {
+            let mut renderer = Renderer::new(device, &scene).unwrap();
+            renderer.tile_source(&scene.view).unwrap();
+            std::sync::Arc::make_mut(&mut scene.terrain).edit(changed, |_, height| height + 700.3);
+            renderer.follow(&scene, Change { heights: Some(changed), paint: None, is_final: true }).unwrap();
+            let (followed, fresh) = (renderer.tile_source(&scene.view).unwrap(), scene.tile_source().unwrap());
+            for level in 0..5 {
+                let all = Region::up_to(scene.terrain.last().map(|cells| cells.div_ceil(1 << level)));
+                assert!(
+                    level == 0
+                        || followed.coarse_slopes(level, all).unwrap() == fresh.coarse_slopes(level, all).unwrap()
+                );
+                for channel in [Channel::Sky, Channel::Curvature, Channel::Smoothing] {
+                    let is_same =
+                        followed.channel(channel, level, all).unwrap() == fresh.channel(channel, level, all).unwrap();
+                    assert!(is_same, "{channel:?} at level {level}, after an edit at {at}");
+                }
+            }
+        });
+    }
 }

@@ -10,7 +10,7 @@ use crate::harness::on_device;
 #[test]
 fn the_built_in_scene_looks_as_it_did() {
     let (is_lavapipe, filter) = on_device(|device| {
-        let filter = if device.limits().has_sound_anisotropy { "sampler" } else { "shader" };
+        let filter = if device.adapter().workarounds.anisotropy_in_shader { "shader" } else { "sampler" };
         (device.adapter().driver.starts_with("llvmpipe"), filter)
     });
     let folder = Folder::new();

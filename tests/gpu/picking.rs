@@ -66,9 +66,9 @@ fn the_weights_of_a_pick_are_those_that_the_shader_draws() {
         scene.view.camera = Camera { eye: target + DVec3::Y * 3000.0, target, fov: 4.0 };
         (scene.view.size, scene.view.drawing.shading, scene.view.drawing.pixel_error) =
             (UVec2::splat(600), Shading::Weights, 0.0);
-        let (picture, lit) = (on_device(|device| Picture::of(device, &scene)), scene.lit_surface());
+        let (picture, lit) = (on_device(|device| Picture::of(device, &scene)), scene.tile_source().unwrap());
         let colors = grid::points(UVec2::splat(20)).map(|at| 30 * at).filter_map(|at| {
-            let weights = scene.describe(&scene.pick(at)?, &lit).weights;
+            let weights = scene.describe(&scene.pick(at)?, &*lit).unwrap().weights;
             let expected: Vec3 = weights.iter().zip(HUES).map(|(weight, hue)| weight * Vec3::from(hue)).sum();
             Some((expected, Vec3::from(picture.color[at.into()].0.map(f32::from)) / 255.0))
         });

@@ -41,7 +41,7 @@ fn the_sun_has_its_colour_and_follows_lamberts_law_from_its_azimuth() {
 
 #[test]
 fn a_normal_map_leans_east_with_red_and_north_with_green() {
-    // 204 is a lean of 0.6, which leaves 0.8 upright.
+    // 204 is a tilt of 0.6, which leaves 0.8 upright.
     for (texel, azimuth) in [([204, 128, 230], 90.0), ([128, 204, 230], 0.0)] {
         let mut scene = flat();
         material(&mut scene, 0).normal = Some(plain(texel));

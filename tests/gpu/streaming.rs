@@ -11,7 +11,6 @@ use oreum::glam::{DVec2, DVec3, UVec2};
 use oreum::render::Renderer;
 use oreum::render::paths::{BUILT_IN, SurfaceKind};
 use oreum::scene::{Camera, Cover, Effect, Ground, PathChoice, Scene, SceneOptions, Shading, View};
-use oreum::stream::{Request, Tile, TileSource};
 use oreum::terrain::{Heightmap, PatchSize, TileId};
 
 use crate::common::program::Folder;
@@ -30,7 +29,7 @@ fn scene(map: &Heightmap, mebibytes: u32) -> Scene {
     (options.stream.memory_budget, options.camera.size) = (mebibytes.try_into().ok(), Some(UVec2::new(240, 160)));
     options.terrain.read.voids = Some(Voids::Cut);
     let mut scene = Scene::new(map.clone(), &options, &mut Vec::new()).unwrap();
-    assert_eq!(scene.stream.is_some(), mebibytes > 0);
+    assert_eq!(scene.terrain.stream().is_some(), mebibytes > 0);
     scene.view.light.elevation = 12.0;
     scene
 }
@@ -44,23 +43,15 @@ fn differing(a: &Picture, b: &Picture, tolerance: u8) -> usize {
     a.color.pixels().zip(b.color.pixels()).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > tolerance)).count()
 }
 
-/// Shadows are swept on the CPU for one and on the GPU for the other, and may round apart.
 #[track_caller]
 fn assert_same(streamed: &Picture, held: &Picture) {
     assert!(streamed.depth == held.depth && held.coverage() > 0.1);
-    assert_eq!((differing(streamed, held, 2), streamed.stats.triangles), (0, held.stats.triangles));
+    assert_eq!((differing(streamed, held, 0), streamed.stats.triangles), (0, held.stats.triangles));
 }
 
 /// Calls `before` ahead of each load.
 fn hinder(scene: &mut Scene, before: impl Fn(TileId) -> anyhow::Result<()> + Send + Sync + 'static) {
-    struct Hindered<F>(Arc<dyn TileSource>, F);
-    impl<F: Fn(TileId) -> anyhow::Result<()> + Send + Sync> TileSource for Hindered<F> {
-        fn load(&self, request: &Request) -> anyhow::Result<Tile> {
-            self.1(request.tile).and_then(|()| self.0.load(request))
-        }
-    }
-    let stream = scene.stream.as_mut().unwrap();
-    stream.source = Arc::new(Hindered(stream.source.clone(), before));
+    assert!(scene.terrain.stream().unwrap().before_load.set(Box::new(before)).is_ok());
 }
 
 #[test]
@@ -129,39 +120,42 @@ fn by_default_only_the_voids_outside_a_survey_are_cut_also_when_streamed() {
 }
 
 #[test]
-fn shadows_cross_tiles_and_come_from_any_range_on_a_map_too_large_to_sweep_whole() {
-    let ground = hills(UVec2::new(2600, 520));
-    let peak = |at: UVec2| 2500.0 * (1.0 - at.as_vec2().distance([400.0, 250.0].into()) / 150.0).max(0.0);
-    let map = Heightmap::from_fn(ground.size(), ground.cell(), |at| 0.3 * ground.height(at) + peak(at)).unwrap();
-    let scenes = [scene(&map, 16), scene(&map, 0)];
-    on_device(|device| {
-        let mut renderers = scenes.each_ref().map(|scene| Renderer::new(device, scene).unwrap());
-        // The first is the tip of the peak's shadow, three tiles from the peak. The others are corners of tiles.
-        for (at, azimuth, elevation) in
-            [([1200, 250], 270.0, 17.0), ([2048, 256], 120.0, 5.0), ([1536, 256], 350.0, 5.0), ([256, 256], 45.0, 20.0)]
-        {
-            let mut scene = scenes[1].clone();
-            scene.view.camera = looking(&map, [at[0], at[1] + 20], 2000.0, at);
-            (scene.view.light.azimuth, scene.view.light.elevation) = (azimuth, elevation);
-            let [streamed, held] = renderers.each_mut().map(|renderer| Picture::with(renderer, &scene));
-            scene.view.drawing.effects =
-                scene.view.drawing.effects.iter().filter(|&it| it != Effect::Shadows).collect();
-            let (shadowed, wrong) =
-                (differing(&held, &Picture::with(&mut renderers[1], &scene), 12), differing(&streamed, &held, 12));
-            // From three tiles away, the peak is known by every fourth sample.
-            assert!(
-                shadowed > 2000 && wrong < shadowed / if at[0] == 1200 { 6 } else { 100 },
-                "{at:?}: {wrong} of {shadowed}"
-            );
-        }
-    });
+fn shadows_cross_tiles_and_are_the_resident_ones_unless_the_map_is_too_large_to_hold() {
+    // The second is streamed by default, so the far parts of its shadows are swept at coarser levels.
+    for (size, is_too_large) in [(UVec2::new(2600, 520), false), (UVec2::new(42_000, 300), true)] {
+        let ground = hills(size);
+        let peak = |at: UVec2| 2500.0 * (1.0 - at.as_vec2().distance([400.0, 250.0].into()) / 150.0).max(0.0);
+        let map = Heightmap::from_fn(size, ground.cell(), |at| 0.3 * ground.height(at) + peak(at)).unwrap();
+        let scenes = [scene(&map, 16), scene(&map, 0)];
+        on_device(|device| {
+            let mut renderers = scenes.each_ref().map(|scene| Renderer::new(device, scene).unwrap());
+            // The first is the tip of the peak's shadow, three tiles from the peak. The others are corners of tiles.
+            for (at, azimuth, elevation) in [
+                ([1200, 250], 270.0, 17.0),
+                ([2048, 256], 120.0, 5.0),
+                ([1536, 256], 350.0, 5.0),
+                ([256, 256], 45.0, 20.0),
+            ] {
+                let mut scene = scenes[1].clone();
+                scene.view.camera = looking(&map, [at[0], at[1] + 20], 2000.0, at);
+                (scene.view.light.azimuth, scene.view.light.elevation) = (azimuth, elevation);
+                let [streamed, held] = renderers.each_mut().map(|renderer| Picture::with(renderer, &scene));
+                scene.view.drawing.effects = scene.view.drawing.effects.switched(&[Effect::Shadows], false);
+                let shadowed = differing(&held, &Picture::with(&mut renderers[1], &scene), 12);
+                let wrong = differing(&streamed, &held, if is_too_large { 12 } else { 0 });
+                // From three tiles away, the peak is known by every fourth sample.
+                let allowed = if is_too_large { shadowed / if at[0] == 1200 { 6 } else { 100 } } else { 0 };
+                assert!(shadowed > 1000 && wrong <= allowed, "{size} {at:?}: {wrong} of {shadowed}");
+            }
+        });
+    }
 }
 
 #[test]
 fn a_narrow_towers_shadow_runs_on_into_the_tile_after_the_next() {
     // No sample of the level that is swept whole stands on the tower.
     let tower = |at: UVec2| if (497..500).contains(&at.x) && (17..20).contains(&at.y) { 60.0 } else { 0.0 };
-    let map = Heightmap::from_fn(UVec2::new(4200, 40), DVec2::ONE, tower).unwrap();
+    let map = Heightmap::from_fn(UVec2::new(90_000, 40), DVec2::ONE, tower).unwrap();
     let mut scene = scene(&map, 12);
     scene.ground = Ground { layers: vec![stage::layer(stage::plain(stage::WHITE), Cover::Base)], ..Ground::default() };
     (scene.view.light, scene.view.camera) = (stage::sun(270.0, 4.0), looking(&map, [900, 18], 30.0, [900, 18]));
@@ -191,7 +185,7 @@ fn no_frame_has_a_crack_or_breaks_the_bound_it_shows_while_loads_are_slow_reorde
         std::thread::sleep(Duration::from_millis(delay));
         if fails { Err(anyhow::anyhow!("a bad moment")) } else { Ok(()) }
     });
-    streamed.stream.as_ref().unwrap().stop_waiting();
+    streamed.terrain.stream().unwrap().stop_waiting();
     on_device(|device| {
         let [mut renderer, mut reference] = [&streamed, &held].map(|scene| Renderer::new(device, scene).unwrap());
         let [mut path, mut reference_path] =
@@ -236,7 +230,7 @@ fn deviation(picture: &Picture, map: &Heightmap, view: &View) -> f64 {
 }
 
 #[test]
-fn a_frame_never_waits_for_a_load_and_uploads_at_most_its_share() {
+fn a_frame_never_waits_for_a_load_and_uploads_at_most_its_allowance() {
     let map = hills(UVec2::new(1500, 1025));
     let (mut scene, gate) = (scene(&map, 24), Arc::new((Mutex::new(false), Condvar::new())));
     scene.view.size = UVec2::new(1200, 800);
@@ -248,7 +242,7 @@ fn a_frame_never_waits_for_a_load_and_uploads_at_most_its_share() {
             Ok(())
         }
     });
-    scene.stream.as_ref().unwrap().stop_waiting();
+    scene.terrain.stream().unwrap().stop_waiting();
     on_device(|device| {
         let mut renderer = Renderer::new(device, &scene).unwrap();
         let mut path = renderer.prepare(BUILT_IN, &scene.path).unwrap();
@@ -279,7 +273,7 @@ fn a_tile_that_never_loads_is_an_error_for_a_frame_that_waits_and_a_coarse_spot_
         let error = renderer.draw(&mut path, &scene.view).unwrap_err();
         assert_eq!(format!("{error:#}"), "cannot load tile 0,0 of level 1: bad sector");
         assert!(renderer.draw(&mut path, &scene.view).is_err());
-        scene.stream.as_ref().unwrap().stop_waiting();
+        scene.terrain.stream().unwrap().stop_waiting();
         let picture = Picture::by(&mut renderer, &mut path, &scene.view);
         assert!(picture.coverage() == 1.0 && picture.stats.residency.unwrap().pending == 0);
     });
@@ -306,7 +300,7 @@ fn any_pool_settles_in_any_view_and_a_long_flight_leaves_its_memory_as_it_was() 
             }
             assert!(short_views > 0 || budget == 7);
 
-            scene.stream.as_ref().unwrap().stop_waiting();
+            scene.terrain.stream().unwrap().stop_waiting();
             let mut memory_after = |frames: std::ops::Range<u32>| {
                 for frame in frames {
                     let at = (DVec2::new(650.0, 550.0) + 500.0 * DVec2::from_angle(f64::from(frame) / 20.0)).as_uvec2();
@@ -421,7 +415,9 @@ fn a_saved_scene_streams_with_its_strokes_paint_and_voids() {
     let mut flags = SceneOptions::default();
     flags.stream.memory_budget = 10.try_into().ok();
     let mut streamed = Scene::load(&flags.with_input(&folder.path("a.toml")).unwrap(), &mut Vec::new()).unwrap();
-    assert!(streamed.stream.is_some() && streamed.terrain.void_counts() == document.scene.terrain.void_counts());
+    assert!(
+        streamed.terrain.stream().is_some() && streamed.terrain.void_counts() == document.scene.terrain.void_counts()
+    );
     on_device(|device| {
         for shading in [Shading::Full, Shading::Weights] {
             [&mut streamed, &mut document.scene].into_iter().for_each(|scene| scene.view.drawing.shading = shading);

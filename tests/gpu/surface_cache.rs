@@ -180,7 +180,7 @@ fn a_page_does_not_outlive_the_streamed_tile_that_it_was_made_from() {
         for frame in [0, 300, 30, 600, 330, 60, 0] {
             let view = View { camera: Motion::Flyover.camera(scene.view.camera, &scene.terrain, frame), ..scene.view };
             let (seen, _) = stage.cached(&view);
-            stage.renderer.forget_pages();
+            stage.renderer.invalidate_pages();
             assert!(seen == stage.cached(&view).0, "frame {frame}");
         }
     });
@@ -203,7 +203,7 @@ fn a_picture_does_not_depend_on_the_frames_before_it() {
                 4 => view.drawing.effects = view.drawing.effects.switched(&[Effect::Specular], random.bool()),
                 _ => {}
             }
-            fresh.renderer.forget_pages();
+            fresh.renderer.invalidate_pages();
             let ((seen, counts), (expected, anew)) = (travelled.cached(&view), fresh.cached(&view));
             assert!(seen == expected && counts.wanted == anew.wanted && anew.filled == anew.wanted, "step {step}");
             reused += u32::from(2 * counts.filled < counts.wanted);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::{BVec2, UVec2, Vec2Swizzles};
 
 use super::placement::Outline;
-use crate::terrain::large::Sheet;
+use crate::terrain::LargeGrid;
 use crate::terrain::{Georeference, Region, Window};
 
 /// How stored samples become a north-up raster: the axes are swapped first, and then mirrored.
@@ -53,11 +53,11 @@ impl Orientation {
     }
 
     /// The north-up raster.
-    pub fn apply(self, stored: Sheet) -> Result<Sheet> {
+    pub fn apply(self, stored: LargeGrid) -> Result<LargeGrid> {
         if !self.swaps && !self.mirrors.any() {
             return Ok(stored);
         }
-        Sheet::from_blocks(self.size, stored.folder(), |region| {
+        LargeGrid::from_blocks(self.size, stored.folder(), |region| {
             let block = stored.read(self.stored_region(region))?;
             Ok(Window::from_fn(region, |at| block.at(self.stored_point(at))))
         })

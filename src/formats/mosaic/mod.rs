@@ -17,7 +17,7 @@ use super::request::Request;
 use super::room::Room;
 use super::{check_crop, file};
 use crate::progress::Progress;
-use crate::terrain::large::{BLOCK, in_blocks};
+use crate::terrain::{BLOCK, in_blocks};
 use crate::terrain::{Region, Window};
 pub use listing::{is_tile_name, tiles_in};
 

@@ -10,14 +10,14 @@ use super::layout::{Layout, Photometric};
 use super::{Tiff, explain, open_image, relabel};
 use crate::formats::source::Source;
 use crate::terrain::Region;
-use crate::terrain::large::{BLOCK, Sheet, in_parallel};
+use crate::terrain::{BLOCK, LargeGrid, in_parallel};
 
 /// Fills `sheet` with the pixels of `region`. `convert` gets the values of `bands`, of which there are up to four. In a
 /// chunk that a sparse file leaves out, each is `missing`.
 pub(super) fn read_chunks<T: Pod + Send + Sync>(
     source: &Source,
     layout: &Layout,
-    (region, sheet): (Region, &Sheet<T>),
+    (region, sheet): (Region, &LargeGrid<T>),
     (bands, missing): (&[usize], f64),
     convert: impl Fn(&[f64]) -> Result<T> + Sync,
 ) -> Result<()> {

@@ -11,8 +11,8 @@ use super::chunks::read_chunks;
 use super::layout::Layout;
 use super::{decoder, open_image};
 use crate::formats::source::{Source, cannot_read, find_beside};
+use crate::terrain::LargeGrid;
 use crate::terrain::Region;
-use crate::terrain::large::Sheet;
 
 /// The value of `NewSubfileType` for a mask at full resolution.
 const MASK: u32 = 4;
@@ -26,7 +26,7 @@ pub(in crate::formats) fn read(
     (size, region): (UVec2, Region),
     folder: Option<&Path>,
     notes: &mut Vec<String>,
-) -> Result<Option<Sheet<u8>>> {
+) -> Result<Option<LargeGrid<u8>>> {
     let read = |source: &Source, index| {
         let layout = Layout::read(&mut open_image(source, index)?, index, source.bytes)?;
         ensure!(
@@ -37,7 +37,7 @@ pub(in crate::formats) fn read(
             size.x,
             size.y
         );
-        let mask = Sheet::new(region.size(), folder)?;
+        let mask = LargeGrid::new(region.size(), folder)?;
         read_chunks(source, &layout, (region, &mask), (&[0], 0.0), |bands| Ok(u8::from(bands[0] != 0.0)))?;
         Ok(mask)
     };
@@ -45,7 +45,7 @@ pub(in crate::formats) fn read(
         return read(source, index).map(Some);
     }
     if let Some(covered) = &source.covered {
-        let (mask, ones) = (Sheet::new(region.size(), folder)?, vec![1; region.size().x as usize]);
+        let (mask, ones) = (LargeGrid::new(region.size(), folder)?, vec![1; region.size().x as usize]);
         let mut runs = covered.iter().filter_map(|it| it.intersection(region)).flat_map(|it| it.runs_in(region));
         return runs.try_for_each(|run| mask.write_run(run.start, &ones[..run.len()])).map(|()| Some(mask));
     }

@@ -14,7 +14,7 @@ use crate::formats::imagery::{Channels, Decoded};
 use crate::formats::raster::Stored;
 use crate::formats::source::Source;
 use crate::memory;
-use crate::terrain::large::Sheet;
+use crate::terrain::LargeGrid;
 
 /// The wanted part of the picture. A pixel with no data is 0 in every channel.
 pub(in crate::formats) fn read(
@@ -112,7 +112,7 @@ where
     ensure!(!bands.0.is_empty(), "it has no band of colour");
     // Twice the pixels, since the caller converts them.
     memory::check_available(2 * size_of::<[T; 4]>() as u64 * region.count() as u64)?;
-    let pixels = Sheet::new(region.size(), None)?;
+    let pixels = LargeGrid::new(region.size(), None)?;
     read_chunks(source, layout, (region, &pixels), bands, |values| Ok(convert(values)))?;
     ImageBuffer::from_raw(region.size().x, region.size().y, pixels.into_values()?.into_flattened())
         .context("it is too large")

@@ -23,7 +23,7 @@ const MOST_SAMPLES_IN_PLAIN_TIFF: usize = 1_000_000_000;
 pub(in crate::formats) fn geotiff(map: &Heightmap) -> Result<Vec<u8>> {
     let value = |at| if map.is_void(at) { f32::NAN } else { map.height(at) };
     let values: Cow<[f32]> =
-        if map.has_voids() { grid::points(map.size()).map(value).collect() } else { map.heights().into() };
+        if map.has_voids() { grid::points(map.size()).map(value).collect() } else { map.heights() };
     let local = || Georeference::north_up(map.cell().with_x(0.0) * f64::from(map.size().y), map.cell(), keys::local());
     encode(map, &values, Some(&exported_place(map).unwrap_or_else(local)))
 }
@@ -62,7 +62,7 @@ pub fn image_tiff(pixels: &RgbaImage, place: &Georeference) -> Result<Vec<u8>> {
 
 /// For a saved scene: every height as it is, the voids' fill too, and a place only if it has one.
 pub fn exact_tiff(map: &Heightmap) -> Result<Vec<u8>> {
-    encode(map, map.heights(), map.georeference())
+    encode(map, &map.heights(), map.georeference())
 }
 
 fn encode(map: &Heightmap, values: &[f32], place: Option<&Georeference>) -> Result<Vec<u8>> {

@@ -10,13 +10,13 @@ use std::collections::hash_map::Entry;
 use anyhow::Result;
 use glam::UVec2;
 
-use super::grid_mesh::{GEOMETRY, GridVertex, rewrite_vertices, upload_vertices};
+use super::shared::grid_mesh::{GEOMETRY, GridVertex, rewrite_vertices, upload_vertices};
 use super::{DrawPath, Drawn, PathInfo, Setup, SurfaceKind, everywhere};
 use crate::gpu::{Buffer, Staging};
 use crate::render::Frame;
 use crate::terrain::{Aabb, Frustum, Heightmap, Region, grid};
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "chunks",
     summary: "Every sample, in culled chunks with 16-bit indices and one draw each",
     surface: SurfaceKind::Full,

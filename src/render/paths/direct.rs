@@ -6,13 +6,13 @@
 
 use anyhow::Result;
 
-use super::patch_mesh::{self, PatchMesh};
+use super::shared::patch_mesh::{self, PatchMesh};
 use super::{DrawPath, Drawn, PathInfo, SurfaceKind, everywhere};
 use crate::gpu::{Pipeline, Rendering};
 use crate::render::{Frame, Geometry, shaders};
 use crate::terrain::Patch;
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "direct",
     summary: "One draw for each patch, placed by push constants",
     surface: SurfaceKind::Lod,
@@ -20,7 +20,7 @@ pub(super) const PATH: PathInfo = PathInfo {
     create: |setup| Ok(Box::new(Direct(PatchMesh::new(setup)?))),
 };
 
-pub(super) static GEOMETRY: Geometry = Geometry {
+pub(crate) static GEOMETRY: Geometry = Geometry {
     vertex_bindings: &[patch_mesh::VERTEX_BINDING],
     push_constant_bytes: size_of::<Patch>(),
     ..Geometry::new("direct", &[shaders::PATHS_DIRECT_VERT])
@@ -38,7 +38,7 @@ impl DrawPath for Direct {
     }
 }
 
-pub(super) fn draw_each(pass: &mut Rendering, pipeline: &Pipeline, mesh: &PatchMesh, patches: &[Patch]) {
+pub(crate) fn draw_each(pass: &mut Rendering, pipeline: &Pipeline, mesh: &PatchMesh, patches: &[Patch]) {
     mesh.bind(pass);
     for patch in patches {
         pass.push_constants(pipeline, patch);

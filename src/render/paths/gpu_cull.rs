@@ -6,17 +6,18 @@
 //! Bottleneck: as for `indirect`, plus the stall at the barriers. A quadtree culls so cheaply that here it cannot pay.
 //! A GPU also appends the draws out of their near-to-far order, so the early depth test saves fewer pixels.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glam::UVec3;
 
-use super::candidates::{self, Candidate, MAX_CANDIDATES};
-use super::patch_mesh::{self, PatchMesh};
+use super::shared::patch_mesh::{self, PatchMesh};
 use super::{DrawPath, Drawn, PathInfo, Setup, SurfaceKind, needs};
+use crate::constants::{CANDIDATES_BINDING, COUNT_BINDING, CULL_GROUP_SIZE, DRAWS_BINDING, by_index};
 use crate::gpu::vk::DescriptorType as Kind;
-use crate::gpu::{Buffer, ComputePipeline, Descriptor, IndexedDraw, Staging, Use};
-use crate::render::{Frame, Geometry, shaders};
+use crate::gpu::{Barrier, Buffer, ComputePipeline, Descriptor, IndexedDraw, Staging, Use};
+use crate::render::passes::select::{Candidate, MAX_CANDIDATES};
+use crate::render::{Frame, Geometry, SHARED_SET, shaders};
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "gpu-cull",
     summary: "A compute pass culls and compacts the patches, then one indirect-count draw",
     surface: SurfaceKind::Lod,
@@ -30,9 +31,6 @@ pub(super) const PATH: PathInfo = PathInfo {
     },
     create,
 };
-
-/// `local_size_x` in the shader.
-const WORKGROUP_SIZE: u32 = 64;
 
 static GEOMETRY: Geometry = Geometry {
     vertex_bindings: &[patch_mesh::VERTEX_BINDING, patch_mesh::instance_binding::<Candidate>()],
@@ -49,9 +47,9 @@ struct GpuCull {
 fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
     let mesh = PatchMesh::new(setup)?;
     let finest_patches = setup.terrain.last().map(|cells| cells.div_ceil(setup.patch_size.get())).element_product();
-    let bindings = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER];
+    let sets = [&SHARED_SET[..], &[Kind::STORAGE_BUFFER; 3]];
     Ok(Box::new(GpuCull {
-        cull: ComputePipeline::new(setup.device(), &shaders::PATHS_GPU_CULL_COMP, &[&bindings], &[mesh.index_count()])?,
+        cull: ComputePipeline::new(setup.device(), &shaders::PATHS_GPU_CULL_COMP, &sets, size_of::<u32>(), &[])?,
         draws: setup.indirect_buffer("culled draws", MAX_CANDIDATES.min(finest_patches as usize))?,
         count: setup.indirect_buffer("count of culled draws", 1)?,
         mesh,
@@ -64,24 +62,25 @@ impl DrawPath for GpuCull {
     }
 
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
-        let candidates = candidates::write(frame)?;
+        let candidates = frame.patch_buffer.context("the patches are not on the GPU")?;
         let (draws, count) = (self.draws.range(0..candidates.count())?, self.count.slice());
-        let [input, output, counter] =
-            [candidates.untyped(), draws.untyped(), count.untyped()].map(Descriptor::Storage);
-        let descriptors = [frame.uniforms(), input, output, counter];
+        let own_set = frame.recorder.write_descriptors(&by_index([
+            (CANDIDATES_BINDING, Descriptor::Storage(candidates.untyped())),
+            (DRAWS_BINDING, Descriptor::Storage(draws.untyped())),
+            (COUNT_BINDING, Descriptor::Storage(count.untyped())),
+        ]))?;
+        let groups = UVec3::new((candidates.count() as u32).div_ceil(CULL_GROUP_SIZE), 1, 1);
         frame.recorder.labelled(c"cull", |recorder| {
             // The previous frame may still be reading both buffers.
             recorder.buffer_barrier(&count, Use::Indirect, Use::CopyTarget);
             recorder.clear_buffer(&count);
-            recorder.buffer_barrier(&count, Use::CopyTarget, Use::ComputeWrite);
-            recorder.buffer_barrier(&self.draws.slice(), Use::Indirect, Use::ComputeWrite);
-            recorder.dispatch(
-                &self.cull,
-                &[&descriptors],
-                UVec3::new((candidates.count() as u32).div_ceil(WORKGROUP_SIZE), 1, 1),
-            )?;
-            recorder.buffer_barrier(&count, Use::ComputeWrite, Use::Indirect);
-            recorder.buffer_barrier(&self.draws.slice(), Use::ComputeWrite, Use::Indirect);
+            recorder.barriers(&[
+                Barrier::buffer(count, Use::CopyTarget, Use::ComputeWrite),
+                Barrier::buffer(self.draws.slice(), Use::Indirect, Use::ComputeWrite),
+            ]);
+            recorder.push_constants(&self.cull, &self.mesh.index_count());
+            recorder.dispatch(&self.cull, &[frame.shared_set, own_set], groups)?;
+            recorder.barriers(&[Barrier::memory(Use::ComputeWrite, Use::Indirect)]);
             recorder.end_span("cull");
             anyhow::Ok(())
         })?;

@@ -7,12 +7,12 @@
 use anyhow::Result;
 
 use super::instanced::GEOMETRY;
-use super::patch_mesh::PatchMesh;
+use super::shared::patch_mesh::PatchMesh;
 use super::{DrawPath, Drawn, PathInfo, SurfaceKind, needs};
 use crate::gpu::IndexedDraw;
 use crate::render::Frame;
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "indirect",
     summary: "One multi-draw indirect, with a draw for each patch that the CPU writes",
     surface: SurfaceKind::Lod,

@@ -6,12 +6,12 @@
 
 use anyhow::Result;
 
-use super::patch_mesh::{self, PatchMesh};
+use super::shared::patch_mesh::{self, PatchMesh};
 use super::{DrawPath, Drawn, PathInfo, SurfaceKind, everywhere};
 use crate::render::{Frame, Geometry, shaders};
 use crate::terrain::Patch;
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "instanced",
     summary: "Quadtree patches, culled and sorted, as instances of one mesh in one draw",
     surface: SurfaceKind::Lod,
@@ -19,7 +19,7 @@ pub(super) const PATH: PathInfo = PathInfo {
     create: |setup| Ok(Box::new(Instanced(PatchMesh::new(setup)?))),
 };
 
-pub(super) static GEOMETRY: Geometry = Geometry {
+pub(crate) static GEOMETRY: Geometry = Geometry {
     vertex_bindings: &[patch_mesh::VERTEX_BINDING, patch_mesh::instance_binding::<Patch>()],
     ..Geometry::new("instanced", &[shaders::PATHS_INSTANCED_VERT])
 };

@@ -4,11 +4,11 @@
 //!
 //! Bottleneck: vertices and triangle set-up. Nothing is culled, and most triangles are smaller than a pixel.
 
-use super::grid_mesh::{GEOMETRY, GridMesh};
+use super::shared::grid_mesh::{GEOMETRY, GridMesh};
 use super::{PathInfo, SurfaceKind, everywhere};
 use crate::terrain::grid;
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "list",
     summary: "The whole grid as one indexed triangle list",
     surface: SurfaceKind::Full,

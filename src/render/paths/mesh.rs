@@ -4,24 +4,21 @@
 //!
 //! Bottleneck: triangle set-up. Each vertex is shaded exactly once, and large patches are culled piece by piece.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::{DrawPath, Drawn, PathInfo, SurfaceKind, candidates, needs};
+use super::{DrawPath, Drawn, PathInfo, SurfaceKind, needs};
+use crate::constants::{MAX_MESHLET_CELLS, MESHLETS_PER_TASK};
 use crate::gpu::{Descriptor, MAX_WORKGROUPS, vk};
 use crate::render::{Frame, Geometry, shaders};
 use crate::terrain::{PatchSize, grid};
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "mesh",
     summary: "Task and mesh shaders, culling each meshlet of a patch",
     surface: SurfaceKind::Lod,
     support: |adapter| needs(&[("VK_EXT_mesh_shader", adapter.features.mesh_shader)]),
     create: |setup| Ok(Box::new(Mesh(setup.patch_size))),
 };
-
-// As in `shaders/include/meshlet.glsl`.
-const MESHLET_CELLS: u32 = 8;
-const MESHLETS_PER_TASK: u32 = 32;
 
 static GEOMETRY: Geometry = Geometry {
     own_set: &[vk::DescriptorType::STORAGE_BUFFER],
@@ -37,8 +34,8 @@ impl DrawPath for Mesh {
     }
 
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
-        let (candidates, size) = (candidates::write(frame)?, self.0);
-        let meshlets = candidates.count() as u32 * size.get().div_ceil(MESHLET_CELLS).pow(2);
+        let (candidates, size) = (frame.patch_buffer.context("the patches are not on the GPU")?, self.0);
+        let meshlets = candidates.count() as u32 * size.get().div_ceil(MAX_MESHLET_CELLS).pow(2);
         let triangles = frame.patches_in_sight as u64 * grid::triangle_count(size.cells());
         frame.terrain_pass(&GEOMETRY, |pass, pipeline| {
             pass.bind_descriptors(pipeline, 1, &[Descriptor::Storage(candidates.untyped())])?;

@@ -2,17 +2,14 @@
 //!
 //! A path is one file, its shaders, and one line in [`BUILT_IN`]. Whatever takes a list of paths takes yours too.
 
-mod candidates;
 mod chunks;
 mod direct;
 mod gpu_cull;
-mod grid_mesh;
 mod indirect;
 mod instanced;
 mod list;
 mod mesh;
-mod patch_mesh;
-mod setup;
+pub(crate) mod shared;
 mod strip;
 mod strip_restart;
 mod tessellation;
@@ -25,10 +22,7 @@ use serde::{Deserialize, Serialize};
 use super::frame::Frame;
 use crate::gpu::{Adapter, Staging};
 use crate::terrain::{Frustum, Heightmap, Region};
-#[cfg(test)]
-pub(super) use candidates::Candidate;
-pub(super) use grid_mesh::{GEOMETRY as GRID_GEOMETRY, GridVertex};
-pub use setup::Setup;
+pub use shared::setup::Setup;
 
 /// The paths that Oreum comes with.
 pub const BUILT_IN: &[PathInfo] = &[
@@ -95,7 +89,7 @@ pub trait DrawPath {
         &[]
     }
 
-    /// Whether it wants the patches that are out of sight too, to cull them on the GPU.
+    /// Whether it wants the patches that are out of sight too, to cull them on the GPU: see [`Frame::patch_buffer`].
     fn culls_patches(&self) -> bool {
         false
     }

@@ -4,13 +4,13 @@
 //!
 //! Bottleneck: as for `list`. It reads a third of the indices, which seldom matters beside the triangles themselves.
 
-use super::grid_mesh::{GEOMETRY, GridMesh};
+use super::shared::grid_mesh::{GEOMETRY, GridMesh};
 use super::{PathInfo, SurfaceKind, everywhere};
 use crate::gpu::vk;
 use crate::render::Geometry;
 use crate::terrain::grid;
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "strip",
     summary: "The whole grid as one triangle strip, its rows joined by degenerate triangles",
     surface: SurfaceKind::Full,

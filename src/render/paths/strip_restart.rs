@@ -4,13 +4,13 @@
 //!
 //! Bottleneck: as for `strip`. It saves four empty triangles a row, and makes the GPU look at every index.
 
-use super::grid_mesh::{GEOMETRY, GridMesh};
+use super::shared::grid_mesh::{GEOMETRY, GridMesh};
 use super::{PathInfo, SurfaceKind, everywhere};
 use crate::gpu::vk;
 use crate::render::Geometry;
 use crate::terrain::grid;
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "strip-restart",
     summary: "The whole grid as a strip for each row, with primitive restart between them",
     surface: SurfaceKind::Full,

@@ -13,13 +13,14 @@ use crate::gpu::{Staging, VertexBinding, vk};
 use crate::render::{Frame, Geometry, shaders};
 use crate::terrain::{BLOCK_CELLS, Block, Blocks, Frustum, Heightmap, Region};
 
-pub(super) const PATH: PathInfo = PathInfo {
+pub(crate) const PATH: PathInfo = PathInfo {
     name: "tessellation",
     summary: "Hardware tessellation of fixed blocks, with factors from their measured errors",
     surface: SurfaceKind::Driver,
     support: |adapter| needs(&[("tessellationShader", adapter.features.tessellation_shader)]),
     create: |setup| {
-        let vertices_per_draw = setup.device().limits().max_tessellated_vertices.into();
+        let vertices_per_draw =
+            setup.device().adapter().workarounds.max_tessellated_vertices.map_or(u64::MAX, u64::from);
         Ok(Box::new(Tessellation { blocks: Blocks::new(setup.terrain), squares: Vec::new(), vertices_per_draw }))
     },
 };

@@ -126,6 +126,6 @@ fn fitted(table: &mut Table) -> Result<Rule> {
         slope: band("slope")?,
         curvature: band("curvature")?,
         noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?.unwrap_or(0.0) as f32,
-        lean: table.parse("lean", values::point)?.unwrap_or_default().as_vec3(),
+        bias: table.parse("lean", values::point)?.unwrap_or_default().as_vec3(),
     })
 }

@@ -127,5 +127,5 @@ fn fitted_rule(rule: Rule) -> Settings {
         .list("slope", band(rule.slope))
         .list("curvature", band(rule.curvature))
         .with("noise", short(rule.noise))
-        .with("lean", triple(rule.lean))
+        .with("lean", triple(rule.bias))
 }

@@ -5,30 +5,30 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use glam::{UVec2, Vec2};
 
-use crate::terrain::large::{BLOCK, Sheet, in_blocks};
+use crate::terrain::{BLOCK, LargeGrid, in_blocks};
 use crate::terrain::{Region, Window, grid};
 
 /// Sweeps at full resolution. Each halving gets twice as many, which costs half as much.
 const SWEEPS: u32 = 12;
 
 /// Replaces each NaN. If there were any, it returns [`Void::Hole`](super::Void::Hole) for each and 0 for the rest. At least one height must be a number.
-pub(crate) fn fill(heights: &Sheet) -> Result<Option<Sheet<u8>>> {
+pub(crate) fn fill(heights: &LargeGrid) -> Result<Option<LargeGrid<u8>>> {
     fill_with(heights, SWEEPS)
 }
 
 /// Smoothing moves heights only a few samples at a time, so a half-size map is filled first, as the starting point.
-fn fill_with(heights: &Sheet, sweeps: u32) -> Result<Option<Sheet<u8>>> {
+fn fill_with(heights: &LargeGrid, sweeps: u32) -> Result<Option<LargeGrid<u8>>> {
     if !heights.any(f32::is_nan)? {
         return Ok(None);
     }
     let (size, folder) = (heights.size(), heights.folder());
-    let coarse = Sheet::from_blocks((size + 1) / 2, folder, |region| {
+    let coarse = LargeGrid::from_blocks((size + 1) / 2, folder, |region| {
         let fine = heights.read(Region { first: 2 * region.first, last: (2 * region.last + 1).min(size - 1) })?;
         Ok(Window::from_fn(region, |block| mean_of_block(&fine, block)))
     })?;
     fill_with(&coarse, (2 * sweeps).min(500))?;
 
-    let voids = Sheet::new(size, folder)?;
+    let voids = LargeGrid::new(size, folder)?;
     in_blocks(size, BLOCK, |region| {
         let own = heights.read(region)?;
         if !own.values.iter().any(|height| height.is_nan()) {
@@ -44,7 +44,7 @@ fn fill_with(heights: &Sheet, sweeps: u32) -> Result<Option<Sheet<u8>>> {
 }
 
 /// Gauss-Seidel sweeps from north to south. Each follows a row behind the one before, so only so many rows are in memory.
-fn relax(heights: &Sheet, voids: &Sheet<u8>, sweeps: usize) -> Result<()> {
+fn relax(heights: &LargeGrid, voids: &LargeGrid<u8>, sweeps: usize) -> Result<()> {
     let (last_col, rows) = (heights.last().x as usize, heights.size().y as usize);
     // The rows from `first` on, each with the columns of its voids.
     let (mut held, mut first) = (VecDeque::<(Window, Vec<usize>)>::new(), 0);
@@ -106,7 +106,7 @@ mod tests {
         let (size, plane) = (UVec2::new(301, 222), |at: UVec2| 100.0 + at.x as f32 - 0.5 * at.y as f32);
         let is_hole = |at: UVec2| at.as_vec2().distance(Vec2::new(140.0, 110.0)) < 93.0;
         let heights =
-            Sheet::of(size, grid::points(size).map(|at| if is_hole(at) { f32::NAN } else { plane(at) }).collect());
+            LargeGrid::of(size, grid::points(size).map(|at| if is_hole(at) { f32::NAN } else { plane(at) }).collect());
         let voids = fill(&heights).unwrap().unwrap().into_values().unwrap();
         assert!(voids.into_iter().eq(grid::points(size).map(|at| u8::from(is_hole(at)))));
         let heights = heights.into_values().unwrap();
@@ -122,7 +122,7 @@ mod tests {
             let mut before: Vec<_> =
                 grid::points(size).map(|_| if random.f32() < share { 50.0 + random.f32() } else { f32::NAN }).collect();
             before[1] = 50.5;
-            let after = Sheet::of(size, before.clone());
+            let after = LargeGrid::of(size, before.clone());
             fill(&after).unwrap();
             let after = after.into_values().unwrap();
             assert!(

@@ -7,7 +7,7 @@ mod sea;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::large::Sheet;
+use crate::terrain::LargeGrid;
 pub(crate) use fill::fill;
 pub(crate) use sea::mark_outer_voids;
 
@@ -51,7 +51,7 @@ pub struct VoidCounts {
 
 impl VoidCounts {
     /// Counts a byte for each sample.
-    pub fn of(kinds: &Sheet<u8>) -> Result<Self> {
+    pub fn of(kinds: &LargeGrid<u8>) -> Result<Self> {
         let runs = kinds.scan(|run| Void::ALL.map(|kind| run.iter().filter(|&&byte| byte == kind as u8).count()))?;
         let [holes, sea, outside] = [0, 1, 2].map(|kind| runs.iter().map(|run| run[kind]).sum());
         Ok(Self { holes, sea, outside })

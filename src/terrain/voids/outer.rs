@@ -7,8 +7,8 @@ use anyhow::Result;
 use glam::UVec2;
 
 use super::Void;
+use crate::terrain::LargeGrid;
 use crate::terrain::Region;
-use crate::terrain::large::Sheet;
 
 /// A large void has at least this share of the map's samples, and at least [`MIN_SAMPLES`].
 const MIN_SHARE: f64 = 0.005;
@@ -30,7 +30,7 @@ struct Component {
 }
 
 /// [`Void::Outside`] for each NaN in such a void and 0 for the other samples, if there is any such void.
-pub(super) fn find(heights: &Sheet) -> Result<Option<Sheet<u8>>> {
+pub(super) fn find(heights: &LargeGrid) -> Result<Option<LargeGrid<u8>>> {
     let (zero, last) = (UVec2::ZERO, heights.last());
     let mut has_open_border = false;
     for (first, last) in
@@ -67,7 +67,7 @@ pub(super) fn find(heights: &Sheet) -> Result<Option<Sheet<u8>>> {
     }
 
     let (kinds, marks) =
-        (Sheet::new(heights.size(), heights.folder())?, vec![Void::Outside as u8; last.x as usize + 1]);
+        (LargeGrid::new(heights.size(), heights.folder())?, vec![Void::Outside as u8; last.x as usize + 1]);
     for_each_run(heights, |y, run, _| {
         let own = root(&mut components, run.label);
         let length = if is_outer(&components[own]) { run.end - run.start } else { return Ok(()) };
@@ -78,7 +78,7 @@ pub(super) fn find(heights: &Sheet) -> Result<Option<Sheet<u8>>> {
 
 /// Gives each run its row, and the runs that it touches in the row above. It takes the label of the first of those, or
 /// else the next new one.
-fn for_each_run(heights: &Sheet, mut visit: impl FnMut(u32, Run, &[Run]) -> Result<()>) -> Result<()> {
+fn for_each_run(heights: &LargeGrid, mut visit: impl FnMut(u32, Run, &[Run]) -> Result<()>) -> Result<()> {
     let (mut above, mut labels) = (Vec::<Run>::new(), 0..);
     for y in 0..heights.size().y {
         let (mut runs, mut start) = (Vec::new(), 0);
@@ -135,7 +135,7 @@ mod tests {
                     flooded.iter().for_each(|&at| expected[whole.index(at)] = Void::Outside as u8);
                 }
             }
-            let found = find(&Sheet::of(size, heights)).unwrap().map(|kinds| kinds.into_values().unwrap());
+            let found = find(&LargeGrid::of(size, heights)).unwrap().map(|kinds| kinds.into_values().unwrap());
             with_outer += u32::from(found.is_some());
             assert_eq!(found.unwrap_or(vec![0; expected.len()]), expected, "{size}");
         }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::fill::bilinear;
 use super::{Void, outer};
-use crate::terrain::large::{BLOCK, Sheet, in_blocks};
+use crate::terrain::{BLOCK, LargeGrid, in_blocks};
 use crate::terrain::{Region, Span, Window};
 
 /// Cells along the longer side of the grid on which shores are weighed.
@@ -37,14 +37,14 @@ const SHELF_SAMPLES: u32 = 8;
 /// The large voids that reach a map's border.
 pub struct OuterVoids {
     /// A [`Void`] for each sample in them, and 0 for the rest.
-    pub kinds: Sheet<u8>,
+    pub kinds: LargeGrid<u8>,
     /// The height of the water, if some of them are sea.
     pub sea_level: Option<f32>,
 }
 
 /// Finds the outer voids among heights that are NaN, and replaces those that are sea with a sea floor. `metre` is a true
 /// metre in the heights, which may be exaggerated. Heights with no unit have no sea level, and so no sea.
-pub fn mark_outer_voids(heights: &Sheet, cell: DVec2, metre: Option<f32>) -> Result<Option<OuterVoids>> {
+pub fn mark_outer_voids(heights: &LargeGrid, cell: DVec2, metre: Option<f32>) -> Result<Option<OuterVoids>> {
     let Some(kinds) = outer::find(heights)? else { return Ok(None) };
     let data = sorted_sample(heights)?;
     let level = data.get((data.len() as f64 * FLOODED_SHARE) as usize).map_or(0.0, |lowest| lowest.min(0.0));
@@ -85,7 +85,7 @@ pub fn mark_outer_voids(heights: &Sheet, cell: DVec2, metre: Option<f32>) -> Res
 }
 
 /// Some of the heights that are numbers, from all over the map, from low to high.
-fn sorted_sample(heights: &Sheet) -> Result<Vec<f32>> {
+fn sorted_sample(heights: &LargeGrid) -> Result<Vec<f32>> {
     let step = (heights.region().count() >> 18) | 1;
     let mut data =
         heights.scan(|run| Vec::from_iter(run.iter().copied().step_by(step).filter(|it| !it.is_nan())))?.concat();
@@ -95,7 +95,12 @@ fn sorted_sample(heights: &Sheet) -> Result<Vec<f32>> {
 
 /// For each square of `side` samples, how much nearer it is to a coast than to an inland border. A coast has some
 /// shore that `is_low`.
-fn weigh_shores(heights: &Sheet, kinds: &Sheet<u8>, side: u32, is_low: impl Fn(f32) -> bool + Sync) -> Result<Window> {
+fn weigh_shores(
+    heights: &LargeGrid,
+    kinds: &LargeGrid<u8>,
+    side: u32,
+    is_low: impl Fn(f32) -> bool + Sync,
+) -> Result<Window> {
     let coarse = Region::up_to(heights.last() / side);
     // For each square, its low shore samples and all of them. They are whole numbers, so the blocks' order cannot show.
     let counts = Mutex::new(Window::filled(coarse, UVec2::ZERO));

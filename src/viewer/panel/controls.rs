@@ -63,7 +63,7 @@ fn layers(ui: &mut Ui, work: &mut Workspace) {
             ui.painter().rect_filled(swatch, 2.0, Color32::from(Rgba::from_rgb(color.x, color.y, color.z)));
             let label: String = layer.material.name.chars().take(20).collect();
             if ui.radio_value(&mut work.brushing.layer, index, label).on_hover_text("Paint with this layer").clicked()
-                && work.document.scene.stream.is_none()
+                && work.document.scene.terrain.stream().is_none()
             {
                 work.brushing.tool = TOOLS.iter().position(|(name, _)| *name == "Paint").unwrap_or(0);
             }

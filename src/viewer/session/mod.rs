@@ -25,8 +25,8 @@ use super::workspace::Workspace;
 use crate::edit::{Document, RecoveryCopy};
 use crate::gpu::{Device, Instance, Presented, vk};
 use crate::output::note;
-use crate::render::Presenter;
 use crate::render::paths::PathInfo;
+use crate::viewer::present::Presenter;
 pub use remote::Remote;
 
 /// X11 counts a window's pixels in 16 bits, and no GPU draws more than this.
@@ -144,7 +144,7 @@ impl<'a> Session<'a> {
         }
         match news {
             Some(Ok(news)) => {
-                self.presenter.forget_pipelines();
+                self.presenter.invalidate_pipelines();
                 self.panel.tell(news);
                 for fault in self.watch.iter().flat_map(Watch::faults) {
                     self.panel.complain(fault.to_owned());

@@ -19,7 +19,7 @@ pub(super) struct Shaders {
     on_disk: Settling<Option<Result<Sources, String>>>,
     /// What the picture is drawn with.
     sources: Sources,
-    stand_ins: Spirv,
+    overrides: Spirv,
 }
 
 impl Shaders {
@@ -29,7 +29,7 @@ impl Shaders {
             folder: folder.to_owned(),
             on_disk: Settling::default(),
             sources: SOURCES.iter().map(|&(name, text)| (name.to_owned(), text.to_owned())).collect(),
-            stand_ins: Spirv::new(),
+            overrides: Spirv::new(),
         })
     }
 
@@ -42,18 +42,20 @@ impl Shaders {
         let Some(Some(read)) = self.on_disk.take(Some(read)) else { return Ok(None) };
 
         let sources = read.clone().map_err(|error| anyhow!(error))?;
+        let constants = "shaders/include/constants.glsl";
+        ensure!(sources.get(constants) == self.sources.get(constants), "Rust reads {constants} too, so build again");
         let is_edited =
             |name: &&str| files_of(&sources, name).iter().any(|file| sources.get(file) != self.sources.get(file));
         let edited: Vec<_> = ALL.iter().map(|shader| shader.name).filter(is_edited).collect();
         if !edited.is_empty() {
             let compile = |&name: &&str| Ok((name.to_owned(), glsl::compile(&sources, name)?.into()));
-            let mut stand_ins = self.stand_ins.clone();
-            stand_ins.extend(edited.par_iter().map(compile).collect::<Result<Vec<_>>>()?);
+            let mut overrides = self.overrides.clone();
+            overrides.extend(edited.par_iter().map(compile).collect::<Result<Vec<_>>>()?);
 
-            device.set_stand_ins(stand_ins.clone());
+            device.set_shader_overrides(overrides.clone());
             let check = || Ok(device.take_refusal()?);
-            work.renew_renderer(paths, check).inspect_err(|_| device.set_stand_ins(self.stand_ins.clone()))?;
-            self.stand_ins = stand_ins;
+            work.renew_renderer(paths, check).inspect_err(|_| device.set_shader_overrides(self.overrides.clone()))?;
+            self.overrides = overrides;
         }
         self.sources = sources;
         Ok(match edited[..] {

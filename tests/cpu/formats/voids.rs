@@ -167,7 +167,9 @@ fn sea_and_cut_voids_are_the_same_when_streamed_saved_or_exported() {
     for name in ["a.asc", "saved.toml", "out.tif"] {
         let streamed = load(&folder, name, |options| options.stream.memory_budget = 1.try_into().ok());
         assert!(
-            streamed.stream.is_some() && state(&streamed) == held && state(&load(&folder, name, |_| {})) == held,
+            streamed.terrain.stream().is_some()
+                && state(&streamed) == held
+                && state(&load(&folder, name, |_| {})) == held,
             "{name}"
         );
     }

@@ -108,12 +108,14 @@ fn shaders_are_reloaded_unless_they_do_not_compile_or_do_not_fit() {
         desktop.folder.write(name, text);
     }
     let window = open(&desktop, "--shaders shaders");
-    let (first, film) =
-        (window.screenshot(), String::from_utf8(desktop.folder.read("shaders/include/film.glsl")).unwrap());
+    let (first, film) = (
+        window.screenshot(),
+        String::from_utf8(desktop.folder.read("shaders/include/light/tone_mapping.glsl")).unwrap(),
+    );
     let edit = |declaration: &str, result: &str| {
         let text =
             film.replace("vec4 develop", &format!("{declaration} vec4 develop")).replace("vec4(light, 1.0)", result);
-        desktop.folder.write("shaders/include/film.glsl", text);
+        desktop.folder.write("shaders/include/light/tone_mapping.glsl", text);
     };
 
     hears(&desktop, "reloaded 4 shaders", || edit("", "vec4(light.bgr, 1.0)"));
@@ -121,7 +123,7 @@ fn shaders_are_reloaded_unless_they_do_not_compile_or_do_not_fit() {
     assert!(first.pixels().zip(swapped.pixels()).all(|(a, b)| a.0 == [b[2], b[1], b[0]]) && first != swapped);
 
     let line = 1 + film.lines().position(|line| line.contains("vec4(light, 1.0)")).unwrap();
-    hears(&desktop, &format!("shaders/include/film.glsl:{line}: error"), || edit("", "vec4(lihgt, 1.0)"));
+    hears(&desktop, &format!("shaders/include/light/tone_mapping.glsl:{line}: error"), || edit("", "vec4(lihgt, 1.0)"));
     hears(&desktop, "set 2, binding 0", || edit("layout(set = 2, binding = 0) uniform U { vec4 u; };", "u"));
     hears(&desktop, "push constants", || edit("layout(push_constant) uniform P { vec4 p; };", "p"));
     // What is compiled from now on must still be the last good shaders, and their fault must show again.

@@ -256,7 +256,7 @@ impl Soak {
 
     fn write_heights(&mut self) -> Result<()> {
         let hills = terrains::hills(UVec2::splat(self.random.u32(20..150)), DVec2::splat(4.0), self.random.u32(..));
-        Ok(std::fs::write("hills.r32", bytemuck::cast_slice(hills.heights()))?)
+        Ok(std::fs::write("hills.r32", bytemuck::cast_slice(&hills.heights()))?)
     }
 
     fn write_image(&mut self) -> Result<()> {

@@ -1,0 +1,166 @@
+//! The terrain on the GPU: all of a scene that shaders read, which is descriptor set 0.
+
+pub mod ground;
+mod paint_tiles;
+mod sky_lut;
+pub mod tile_arrays;
+
+use anyhow::{Context, Result};
+
+use super::frame::camera::FrameCamera;
+use super::frame::targets::Targets;
+use super::frame::uniforms::FrameUniforms;
+use super::variant::Variant;
+use crate::constants::{self as binding, by_index};
+use crate::gpu::vk::DescriptorType as Kind;
+use crate::gpu::{Descriptor, DescriptorSet, Device, Recorder, Staging};
+use crate::memory;
+use crate::scene::{Change, Drawing, Effect, Effects, Scene, Shading, View};
+use crate::terrain::{Needs, PatchSize, Selection, TerrainChange, TileStore};
+use ground::GroundMaps;
+use paint_tiles::PaintTiles;
+use sky_lut::SkyLut;
+use tile_arrays::{TileArrays, TileUpload};
+
+/// The process's memory for each sample of a resident terrain: the filters that make its light.
+const FILTER_BYTES: u64 = 16;
+/// On a software device, each sample's part of the tiles of slopes and light is in the process's memory too.
+const LIGHT_TILE_BYTES: u64 = 12;
+
+/// The kinds of binding in descriptor set 0, for a compute pipeline that is to bind [`Frame::shared_set`](super::Frame).
+pub const SHARED_SET: [Kind; 14] = {
+    let mut kinds = [Kind::COMBINED_IMAGE_SAMPLER; 14];
+    kinds[binding::FRAME_BINDING as usize] = Kind::UNIFORM_BUFFER;
+    kinds[binding::TILES_BINDING as usize] = Kind::UNIFORM_BUFFER;
+    kinds[binding::GROUND_BINDING as usize] = Kind::UNIFORM_BUFFER;
+    kinds
+};
+
+pub(crate) struct GpuTerrain {
+    /// Its log is where every change here is noted, for the caches to read.
+    pub store: TileStore,
+    pub tiles: TileArrays,
+    pub paint: PaintTiles,
+    pub ground: GroundMaps,
+    pub sky: SkyLut,
+    pub cuts_voids: bool,
+}
+
+impl GpuTerrain {
+    pub fn upload(staging: &mut Staging, scene: &Scene) -> Result<Self> {
+        let (terrain, cuts_voids) = (&scene.terrain, scene.cuts_voids());
+        let tiles = TileArrays::new(staging, scene)?;
+        if terrain.stream().is_none() {
+            let is_software = staging.device().adapter().is_software();
+            let sample_bytes = FILTER_BYTES + if is_software { LIGHT_TILE_BYTES } else { 0 };
+            memory::check_available(sample_bytes * terrain.size().as_u64vec2().element_product())
+                .context("this terrain is too large to hold; give a --memory-budget to stream it")?;
+        }
+        let cut = if cuts_voids { scene.voids.cut_kinds() } else { &[] };
+        let store = TileStore::new(terrain.clone(), tiles.slots, cut, &mut TileUpload(&tiles, staging))?;
+        let mut paint = PaintTiles::none(staging)?;
+        if let Some(weights) = &scene.paint {
+            paint.upload(staging, &tiles.pyramid, weights, terrain.region())?;
+        }
+        let ground = GroundMaps::upload(staging, &scene.ground, terrain)?;
+        Ok(Self { sky: SkyLut::new(staging, &scene.view.light)?, store, tiles, paint, ground, cuts_voids })
+    }
+
+    /// Uploads what an edit of the scene reaches.
+    pub fn follow(&mut self, staging: &mut Staging, scene: &Scene, change: Change) -> Result<()> {
+        self.store.edit(&scene.terrain, change.heights, change.is_final, &mut TileUpload(&self.tiles, staging))?;
+        if let Some((changed, paint)) = change.paint.zip(scene.paint.as_ref()) {
+            self.paint.upload(staging, &self.tiles.pyramid, paint, changed)?;
+            self.store.changes.push(TerrainChange::Look(changed, u32::MAX));
+        }
+        Ok(())
+    }
+
+    /// The tiles that a view reads.
+    pub fn needs(&self, view: &View, camera: &FrameCamera, patch_size: PatchSize) -> Needs {
+        let (terrain, reads_tiles) = (self.store.terrain(), view.drawing.shading != Shading::Flat || self.cuts_voids);
+        Needs {
+            frustum: camera.frustum,
+            culling: camera.culling,
+            pixel_error: view.drawing.pixel_error,
+            patch_size,
+            landform: reads_tiles.then(|| view.drawing.landform()),
+            water_level: view.water_level(terrain),
+            sun: view.sun(terrain),
+        }
+    }
+
+    /// Uploads the tiles that are needed and missing: see [`TileStore::load`].
+    pub fn load_tiles(
+        &mut self,
+        staging: &mut Staging,
+        needs: &Needs,
+        waits: bool,
+        scratch: &mut Selection,
+    ) -> Result<()> {
+        self.store.load(needs, waits, scratch, &mut TileUpload(&self.tiles, staging))
+    }
+
+    /// `is_cached` is whether this frame can go through the surface cache.
+    pub fn variant(
+        &self,
+        device: &Device,
+        view: &View,
+        targets: &Targets,
+        patch_size: PatchSize,
+        is_cached: bool,
+    ) -> Variant {
+        let (terrain, Drawing { shading, wireframe, effects, msaa, anisotropy, .. }) =
+            (self.store.terrain(), view.drawing);
+        let is_compiled = |&effect: &Effect| view.drawing.applies(effect) && effect != Effect::HorizonCulling;
+        let effects: Effects = effects.iter().filter(is_compiled).collect();
+        Variant {
+            shading,
+            wireframe,
+            effects: effects.switched(&[Effect::SurfaceCache], is_cached),
+            samples: msaa,
+            taps: if anisotropy > 1 && !device.adapter().workarounds.anisotropy_in_shader { 0 } else { anisotropy },
+            patch_size,
+            layer_count: self.ground.layer_count(),
+            has_splat: self.ground.has_splat,
+            has_noise: self.ground.has_noise,
+            has_water: view.water_level(terrain).is_some(),
+            cuts_voids: self.cuts_voids,
+            has_paint: self.paint.exist(),
+            is_streamed: terrain.stream().is_some(),
+            is_under_water: view.eye_depth(terrain) > 0.0,
+            has_image: self.ground.image.is_some(),
+            image_hides_all: self.ground.image_hides_all && !self.paint.exist(),
+            color_format: targets.color.format(),
+            depth_format: targets.depth.format(),
+            reversed_z: targets.reversed_z,
+        }
+    }
+
+    /// Writes a frame's uniforms, and descriptor set 0.
+    pub fn write_set(&self, recorder: &mut Recorder, view: &View, uniforms: FrameUniforms) -> Result<DescriptorSet> {
+        use Descriptor::{Texture, Uniform};
+        let Self { tiles, paint, ground, sky, .. } = self;
+        let [heights, slopes, light] = &tiles.planes;
+        // Something must be bound, even where no shader reads it.
+        let [normals, image] =
+            [&ground.normal_roughness, &ground.image].map(|map| map.as_ref().unwrap_or(&ground.albedo));
+        let descriptors = by_index([
+            (binding::FRAME_BINDING, Uniform(recorder.write_discard(&[uniforms])?.untyped())),
+            (binding::TILES_BINDING, Uniform(tiles.uniforms.slice().untyped())),
+            (binding::GROUND_BINDING, Uniform(recorder.write_discard(&[ground.uniforms(view.camera.eye)])?.untyped())),
+            (binding::HEIGHT_TILES_BINDING, Texture(heights, &tiles.nearest)),
+            (binding::SLOPE_TILES_BINDING, Texture(slopes, &tiles.linear)),
+            (binding::LIGHT_TILES_BINDING, Texture(light, &tiles.linear)),
+            (binding::PAINT_TILES_BINDING, Texture(&paint.image, &tiles.linear)),
+            (binding::RESIDENCY_BINDING, Texture(&tiles.residency, &tiles.nearest)),
+            (binding::ALBEDO_MAPS_BINDING, Texture(&ground.albedo, &ground.samplers.layers)),
+            (binding::NORMAL_ROUGHNESS_MAPS_BINDING, Texture(normals, &ground.samplers.layers)),
+            (binding::SPLAT_MAPS_BINDING, Texture(&ground.splat, &tiles.linear)),
+            (binding::NOISE_MAP_BINDING, Texture(&ground.noise, &ground.noise_sampler)),
+            (binding::DRAPED_IMAGE_BINDING, Texture(image, &ground.samplers.image)),
+            (binding::SKY_LUT_BINDING, Texture(&sky.image, &tiles.linear)),
+        ]);
+        Ok(recorder.write_descriptors(&descriptors)?)
+    }
+}

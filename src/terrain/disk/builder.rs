@@ -1,0 +1,82 @@
+//! Writes a file of tiles, block by block, with a few blocks in memory. The tiles are computed as for a resident terrain.
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::Result;
+use bytemuck::Pod;
+use glam::UVec2;
+
+use super::disk_tiles::{Header, Record};
+use super::metadata::Metadata;
+use super::records::RecordWriter;
+use crate::progress::Progress;
+use crate::terrain::filters::landform::{Landform, LandformOptions, Scales};
+use crate::terrain::filters::terraces;
+use crate::terrain::tiles::computed::ComputedTiles;
+use crate::terrain::tiles::source::TileLayout;
+use crate::terrain::{Channel, Elevations, Region, TILE_CELLS, TileId, TilePyramid, TileSource, Window, in_blocks};
+
+/// The most that a sample takes in the finished files, about.
+pub const KEPT_BYTES: u64 = 13;
+/// The most that a sample takes on disk while they are built, with the scratch files.
+pub const BUILDING_BYTES: u64 = 23;
+
+/// Writes every tile to `file`, with scratch files in `folder`. `header` adds to the metadata.
+pub fn build_tiles(
+    source: Elevations,
+    smooths: bool,
+    folder: &Path,
+    file: &File,
+    header: impl FnOnce(Metadata) -> Header,
+) -> Result<()> {
+    let progress = Progress::start("surveying the terrain".into(), None);
+    let source = source.filled()?;
+    let (mut metadata, pyramid) = (Metadata::of(&source)?, TilePyramid::new(source.heights.last()));
+    let Elevations { heights, voids, cell, step, curvature_scale: curvature, .. } = source;
+    let smooths = smooths && terraces::are_visible(metadata.size, cell, step, metadata.span());
+    let (scales, options) = (Scales { cell, step, curvature }, LandformOptions { smooths, has_sky: true });
+    let landform = Landform::new(&heights, scales, options, pyramid.top().level, Some(folder))?;
+    (metadata.curvature_scale, metadata.is_smoothed) = (landform.curvature_scale, smooths);
+    let tiles = ComputedTiles { layout: TileLayout { pyramid, cell, step }, heights, voids, landform: Some(landform) };
+    drop(progress);
+
+    let pyramid = &tiles.layout.pyramid;
+    let progress = Progress::start("building tiles".into(), Some(pyramid.slots().into()));
+    let records = RecordWriter::new(file, pyramid.slots() as usize * Record::COUNT)?;
+    for (level, last) in pyramid.levels().iter().map(|level| (level.level, level.last)) {
+        // Above the finest level, a block's slopes take four times its own heights.
+        in_blocks(last, UVec2::new(if level == 0 { 8 } else { 2 }, 1) * TILE_CELLS, |cells| {
+            let points = Region { last: cells.last + 1, ..cells }.grown(1, last);
+            let ids = Region { first: cells.first / TILE_CELLS, last: cells.last / TILE_CELLS };
+            let block = Block { records: &records, pyramid, level, ids };
+            block.write(Record::Heights, Some(tiles.heights(level, points)?))?;
+            block.write(Record::Slopes, (level > 0).then(|| tiles.coarse_slopes(level, points)).transpose()?)?;
+            for channel in [Channel::Sky, Channel::Curvature, Channel::Smoothing, Channel::Voids] {
+                block.write(Record::Bytes(channel), tiles.channel(channel, level, points)?)?;
+            }
+            progress.bar().inc(ids.count() as u64);
+            Ok(())
+        })?;
+    }
+    records.finish(&header(metadata))
+}
+
+/// Some tiles of one level.
+struct Block<'a> {
+    records: &'a RecordWriter,
+    pyramid: &'a TilePyramid,
+    level: u32,
+    ids: Region,
+}
+
+impl Block<'_> {
+    /// Cuts one record for each tile out of `values`, if there are any.
+    fn write<T: Pod>(&self, record: Record, values: Option<Window<T>>) -> Result<()> {
+        let Some(values) = values else { return Ok(()) };
+        self.ids.points().try_for_each(|at| {
+            let (number, points) = record.place(self.pyramid, TileId { level: self.level, at });
+            self.records.add(number, &values.cut(points))
+        })
+    }
+}

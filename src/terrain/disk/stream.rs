@@ -1,0 +1,173 @@
+//! A terrain that stays on disk. It caches the finest tiles that the CPU has lately needed, to pick and to stand on.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, Weak};
+
+use anyhow::Result;
+use glam::UVec2;
+use parking_lot::Mutex;
+
+use super::disk_tiles::DiskTiles;
+use super::home::Home;
+use super::metadata::Metadata;
+use super::records::Damaged;
+use crate::terrain::min_max::MinMaxTree;
+use crate::terrain::samples::Samples;
+use crate::terrain::{Aabb, Channel, PatchSize, Region, TILE_CELLS, TileId, TileSource, Window};
+
+/// Of about 260 KiB each.
+const KEPT_PAGES: usize = 20;
+/// Of about 11 KiB each: all that a ray across 65537² can cross.
+const KEPT_TREES: usize = 512;
+/// Each has a thread.
+const MOST_READS: usize = 6;
+
+type LoadHook = Box<dyn Fn(TileId) -> Result<()> + Send + Sync>;
+
+/// The tiles of a [`Heightmap`](crate::terrain::Heightmap) that is streamed.
+pub struct Stream {
+    /// Called ahead of each load for the GPU. Set it to make loads slow, or fail.
+    pub before_load: OnceLock<LoadHook>,
+    pub(crate) tiles: Arc<DiskTiles>,
+    /// Its leaves are the finest tiles.
+    pub(crate) min_max: MinMaxTree,
+    pages: Recent<Page, KEPT_PAGES>,
+    page_trees: Recent<MinMaxTree, KEPT_TREES>,
+    reading: Mutex<Vec<UVec2>>,
+    waits: AtomicBool,
+    has_missed: AtomicBool,
+    is_damaged: AtomicBool,
+    this: Weak<Self>,
+}
+
+/// Samples in memory: as a rule, one tile of the finest level.
+pub(crate) struct Page {
+    pub heights: Window,
+    pub voids: Option<Window<u8>>,
+}
+
+/// Something for each of the last `N` tiles that were used, the latest last.
+struct Recent<T, const N: usize>(Mutex<Vec<(UVec2, Arc<T>)>>);
+
+impl<T, const N: usize> Recent<T, N> {
+    fn get(&self, tile: UVec2) -> Option<Arc<T>> {
+        let mut all = self.0.lock();
+        let index = all.iter().rposition(|&(at, _)| at == tile)?;
+        all[index..].rotate_left(1);
+        all.last().map(|(_, value)| value.clone())
+    }
+
+    fn keep(&self, tile: UVec2, value: T) -> Arc<T> {
+        let (mut all, value) = (self.0.lock(), Arc::new(value));
+        if all.len() == N {
+            all.remove(0);
+        }
+        all.push((tile, value.clone()));
+        value
+    }
+}
+
+impl Stream {
+    pub(crate) fn new(tiles: DiskTiles) -> Arc<Self> {
+        let Metadata { size, tile_spans, .. } = &tiles.header.metadata;
+        let min_max = MinMaxTree::of_tiles(Region::up_to(size - 1), tile_spans);
+        Arc::new_cyclic(|this| Self {
+            before_load: OnceLock::new(),
+            pages: Recent(Mutex::default()),
+            page_trees: Recent(Mutex::default()),
+            reading: Mutex::default(),
+            waits: true.into(),
+            has_missed: false.into(),
+            is_damaged: false.into(),
+            this: this.clone(),
+            tiles: tiles.into(),
+            min_max,
+        })
+    }
+
+    /// Measures the errors for a patch size, unless that has been done. Otherwise the first path to be prepared does.
+    pub fn measure(&self, patch_size: PatchSize) -> Result<()> {
+        self.tiles.nodes(patch_size).map(drop)
+    }
+
+    /// Whether its tiles are in the cache, because it is large, and not in temporary files, because its budget is small.
+    pub fn is_cached(&self) -> bool {
+        matches!(self.tiles.home, Home::Cached(_))
+    }
+
+    /// From now on, a frame is drawn with the tiles that there are, and its heightmap lacks a page until that is read.
+    pub fn stop_waiting(&self) {
+        self.waits.store(false, Relaxed);
+    }
+
+    /// Whether [`Self::stop_waiting`] has yet to be called.
+    pub fn waits(&self) -> bool {
+        self.waits.load(Relaxed)
+    }
+
+    /// Whether its heightmap has lacked a page since this was last asked, so that an answer may yet change.
+    pub fn take_miss(&self) -> bool {
+        self.has_missed.swap(false, Relaxed)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_damaged.load(Relaxed) { Err(Damaged.into()) } else { Ok(()) }
+    }
+
+    pub(crate) fn metadata(&self) -> &Metadata {
+        &self.tiles.header.metadata
+    }
+
+    pub(crate) fn tile_bounds(&self, TileId { level, at }: TileId) -> Aabb {
+        let (Region { first, last }, cell) = (self.min_max.samples(level as usize, at), self.metadata().cell);
+        let span = self.min_max.span(level as usize, at).unwrap_or_else(|| self.metadata().span());
+        Aabb::over(first.as_dvec2() * cell, last.as_dvec2() * cell, span)
+    }
+
+    /// Reads any samples now. `None` if they are damaged, which [`Self::check`] then says.
+    pub(crate) fn read(&self, samples: Region) -> Option<Page> {
+        let (heights, voids) = (self.tiles.heights(0, samples), self.tiles.channel(Channel::Voids, 0, samples));
+        self.is_damaged.fetch_or(heights.is_err() || voids.is_err(), Relaxed);
+        Some(Page { heights: heights.ok()?, voids: voids.ok()? })
+    }
+
+    /// The page with the cell to the south-east of a sample. `None` if it is damaged, or has yet to be read.
+    pub(crate) fn page(&self, sample: UVec2) -> Option<Arc<Page>> {
+        let tile = sample.min(self.metadata().size - 2) / TILE_CELLS;
+        if let Some(page) = self.pages.get(tile) {
+            return Some(page);
+        }
+        self.check().ok()?;
+        if self.waits() {
+            return self.read_page(tile);
+        }
+        self.has_missed.store(true, Relaxed);
+        let mut reading = self.reading.lock();
+        if let Some(this) = self.this.upgrade().filter(|_| reading.len() < MOST_READS && !reading.contains(&tile)) {
+            reading.push(tile);
+            std::thread::spawn(move || {
+                this.read_page(tile).and_then(|_| this.page_tree(tile));
+                this.reading.lock().retain(|&other| other != tile);
+            });
+        }
+        None
+    }
+
+    /// The min/max quadtree of one of the finest tiles. These are small, and with them a ray needs few pages.
+    pub(crate) fn page_tree(&self, tile: UVec2) -> Option<Arc<MinMaxTree>> {
+        self.page_trees.get(tile).or_else(|| {
+            let heights = &self.page(tile * TILE_CELLS)?.heights;
+            Some(self.page_trees.keep(tile, MinMaxTree::new(Samples::of(heights, self.metadata().size - 1))))
+        })
+    }
+
+    fn read_page(&self, at: UVec2) -> Option<Arc<Page>> {
+        Some(self.pages.keep(at, self.read(self.tiles.layout.pyramid.points(TileId { level: 0, at }))?))
+    }
+}
+
+impl std::fmt::Debug for Stream {
+    fn fmt(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
+        to.debug_struct("Stream").field("home", &self.tiles.home).finish_non_exhaustive()
+    }
+}
