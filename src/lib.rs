@@ -1,38 +1,56 @@
 //! Oreum: a terrain renderer on raw Vulkan.
 //!
-//! `examples/` has five programs on this library, and `docs/tour.md` follows a frame through it. Data runs one way, from
-//! file to pixel:
+//! `examples/` has programs on this library, `docs/tour.md` follows a frame through it, and `docs/host.md` puts it into a
+//! program with its own device. Data runs one way, from file to pixel:
 //!
 //! | Module | Holds |
 //! |---|---|
 //! | [`gpu`] | The Vulkan backend. It knows nothing of terrain |
-//! | [`terrain`] | Heights, triangles and level of detail. It knows nothing of Vulkan |
-//! | [`formats`] | Files to heights, and back |
+//! | [`terrain`] | Heights, triangles, level of detail and the tile store. It knows nothing of Vulkan |
+//! | [`formats`] | Files to heights |
 //! | [`scene`] | What to draw: terrain, ground layers, camera and light |
 //! | [`edit`] | Brushes, undo and saving |
-//! | [`cache`] | Those tiles, and converted files, kept between runs |
-//! | [`generate`] | Terrain and materials from a seed |
-//! | [`render`] | A scene on the GPU, and the draw paths |
-//! | [`bench`](mod@bench), [`viewer`] | The benchmark, and the window |
-//! | [`cli`] | The commands |
+//! | [`render`] | A scene on the GPU, a frame's passes, and the draw paths |
+//! | `bench`, `cli` | The benchmark and the commands, with the default feature `cli` |
 
+// Without the program, the parts of the library that only it calls are left unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+/// Items that are private, but for the tests: see the feature `internals`.
+macro_rules! internal {
+    ($(pub $kind:tt $($path:ident)::+ $(::{$($name:ident),*})?;)*) => {$(
+        #[cfg(feature = "internals")]
+        pub $kind $($path)::+ $(::{$($name),*})?;
+        #[cfg(not(feature = "internals"))]
+        #[allow(unused_imports)]
+        pub(crate) $kind $($path)::+ $(::{$($name),*})?;
+    )*};
+}
+
+#[cfg(feature = "cli")]
 pub mod bench;
-pub mod cache;
+mod cache;
+#[cfg(feature = "cli")]
 pub mod cli;
 mod constants;
 pub mod edit;
 pub mod formats;
-pub mod generate;
 pub mod gpu;
 mod memory;
+mod options;
 mod output;
+#[cfg_attr(feature = "cli", path = "progress/bar.rs")]
+#[cfg_attr(not(feature = "cli"), path = "progress/silent.rs")]
 mod progress;
 pub mod render;
 pub mod scene;
 mod srgb;
 pub mod terrain;
-mod values;
-pub mod viewer;
+#[cfg(feature = "cli")]
+internal! {
+    pub mod generate;
+    pub mod viewer;
+}
 
 pub use glam;
 

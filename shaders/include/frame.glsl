@@ -33,7 +33,7 @@ layout(set = 0, binding = FRAME_BINDING) uniform Frame {
     vec3 rayDown;
     vec3 toSun;
     vec3 sunColor;
-    vec3 ambient; // these four are `Sky` in src/scene/sky.rs
+    vec3 ambient; // these four are `Sky` in src/scene/view/sky.rs
     vec3 ambientGradient;
     vec3 bounce;
     vec3 hazeColors[3];

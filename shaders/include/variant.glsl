@@ -22,7 +22,7 @@ layout(constant_id = TARGET_IS_LINEAR_ID) const bool TARGET_IS_LINEAR = false;
 layout(constant_id = TARGET_IS_UNORM_ID) const bool TARGET_IS_UNORM = false;
 layout(constant_id = REVERSED_Z_ID) const bool REVERSED_Z = true;
 
-// `Effect` in src/scene/quality.rs. Those that are missing need no shader code.
+// `Effect` in src/scene/view/quality.rs. Those that are missing need no shader code.
 const bool HAZE = (EFFECTS & 1u << HAZE_BIT) != 0;
 const bool TONE_MAPPING = (EFFECTS & 1u << TONE_MAPPING_BIT) != 0;
 const bool DITHER = (EFFECTS & 1u << DITHER_BIT) != 0;

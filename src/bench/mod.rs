@@ -28,7 +28,7 @@ pub use report::{Case, Control, Entry, Kind, Report, Sample, Status};
 pub use sweep::Sweep;
 pub use uploads::compare_uploads;
 
-use crate::values;
+use crate::options::values;
 
 /// How to run a benchmark.
 #[derive(Clone, Debug, Default, clap::Args)]

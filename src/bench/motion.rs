@@ -4,22 +4,25 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec2, DVec3, Vec2Swizzles};
 
+use crate::options::choice;
 use crate::scene::Camera;
 use crate::terrain::Heightmap;
 
 /// At 60 frames a second, a lap takes half a minute.
 pub(super) const FRAMES_PER_LAP: u32 = 1800;
 
-/// How the camera moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Motion {
-    /// The scene's own view
-    #[default]
-    Still,
-    /// Round the scene's target
-    Orbit,
-    /// A low lap over the map, looking ahead
-    Flyover,
+choice! {
+    /// How the camera moves.
+    #[derive(Default)]
+    pub enum Motion {
+        /// The scene's own view
+        #[default]
+        Still,
+        /// Round the scene's target
+        Orbit,
+        /// A low lap over the map, looking ahead
+        Flyover,
+    }
 }
 
 impl Motion {

@@ -63,9 +63,9 @@ pub fn compare_paths(
     }
     for (index, case) in cases.iter().enumerate().take_while(|_| !options.is_stopped()) {
         case.inspect(|(_, setting)| setting.apply(&mut scene));
-        let share = deadline.saturating_duration_since(Instant::now()) / (cases.len() - index) as u32;
+        let allowed = deadline.saturating_duration_since(Instant::now()) / (cases.len() - index) as u32;
         let mut run =
-            Run { renderer: &mut renderer, scene: &scene, paths: &chosen, options, deadline: Instant::now() + share };
+            Run { renderer: &mut renderer, scene: &scene, paths: &chosen, options, deadline: Instant::now() + allowed };
         run.case(case.map(|(name, _)| name.clone()), &mut report)?;
     }
     report.finish(options)
@@ -119,7 +119,7 @@ impl Run<'_> {
                 ),
             }
             entries.push(entry);
-            progress.bar().inc(1);
+            progress.advance(1);
         }
         drop((progress, references));
 

@@ -26,7 +26,7 @@ impl Picture {
         Ok(Self { color, depth: renderer.read_depth(path, &bare)?, frustum: view.camera.frustum(view.size) })
     }
 
-    /// The same colours, with a depth that has been found in another way.
+    /// Its colours, with a depth that has been found in another way.
     pub fn with_depth(&self, depth: Vec<f32>) -> Self {
         Self { color: self.color.clone(), depth, frustum: self.frustum }
     }

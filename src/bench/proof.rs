@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use super::picture::Picture;
 use crate::terrain::{Heightmap, TILE_CELLS, grid};
 
-/// Two pixels are the same within this many steps of sRGB, and this share of their depth.
+/// Two pixels are the same within this many steps of sRGB, and this fraction of their depth.
 const COLOR_TOLERANCE: u8 = 2;
 const DEPTH_TOLERANCE: f32 = 1e-4;
-/// The share of pixels that may differ all the same. Where two triangles tie in depth, the later wins, and paths
+/// The fraction of pixels that may differ all the same. Where two triangles tie in depth, the later wins, and paths
 /// need not draw in one order.
 const TIED_SHARE: f64 = 2e-5;
 /// In pixels. Vertices snap to a sub-pixel grid, and depth is a float.
 const SLACK: f64 = 0.15;
-/// The share of pixels left out of the deviation. Rasterisers extrapolate depth on triangles that they see edge-on.
+/// The fraction of pixels left out of the deviation. Rasterisers extrapolate depth on triangles that they see edge-on.
 const STRAY_SHARE: f64 = 1e-4;
 
 /// What was measured of one path's pictures: the worst over the views.
@@ -83,8 +83,8 @@ impl Proof {
     }
 }
 
-fn allowance(size: UVec2, share: f64, least: usize) -> usize {
-    ((size.as_dvec2().element_product() * share) as usize).max(least)
+fn allowance(size: UVec2, fraction: f64, least: usize) -> usize {
+    ((size.as_dvec2().element_product() * fraction) as usize).max(least)
 }
 
 impl Picture {

@@ -55,7 +55,7 @@ impl Plan {
                 if options.is_stopped() {
                     return Ok(finished);
                 }
-                progress.bar().inc(1);
+                progress.advance(1);
             }
             round.into_iter().for_each(|(contender, samples)| finished[contender].push(samples));
         }

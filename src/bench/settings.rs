@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::BenchOptions;
 use crate::formats::Voids;
-use crate::scene::settings::name;
+use crate::options::Choice;
 use crate::scene::{Layer, Scene, View};
 
 /// All that a later run must share for its times to be comparable.
@@ -23,14 +23,14 @@ pub(super) fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String
         ("samples", json!(format!("{}x{}", terrain.size().x, terrain.size().y))),
         ("heights-checksum", json!(format!("{:08x}", terrain.checksum()))),
         ("cell-size", json!(terrain.cell().to_array())),
-        ("voids", json!(name(voids))),
+        ("voids", json!(voids.name())),
         ("layers", json!(scene.ground.layers.iter().map(layer).chain(texture).collect::<Vec<_>>())),
         ("splat", json!(scene.ground.splat.is_some())),
         ("size", json!(format!("{}x{}", size.x, size.y))),
         ("eye", json!(camera.eye.to_array())),
         ("target", json!(camera.target.to_array())),
         ("fov", json!(camera.fov)),
-        ("camera", json!(name(options.motion))),
+        ("camera", json!(options.motion.name())),
         ("sun", json!([light.azimuth, light.elevation])),
         (
             "light",
@@ -40,15 +40,15 @@ pub(super) fn settings(scene: &Scene, options: &BenchOptions) -> BTreeMap<String
                 json!(light.exposure)
             ]),
         ),
-        ("shading", json!(name(drawing.shading))),
-        ("effects", json!(Vec::from_iter(drawing.effects.iter().map(name)))),
+        ("shading", json!(drawing.shading.name())),
+        ("effects", json!(Vec::from_iter(drawing.effects.iter().map(Choice::name)))),
         ("msaa", json!(drawing.msaa)),
         ("anisotropy", json!(drawing.anisotropy)),
         ("water", json!(water)),
         ("wireframe", json!(drawing.wireframe)),
         ("pixel-error", json!(drawing.pixel_error)),
         ("patch-size", json!(scene.path.patch_size.get())),
-        ("vertex-memory", json!(name(scene.path.vertex_memory))),
+        ("vertex-memory", json!(scene.path.vertex_memory.name())),
     ];
     let budget =
         terrain.stream().map(|_| ("memory-budget", scene.memory_budget.map_or(json!("usual"), |it| json!(it))));

@@ -1,4 +1,4 @@
-//! Summaries and intervals. Frames in one round share the machine's mood, so only whole rounds count as independent.
+//! Summaries and intervals. Frames in one round meet the machine in one state, so only whole rounds count as independent.
 //!
 //! From six rounds on, intervals come from ranks: they assume no distribution, and one stall cannot move them.
 
@@ -130,8 +130,8 @@ fn sorted(mut values: Vec<f64>) -> Vec<f64> {
     values
 }
 
-fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let place = (sorted.len() - 1) as f64 * share;
+fn quantile(sorted: &[f64], fraction: f64) -> f64 {
+    let place = (sorted.len() - 1) as f64 * fraction;
     let (below, above) = (sorted[place as usize], sorted[place.ceil() as usize]);
     below + (above - below) * place.fract()
 }

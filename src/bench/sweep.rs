@@ -4,9 +4,9 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use glam::UVec2;
 
+use crate::options::values;
 use crate::scene::{Scene, Shading};
 use crate::terrain::PatchSize;
-use crate::values;
 
 /// A setting's values, each with the name of its case.
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{print, print_json};
 use crate::cache::{Cache, CacheEntry};
-use crate::values;
+use crate::options::values;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{print, print_json};
 use crate::bench::{Comparison, Report};
-use crate::values;
+use crate::options::values;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

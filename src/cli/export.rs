@@ -10,12 +10,12 @@ use super::scene_args::{self, SceneArgs};
 use super::{bad_usage, print};
 use crate::formats::{HeightFormat, Voids, extension, keeps_its_place, write_glb, write_heightmap};
 use crate::memory;
+use crate::options::values;
 use crate::output::{Output, Written, commit_all, note};
 use crate::render::paths::PathInfo;
 use crate::scene::file::saved_maps;
 use crate::scene::{GroundOptions, LayerOptions, Scene, SceneOptions, Weights, is_scene_file};
 use crate::terrain::{Heightmap, Mesh, Span};
-use crate::values;
 
 // Bytes for each sample at the peak, beyond the heights: for a mesh, and for each file of weights.
 const MESH_BYTES: u64 = 24;

@@ -22,7 +22,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1025, value_parser = clap::value_parser!(u32).range(2..=i64::from(MAX_SIDE)))]
     samples: u32,
 
-    /// The same seed gives the same bytes
+    /// One seed always gives the same bytes
     #[arg(long, value_name = "S", default_value_t = 1, allow_hyphen_values = true)]
     seed: i128,
 

@@ -10,10 +10,10 @@ use serde::Serialize;
 use super::scene_args::with_input;
 use super::{print, print_json};
 use crate::formats::remark_on_voids;
+use crate::options::values;
 use crate::scene::{Heights, SceneOptions, TerrainOptions};
 use crate::terrain::LargeGrid;
 use crate::terrain::{Region, Span};
-use crate::values;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]

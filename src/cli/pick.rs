@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::scene_args::{self, SceneArgs};
 use super::{bad_usage, print, print_json};
+use crate::options::values;
 use crate::render::paths::PathInfo;
 use crate::scene::Pick;
-use crate::values;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]

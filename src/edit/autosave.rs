@@ -14,7 +14,7 @@ use super::scene_copier::SceneCopier;
 pub const AUTOSAVE_DELAY: Duration = Duration::from_secs(15);
 /// How soon to look again whether the other thread has finished.
 const WORKER_POLL: Duration = Duration::from_millis(100);
-/// Copying takes this long in each call or, where frames are slow, a share of the time since the call before.
+/// Copying takes this long in each call or, where frames are slow, a fraction of the time since the call before.
 const LEAST_SLICE: Duration = Duration::from_millis(2);
 const SLICES_IN_A_FRAME: u32 = 8;
 

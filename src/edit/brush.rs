@@ -35,7 +35,7 @@ pub struct Brush {
     pub radius: f64,
     /// How fast it works, from 0 to 1.
     pub strength: f64,
-    /// The share of the radius over which it fades out, from 0 to 1.
+    /// The fraction of the radius over which it fades out, from 0 to 1.
     pub falloff: f64,
 }
 
@@ -63,7 +63,7 @@ impl Brush {
     pub fn fitting(self, terrain: &Heightmap) -> Self {
         // Unlike `clamp`, this takes NaN to the low end.
         let within = |value: f64, range: RangeInclusive<f64>| value.max(*range.start()).min(*range.end());
-        let [strength, falloff] = [self.strength, self.falloff].map(|share| within(share, 0.0..=1.0));
+        let [strength, falloff] = [self.strength, self.falloff].map(|fraction| within(fraction, 0.0..=1.0));
         Self { radius: within(self.radius, Self::radii(terrain)), strength, falloff, ..self }
     }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::origin::Origin;
+use crate::options::settings::Settings;
 use crate::output::quoted;
-use crate::scene::Scene;
-use crate::scene::settings::{self, Settings};
+use crate::scene::{Scene, settings};
 
 impl Origin {
     pub fn command_line(&self, scene: &Scene) -> String {

@@ -246,7 +246,7 @@ impl Document {
         Ok(())
     }
 
-    /// The same, over whatever is there, and without making that its own file.
+    /// Saves a copy over whatever is at `path`, and does not make that its own file.
     pub fn save_copy(&mut self, path: &Path) -> Result<()> {
         self.export(&Output::new(path)?)
     }

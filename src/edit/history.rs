@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::scene::{Change, Scene, Shares};
+use crate::scene::{Change, PaintWeights, Scene};
 use crate::terrain::Region;
 
 /// The oldest strokes are forgotten when all take more than this. The last is kept, however large.
@@ -18,7 +18,7 @@ pub(super) struct Snapshot {
 #[derive(PartialEq)]
 pub(super) enum Kept {
     Heights(Vec<f32>),
-    Paint(Vec<Shares>),
+    Paint(Vec<PaintWeights>),
 }
 
 impl Snapshot {
@@ -37,8 +37,8 @@ impl Snapshot {
                 let mut heights = heights.into_iter();
                 Arc::make_mut(&mut scene.terrain).edit(region, |_, old| heights.next().unwrap_or(old));
             }
-            (Kept::Paint(shares), Some(paint)) => {
-                region.points().zip(shares).for_each(|(at, shares)| paint.set(at, shares))
+            (Kept::Paint(weights), Some(paint)) => {
+                region.points().zip(weights).for_each(|(at, weights)| paint.set(at, weights))
             }
             (Kept::Paint(_), None) => {}
         }
@@ -49,7 +49,7 @@ impl Snapshot {
         size_of::<Self>()
             + match &self.kept {
                 Kept::Heights(heights) => size_of_val(&heights[..]),
-                Kept::Paint(shares) => size_of_val(&shares[..]),
+                Kept::Paint(weights) => size_of_val(&weights[..]),
             }
     }
 }

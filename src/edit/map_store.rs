@@ -20,9 +20,9 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 
 use crate::formats::read_if_text;
+use crate::options::Choice;
 use crate::output::{Lock, Output, is_temporary_name, numbered};
 use crate::scene::file::saved_maps::{self, MapKind, OLD, SHARED_LIST};
-use crate::scene::settings::name;
 
 const LOCK: &str = "saving.lock";
 /// `old` keeps the most recently replaced maps up to this size, and always those of the save before.
@@ -58,7 +58,7 @@ impl MapStore {
 
     /// Returns the path of a map with these bytes, and writes it unless it is there. It never replaces a file.
     pub fn put(&mut self, kind: MapKind, extension: &str, bytes: &[u8]) -> Result<PathBuf> {
-        let usual = self.folder.join(format!("{}-{}.{extension}", name(kind), saved_maps::hash(bytes)));
+        let usual = self.folder.join(format!("{}-{}.{extension}", kind.name(), saved_maps::hash(bytes)));
         // The usual name may be taken by a map that the user has since changed in a paint program.
         let is_usable =
             |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|old| old == bytes);

@@ -70,8 +70,8 @@ impl Save<'_> {
             layers: Vec::new(),
         };
         for index in 0..ground.layers.len() {
-            let shares = paint.as_ref().and_then(|paint| paint.of_layer(index));
-            let paint = shares.map(|shares| store.put(MapKind::Paint, "png", &png(&shares)?)).transpose()?;
+            let weights = paint.as_ref().and_then(|paint| paint.of_layer(index));
+            let paint = weights.map(|weights| store.put(MapKind::Paint, "png", &png(&weights)?)).transpose()?;
             files.layers.push((self.sources.saved_layer(self.scene, index, target, store)?, paint));
         }
         let text = scene_text(self.scene, &files, self.recovery_of, target)?;

@@ -10,7 +10,7 @@ use glam::{DVec2, IVec2, UVec2};
 
 use super::brush::{Brush, Tool};
 use super::history::{Kept, Snapshot};
-use crate::scene::{Scene, Shares};
+use crate::scene::{PaintWeights, Scene};
 use crate::terrain::{Field, Heightmap, Region};
 
 const TICKS_PER_SECOND: f64 = 60.0;
@@ -131,12 +131,12 @@ fn blend(dose: f32) -> f32 {
     -(-BLEND_RATE * dose).exp_m1()
 }
 
-fn painted(before: Shares, tool: Tool, blend: f32) -> Shares {
-    let mut shares = before.map(|share| (f32::from(share) * (1.0 - blend) + 0.5) as u8);
+fn painted(before: PaintWeights, tool: Tool, blend: f32) -> PaintWeights {
+    let mut weights = before.map(|weight| (f32::from(weight) * (1.0 - blend) + 0.5) as u8);
     if let Tool::Paint(layer) = tool {
-        shares[layer] = 0;
-        let room = shares.iter().fold(u8::MAX, |room, &share| room.saturating_sub(share));
-        shares[layer] = room.min((255.5 - f32::from(255 - before[layer]) * (1.0 - blend)) as u8);
+        weights[layer] = 0;
+        let room = weights.iter().fold(u8::MAX, |room, &weight| room.saturating_sub(weight));
+        weights[layer] = room.min((255.5 - f32::from(255 - before[layer]) * (1.0 - blend)) as u8);
     }
-    shares
+    weights
 }

@@ -1,28 +1,20 @@
 //! Files to heights, and back. One file per format turns bytes into a raster of stored numbers, and `calibrate` decides what
 //! those numbers mean in metres.
 
-mod asc;
 mod calibrate;
+mod codecs;
 mod convert;
-mod encoding;
-mod exr;
 mod file;
 mod geo;
-mod glb;
-mod hgt;
 mod imagery;
 mod mosaic;
 mod options;
-mod picture;
-mod png;
 mod raster;
-mod raw;
 mod request;
 mod room;
 mod saved;
 mod source;
 mod stamp;
-mod tiff;
 mod write;
 
 use std::path::Path;
@@ -30,27 +22,34 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 
-pub use self::tiff::{exact_tiff, image_tiff, keeps_its_place};
+pub(crate) use self::codecs::tiff::{exact_tiff, image_tiff, keeps_its_place};
 use crate::terrain::LargeGrid;
 use crate::terrain::{Elevations, Heightmap, Region, Span};
-pub use convert::companions;
-pub use file::is_heightmap_name;
-pub use geo::{Grid, Outline, Reprojection};
-pub use glb::write_glb;
-pub use imagery::{
-    Channels, MAX_TEXTURE_PIXELS, check_texture_size, image_outline, read_image, read_picture, read_sample_map,
+pub(crate) use codecs::glb::write_glb;
+pub(crate) use codecs::picture::is_picture;
+use codecs::{asc, exr, hgt, picture, png, raw, tiff};
+pub(crate) use convert::companions;
+pub(crate) use file::is_heightmap_name;
+pub(crate) use geo::Outline;
+pub(crate) use imagery::{
+    Channels, MAX_TEXTURE_PIXELS, check_texture_size, image_outline, read_image, read_sample_map,
 };
-pub use mosaic::{is_tile_name, tiles_in};
-pub use options::{ByteOrder, Encoding, Nodata, RawType, ReadOptions, Voids, remark_on_voids};
-pub use picture::is_picture;
+pub(crate) use mosaic::{is_tile_name, tiles_in};
+pub(crate) use options::remark_on_voids;
+pub use options::{ByteOrder, Encoding, Nodata, RawType, ReadOptions, Voids};
 use raster::{Raster, Stored, span_of};
 use request::Request;
-pub use room::{Room, TooLarge};
+pub use room::Room;
+pub(crate) use room::TooLarge;
 pub use saved::SavedTerrain;
 pub(crate) use source::{cannot_read, read_if_text};
-pub use source::{read_text, read_text_up_to};
+pub(crate) use source::{read_text, read_text_up_to};
 pub(crate) use stamp::stamp;
-pub use write::{HeightFormat, write_heightmap};
+internal! {
+    pub use geo::{Grid, Reprojection};
+    pub use imagery::read_picture;
+    pub use write::{HeightFormat, write_heightmap};
+}
 
 /// Reads a heightmap into memory, in the format that its extension names, or a folder of tiles. What had to be assumed
 /// is added to `notes`.
@@ -59,8 +58,13 @@ pub fn read_heightmap(path: &Path, options: &ReadOptions, room: Room, notes: &mu
     fill(elevations, options, notes).with_context(|| cannot_read(path))
 }
 
-/// The same, with its voids not yet filled, and on disk if `room` says so.
-pub fn read_elevations(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Elevations> {
+/// Reads a heightmap with its voids not yet filled, and on disk if `room` says so.
+pub(crate) fn read_elevations(
+    path: &Path,
+    options: &ReadOptions,
+    room: Room,
+    notes: &mut Vec<String>,
+) -> Result<Elevations> {
     let read = |uses_alpha, notes: &mut Vec<String>| {
         let read = if path.is_dir() { mosaic::read } else { file::read };
         read(path, options, Request { room, part: options.crop, uses_alpha }, notes)

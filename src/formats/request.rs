@@ -63,7 +63,7 @@ impl Source<'_> {
     /// Call it once the header has proved sound, and before anything is decoded.
     pub fn target(&self, size: UVec2) -> Result<Target> {
         let region = self.region(size)?;
-        Ok(Target { region, values: self.request.room.sheet(region.size())? })
+        Ok(Target { region, values: self.request.room.zeros(region.size())? })
     }
 
     /// For a format that is decoded whole: fails as [`Self::target`] would, and allocates nothing.

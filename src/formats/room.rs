@@ -58,8 +58,8 @@ impl Room<'_> {
         Ok(())
     }
 
-    /// The same, with zeros for the values.
-    pub(crate) fn sheet(self, size: UVec2) -> Result<LargeGrid> {
+    /// A grid of zeros, if there is room for one of this size.
+    pub(crate) fn zeros(self, size: UVec2) -> Result<LargeGrid> {
         self.admit(size)?;
         match self {
             Self::Memory | Self::IfSmall | Self::Tile => LargeGrid::new(size, None),

@@ -7,17 +7,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use indicatif::ProgressBarIter;
 
 use super::request::Request;
 use super::room::Room;
-use crate::progress::Progress;
+use crate::progress::{Counted, Progress};
 use crate::terrain::Region;
 
 /// A scene or a sidecar is never near this size.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
 
-pub(super) type Reader = BufReader<ProgressBarIter<File>>;
+pub(super) type Reader = BufReader<Counted>;
 
 pub(super) struct Source<'a> {
     pub path: &'a Path,
@@ -81,7 +80,7 @@ pub(super) fn find_beside(path: &Path, extension: &str) -> Option<PathBuf> {
 }
 
 fn reader(path: &Path, progress: &Progress) -> Result<Reader> {
-    Ok(BufReader::with_capacity(64 << 10, progress.bar().wrap_read(File::open(path)?)))
+    Ok(BufReader::with_capacity(64 << 10, progress.counting(File::open(path)?)))
 }
 
 /// Reads a small text file.

@@ -9,8 +9,8 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 
 use super::calibrate::looks_like_a_void;
+use super::codecs::tiff::geotiff;
 use super::extension;
-use super::tiff::geotiff;
 use crate::output::quoted;
 use crate::terrain::{Heightmap, Span};
 
@@ -19,7 +19,7 @@ use crate::terrain::{Heightmap, Span};
 pub enum HeightFormat {
     /// 16-bit grey, from the lowest height to the highest.
     Png,
-    /// The same as little-endian RAW.
+    /// 16-bit heights, as little-endian RAW.
     R16,
     /// Little-endian floats, in metres.
     R32,

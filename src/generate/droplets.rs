@@ -12,7 +12,7 @@ const PASSES: usize = 8;
 const BAND_ROWS: usize = 128;
 const SAMPLES_PER_DROP: usize = 24;
 const LIFE: u32 = 70;
-/// The share of its direction that a drop keeps in each step.
+/// The fraction of its direction that a drop keeps in each step.
 const INERTIA: f32 = 0.35;
 
 /// Calls `tick` after each of eight passes.
@@ -72,8 +72,8 @@ impl Band<'_> {
 
     fn add(&mut self, at: Vec2, height: f32) {
         for corner in grid::CORNERS {
-            let share = (1.0 - (at.fract() - corner.as_vec2()).abs()).element_product();
-            self.rows[self.index(at.as_uvec2() + corner)] += height * share;
+            let fraction = (1.0 - (at.fract() - corner.as_vec2()).abs()).element_product();
+            self.rows[self.index(at.as_uvec2() + corner)] += height * fraction;
         }
     }
 

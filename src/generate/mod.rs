@@ -10,4 +10,5 @@ mod rivers;
 mod terrain;
 
 pub use materials::materials;
-pub use terrain::{MAX_SIDE, RELIEF_METRES, SIDE_METRES, terrain};
+pub use crate::scene::{RELIEF_METRES, SIDE_METRES};
+pub use terrain::{MAX_SIDE, terrain};

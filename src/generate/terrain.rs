@@ -5,13 +5,10 @@ use glam::{DVec2, IVec2, UVec2, Vec2};
 
 use super::{droplets, rivers};
 use crate::progress::Progress;
+use crate::scene::{RELIEF_METRES, SIDE_METRES};
 use crate::terrain::noise::Noise;
 use crate::terrain::{Field, Heightmap, Span, check_size};
 
-/// The width of every generated map.
-pub const SIDE_METRES: f64 = 16_384.0;
-/// From its lowest point, which is 0, to its highest.
-pub const RELIEF_METRES: f32 = 2200.0;
 /// The most samples a side. Rivers need the whole map in memory several times over.
 pub const MAX_SIDE: u32 = 8193;
 
@@ -55,13 +52,13 @@ pub fn terrain(samples: u32, seed: u32) -> Result<Heightmap> {
             heights = heights.zip(&rising, |height, rising| height + 0.24 * cell * time * rising);
             rivers::cut(&mut heights, cell, 0.075 * time, &noise.other(1000 * level as u32 + step), step % 6 == 0);
             heights = crumble(&heights, &hardness, cell);
-            progress.bar().inc(work(level));
+            progress.advance(work(level));
         }
         heights = silt(heights, cell);
         normalise(&mut heights);
     }
     let cell = SIDE_METRES / f64::from(samples - 1);
-    droplets::rain(&mut heights, cell as f32, seed, || progress.bar().inc(work(sides.len() - 1)));
+    droplets::rain(&mut heights, cell as f32, seed, || progress.advance(work(sides.len() - 1)));
     heights = break_cliffs(&heights, cell as f32, &noise.other(60));
     normalise(&mut heights);
     Heightmap::new(size, DVec2::splat(cell), heights.values)

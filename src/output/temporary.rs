@@ -37,6 +37,7 @@ impl Temporary {
     }
 
     fn named(folder: &Path) -> io::Result<Self> {
+        #[cfg(feature = "cli")]
         if WANTS_HANDLER.swap(false, Ordering::Relaxed) {
             // This fails where a signal is ignored, as under `nohup`, and then it must stay ignored.
             let _ = ctrlc::try_set_handler(|| exit_at_once(INTERRUPTED));

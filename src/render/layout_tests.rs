@@ -13,7 +13,7 @@ use super::passes::surface_cache::programs::{PIXEL_SET, POOL_SET};
 use super::passes::surface_cache::window::PageWindow;
 use super::{Candidate, SHARED_SET, shaders};
 use crate::constants;
-use crate::gpu::reflection::{check_layout, reflect};
+use crate::gpu::pipelines::reflection::{check_layout, reflect};
 use crate::gpu::{Draw, IndexedDraw, vk::DescriptorType as Kind};
 use crate::terrain::Patch;
 

@@ -5,9 +5,13 @@ use glam::{DVec2, DVec3};
 use image::load_from_memory;
 
 use super::SceneOptions;
-use super::material::Material;
-use crate::generate::{RELIEF_METRES, SIDE_METRES};
+use super::materials::material::Material;
 use crate::terrain::Heightmap;
+
+/// The width of every generated map.
+pub const SIDE_METRES: f64 = 16_384.0;
+/// From its lowest point, which is 0, to its highest.
+pub const RELIEF_METRES: f32 = 2200.0;
 
 /// Fills in the sea, the evening sun and the view across the fjord, wherever the options leave them open.
 pub(super) fn compose(options: &mut SceneOptions) {

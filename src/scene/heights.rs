@@ -7,8 +7,8 @@ use glam::{DVec2, UVec2};
 
 use super::built_in;
 use crate::formats::{self, ReadOptions, Room, SavedTerrain};
+use crate::options::values;
 use crate::terrain::{Heightmap, check_size};
-use crate::values;
 
 /// A source of heights, other than a flat grid.
 #[derive(Clone, Debug)]
@@ -20,22 +20,23 @@ pub enum Heights {
 }
 
 /// Which heights to take, and how to read them. With no source, they are the built-in scene's.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct TerrainOptions {
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     /// How a heightmap file is read.
     pub read: ReadOptions,
 
     /// A flat terrain of this many cells, instead of a file
-    #[arg(long, value_name = "COLSxROWS", value_parser = values::size, allow_hyphen_values = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLSxROWS", value_parser = values::size, allow_hyphen_values = true))]
     pub grid: Option<UVec2>,
 
     /// Set from the input, not by a flag.
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub heights: Option<Heights>,
 
     /// Set by a scene file.
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub saved: SavedTerrain,
 }
 
@@ -89,7 +90,7 @@ impl TerrainOptions {
                 from_metres(*size, DVec2::ONE, heights.clone()).context("the scene's heights cannot be used")
             }
             (None, Some(cells)) => check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1)
-                .and_then(|size| from_metres(size, DVec2::ONE, Room::Memory.sheet(size)?.into_values()?))
+                .and_then(|size| from_metres(size, DVec2::ONE, Room::Memory.zeros(size)?.into_values()?))
                 .context("the grid cannot be made"),
             (None, None) => {
                 let made = built_in::terrain()?;

@@ -1,35 +1,18 @@
 //! What to draw, and how: a terrain, the layers of its ground, a camera and a light. No Vulkan.
 
 mod built_in;
-mod camera;
 mod change;
-mod channel;
-mod drawing;
 pub(crate) mod file;
 mod ground;
-mod ground_options;
 mod heights;
 mod imagery;
-mod layer;
-mod light;
-mod material;
-mod material_files;
+mod materials;
 pub mod mipmaps;
-pub(crate) mod noise_map;
 pub(crate) mod open;
 mod options;
-mod paint;
 mod pick;
-mod picture_limits;
-mod placement;
-mod quality;
-mod rules;
 pub(crate) mod settings;
-mod sky;
-mod splat;
-mod splat_order;
 mod view;
-mod weights;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -40,29 +23,31 @@ use glam::UVec2;
 pub use crate::formats::SavedTerrain;
 use crate::formats::Voids;
 use crate::terrain::Heightmap;
-pub use camera::{Camera, CameraOptions};
+pub use built_in::{RELIEF_METRES, SIDE_METRES};
 pub use change::Change;
-pub use channel::{Channel, MapChannel};
-pub use drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
 pub use file::RecoveryOf;
+pub use ground::channel::{Channel, MapChannel};
+pub use ground::ground_options::{GroundOptions, MissingFile};
+pub use ground::layer::{LayerOptions, LayerOrigin, RuleOptions};
+pub use ground::paint::{Paint, PaintWeights};
+pub use ground::rules::{Band, Rule};
+pub use ground::splat::{Splat, SplatWeights};
+pub use ground::weights::Weights;
 pub use ground::{Cover, Ground, Layer, MAX_LAYERS, drape};
-pub use ground_options::{GroundOptions, MissingFile};
 pub use heights::{Heights, TerrainOptions};
 pub use imagery::DrapedImage;
 use imagery::Footprint;
-pub use layer::{LayerOptions, LayerOrigin, RuleOptions};
-pub use light::{Light, LightOptions};
-pub use material::Material;
+pub use materials::material::Material;
+pub(crate) use materials::noise_map;
 pub use open::StreamOptions;
 pub use options::{SceneOptions, holds_scene, is_scene_file};
-pub use paint::{Paint, Shares};
 pub use pick::Pick;
-pub use quality::{Effect, Effects, Quality};
-pub use rules::{Band, Rule};
-pub use sky::Sky;
-pub use splat::{Splat, SplatWeights};
 pub use view::View;
-pub use weights::Weights;
+pub use view::camera::{Camera, CameraOptions};
+pub use view::drawing::{Drawing, DrawingOptions, PathChoice, Shading, VertexMemory};
+pub use view::light::{Light, LightOptions};
+pub use view::quality::{Effect, Effects, Quality};
+pub use view::sky::Sky;
 
 /// Everything that a picture depends on.
 #[derive(Clone, Debug)]
@@ -174,6 +159,7 @@ impl Scene {
     }
 
     /// Chooses anew what its options left to the device: see [`DrawingOptions::resolve`]. Until then it is `medium`.
+    #[doc(alias = "set_default_quality")]
     pub fn suit(&mut self, usual: Quality, max_anisotropy: u32) {
         self.view.drawing = self.drawing_options.resolve(usual, max_anisotropy);
     }

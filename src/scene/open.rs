@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use bytesize::ByteSize;
 use glam::UVec2;
-use indicatif::HumanBytes;
 
 use super::{SceneOptions, settings};
 use crate::cache::{Cache, TILES};
@@ -20,16 +20,16 @@ use crate::terrain::{
 const VERSION: u32 = 4;
 
 /// When a terrain is streamed, and through how much memory.
-#[derive(Clone, Copy, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Streaming")]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Streaming"))]
 pub struct StreamOptions {
     /// GPU memory for the terrain's tiles. A terrain that needs more is streamed through it [default: only maps over
     /// about 5400x5400 are, through 1024, or 128 on a software device]
-    #[arg(long, value_name = "MIB", value_parser = crate::values::mebibytes, allow_hyphen_values = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MIB", value_parser = crate::options::values::mebibytes, allow_hyphen_values = true))]
     pub memory_budget: Option<NonZeroU32>,
 
     /// The terrain must be in memory, whatever its size.
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub is_whole: bool,
 }
 
@@ -133,14 +133,14 @@ fn make_room(cache: &Cache, home: &Home, size: UVec2, notes: &mut Vec<String>) -
         needed <= free + others,
         "there is no room for the tiles in {}: building them takes {}, and {} are free{}",
         cache.folder().display(),
-        HumanBytes(needed),
-        HumanBytes(free),
+        ByteSize(needed),
+        ByteSize(free),
         home.advice()
     );
     if kept > cache.limit() {
         notes.push(format!(
             "its tiles take about {}, more than the cache's limit, so they are all that it keeps; see oreum cache --limit",
-            HumanBytes(kept)
+            ByteSize(kept)
         ));
     }
     cache.trim(free + others - needed, Some(folder))

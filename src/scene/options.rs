@@ -5,44 +5,46 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::file::saved_maps;
-use super::material_files::is_map_name;
+use super::materials::material_files::is_map_name;
 use super::open::{StreamOptions, budget_to_hold};
 use super::{
     CameraOptions, DrawingOptions, Effect, GroundOptions, Heights, LightOptions, Quality, RecoveryOf, TerrainOptions,
     file,
 };
 use crate::formats::{companions, extension, full_size, is_heightmap_name, is_tile_name, read_if_text, tiles_in};
+use crate::options::Options;
 use crate::output::{gdal_sidecars, resolve};
 
 /// All that flags or a scene file can say. Whatever is left out has a default.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct SceneOptions {
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     /// The heights.
     pub terrain: TerrainOptions,
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     /// What covers them.
     pub ground: GroundOptions,
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     /// Where they are seen from.
     pub camera: CameraOptions,
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     /// The sun and the sky.
     pub light: LightOptions,
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     /// How triangles are chosen and coloured.
     pub drawing: DrawingOptions,
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     /// How much may be held in memory.
     pub stream: StreamOptions,
     /// They come from a file that Oreum saved, and so may replace.
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub is_saved: bool,
     /// They come from a file that Oreum saved, even if the user has since protected it from being replaced.
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub was_saved: bool,
     /// They come from a recovery copy.
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub recovery_of: Option<RecoveryOf>,
 }
 
@@ -78,8 +80,8 @@ impl SceneOptions {
             stream: self.stream,
             terrain: self.terrain.or(scene.terrain),
             ground: self.ground.or(scene.ground),
-            camera: self.camera.or(scene.camera),
-            light: self.light.or(scene.light),
+            camera: self.camera.with_gaps_from(&scene.camera),
+            light: self.light.with_gaps_from(&scene.light),
             drawing: self.drawing.or(scene.drawing),
         })
     }

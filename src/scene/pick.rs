@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use serde::Serialize;
 
-use super::weights::Weights;
+use super::ground::weights::Weights;
 use super::{Effect, Scene, block_base};
 use crate::terrain::{Hit, Ray, Region, TileSource};
 
@@ -68,7 +68,7 @@ impl Scene {
         self.cast_without_sides(ray).filter(|_| !self.meets_a_side(ray))
     }
 
-    /// The same, for the bare terrain.
+    /// The first ground along a ray that is drawn, as if the block had no sides.
     pub(crate) fn cast_without_sides(&self, ray: &Ray) -> Option<Hit> {
         let is_cut = |hit: &Hit| self.is_cut(self.nearest_sample(hit.position));
         ray.cast(&self.terrain, |hit| !hit.is_from_below && !is_cut(hit))

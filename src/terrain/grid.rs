@@ -30,7 +30,7 @@ pub fn interpolate([north_west, north_east, south_west, south_east]: [f64; 4], w
     }
 }
 
-/// The same for a cell that is split the other way, as a tessellator may split it.
+/// The height within a cell that is split the other way, as a tessellator may split it.
 pub fn interpolate_flipped([north_west, north_east, south_west, south_east]: [f64; 4], within: DVec2) -> f64 {
     interpolate([north_east, north_west, south_east, south_west], within.with_x(1.0 - within.x))
 }
@@ -61,7 +61,7 @@ pub fn row_strip_indices(cells: UVec2, row: u32) -> impl Iterator<Item = u32> {
     (row * width..(row + 1) * width).flat_map(move |north| [north, north + width])
 }
 
-/// The same triangles as [`list_indices`], as one strip.
+/// The triangles of [`list_indices`], as one strip.
 ///
 /// Every row runs eastward, because a row that ran back would flip its diagonals. Two repeated indices join the
 /// rows with four triangles of no area: an even number, which keeps the winding.

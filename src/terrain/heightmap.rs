@@ -90,7 +90,7 @@ impl Heightmap {
         Self { size, cell, storage, void_counts, sea_level, span, step, georeference, curvature_scale }
     }
 
-    /// The way back from [`Self::from_elevations`].
+    /// Its heights and voids as a grid, for building tiles.
     pub(crate) fn into_elevations(mut self) -> Result<Elevations> {
         self.pin();
         let Self { size, cell, step, sea_level, georeference, storage, curvature_scale, .. } = self;

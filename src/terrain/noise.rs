@@ -28,7 +28,7 @@ impl Noise {
             (self.random(cell + offset) * 4.0 - 2.0).dot(within - offset.as_vec2())
         };
         let fade = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
-        let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
+        let mix = |from: f32, to: f32, fraction: f32| from + (to - from) * fraction;
         mix(mix(corner(0, 0), corner(1, 0), fade.x), mix(corner(0, 1), corner(1, 1), fade.x), fade.y)
     }
 

@@ -71,7 +71,7 @@ impl Ray {
 struct Walk<'a, F> {
     map: &'a Heightmap,
     ray: &'a Ray,
-    /// The same ray, with x and z counted in cells.
+    /// The ray, with x and z counted in cells.
     in_cells: Ray,
     accept: F,
     nearest: Option<Hit>,

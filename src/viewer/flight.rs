@@ -9,7 +9,7 @@ use crate::terrain::Heightmap;
 
 /// Just short of straight up or down, where left and right would swap.
 const STEEPEST: f64 = FRAC_PI_2 - 1e-3;
-/// The share of the distance that is left after one notch of the wheel.
+/// The fraction of the distance that is left after one notch of the wheel.
 const ZOOM_PER_NOTCH: f64 = 0.85;
 /// In metres.
 const EYE_HEIGHT: f64 = 1.7;

@@ -76,7 +76,7 @@ impl Gui {
     }
 
     /// Drops what was typed since the last frame, which was not meant for a dialog that opens now.
-    pub fn forget_typing(&mut self) {
+    pub fn clear_typing(&mut self) {
         self.state.egui_input_mut().events.retain(|event| !matches!(event, egui::Event::Text(_)));
     }
 

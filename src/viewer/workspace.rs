@@ -81,7 +81,7 @@ impl Workspace {
         self.showing(document, paths).with_context(|| format!("cannot show {}", file.display()))
     }
 
-    /// The same document with the work in a recovery copy, which from then on it keeps up to date.
+    /// A workspace for this document with the work in a recovery copy, which from then on it keeps up to date.
     pub fn recover(&self, copy: RecoveryCopy, paths: &[PathInfo], notes: &mut Vec<String>) -> Result<Self> {
         let mut other = self.showing(self.document.recover(&copy, notes)?, paths)?;
         other.autosave = Autosave::new(AUTOSAVE_DELAY, Some(copy));

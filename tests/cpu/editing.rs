@@ -4,7 +4,7 @@ use fastrand::Rng;
 use oreum::edit::{Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
 use oreum::scene::Weights;
-use oreum::terrain::{Heightmap, PatchSize, Quadtree, Region, Span, grid};
+use oreum::terrain::{Heightmap, PatchSize, Quadtree, Region, Span};
 
 use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke, contents};

@@ -16,6 +16,7 @@ mod keeping;
 mod level_of_detail;
 #[cfg(target_os = "linux")]
 mod limits;
+mod modules;
 mod picking;
 mod recovery;
 mod reopening;

@@ -157,3 +157,48 @@ fn discard_space_cannot_be_used_in_a_later_frame() {
     recorders.submit().unwrap();
     recorders.begin().unwrap().buffer_barrier(&stale, Use::Nothing, Use::ShaderRead);
 }
+
+#[test]
+fn one_pass_draws_to_views_of_two_layers_of_one_level_and_to_nothing_else() {
+    use oreum::gpu::{Barrier, GraphicsPipelineDesc, Load, Pipeline, RenderingDesc};
+    let fragment = "#version 460
+        layout(location = 0) in vec2 position;
+        layout(location = 0) out vec4 colors[2];
+        void main() { colors[0] = vec4(1, 0, 0, 1); colors[1] = vec4(0, 1, 0, 1); }";
+    let shaders = [oreum::render::shaders::FULLSCREEN_VERT, crate::glsl::compile("two.frag", fragment).unwrap()];
+    on_both_devices(|device| {
+        let (mut staging, format) = (Staging::new(device).unwrap(), vk::Format::R8G8B8A8_UNORM);
+        let mut desc =
+            ImageDesc { layers: Some(3), mipmapped: true, ..ImageDesc::texture("array", format, UVec2::new(16, 8)) };
+        desc.usage |= vk::ImageUsageFlags::COLOR_ATTACHMENT;
+        let array = Image::new(&mut staging, &desc).unwrap();
+        let views = [2..3, 0..1].map(|layers| array.view(1..2, layers).unwrap());
+        assert!(
+            views[0].size() == UVec2::new(8, 4) && array.view(0..6, 0..1).is_err() && array.view(0..1, 3..4).is_err()
+        );
+        let pipeline = Pipeline::graphics(device, &GraphicsPipelineDesc::new("two", &shaders, [format; 2])).unwrap();
+
+        let recorder = staging.recorder().unwrap();
+        recorder.image_barrier(&array, Use::ShaderRead, Use::CopyTarget);
+        recorder.clear_image(&array);
+        recorder.image_barrier(&array, Use::CopyTarget, Use::ShaderRead);
+        recorder.barriers(&views.each_ref().map(|view| Barrier::discard(view, Use::ShaderRead, Use::ColorAttachment)));
+        let color = views.each_ref().map(|view| (view, Load::DontCare));
+        recorder.render(&RenderingDesc { label: c"two", color, depth: None, resolve: None }, |pass| {
+            pass.bind_pipeline(&pipeline);
+            pass.draw(0..3);
+        });
+        recorder.barriers(&views.each_ref().map(|view| Barrier::image(view, Use::ColorAttachment, Use::ShaderRead)));
+
+        let mut is_all = |image: &Image, rect, color: [u8; 4]| {
+            staging.lock_rect_read_only::<[u8; 4]>(image, rect).unwrap().to_vec().iter().all(|&texel| texel == color)
+        };
+        assert!(
+            is_all(&array, array.level_rect(2, 1), [255, 0, 0, 255])
+                && is_all(&array, array.level_rect(0, 1), [0, 255, 0, 255])
+        );
+        assert!(is_all(&array, array.level_rect(1, 1), [0; 4]) && is_all(&array, array.rect(2), [0; 4]));
+        drop(array);
+        assert!(is_all(&views[0], views[0].rect(0), [255, 0, 0, 255]));
+    });
+}

@@ -1,4 +1,4 @@
-//! The five examples, as they are run from the command line.
+//! The examples, as they are run from the command line.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -128,4 +128,21 @@ fn each_example_shows_in_a_window_what_it_writes_to_a_file() {
         let _process = Process::start(&mut desktop.command_of(&program, &format!("{flags} --frames 1000000")));
         wait_for(example, || is_shown(&desktop.screen(800, 540)).then_some(()));
     }
+}
+
+#[test]
+fn the_hosts_tower_rolls_stands_off_centre_and_is_hidden_below_by_the_ridge() {
+    let folder = Folder::new();
+    let towers = ["", "standard-z"].map(|depth| {
+        let run = Run::of(&mut folder.command_of(&EXAMPLES.join("06_host"), &format!("host.png {depth}"))).succeeds();
+        // The validation layer prints there.
+        assert!(!run.stdout.contains("Validation Error") && !run.stdout.contains("VUID"), "{}", run.stdout);
+        let picture = image::open(folder.path("host.png")).unwrap().into_rgb8();
+        let red = picture.enumerate_pixels().filter(|(_, _, color)| color[0] > 100 && color.0[1..] == [0, 0]);
+        Vec::from_iter(red.map(|(x, y, _)| (x, y)))
+    });
+    assert!(towers[0].len().abs_diff(towers[1].len()) < 20);
+    // Whole, it would be about 237 px high. Its tip lies left of its foot, and both right of the picture's middle.
+    let (tip, foot) = (towers[0][0], towers[0][towers[0].len() - 1]);
+    assert!((130..205).contains(&(foot.1 - tip.1)) && (560..620).contains(&tip.0), "{tip:?} {foot:?}");
 }

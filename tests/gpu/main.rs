@@ -9,10 +9,13 @@ mod commands;
 mod common;
 mod editing;
 mod examples;
+#[path = "../../examples/common/glsl.rs"]
+mod glsl;
 mod golden;
 mod ground;
 mod harness;
 mod horizon;
+mod host;
 mod light;
 mod paths;
 mod picking;

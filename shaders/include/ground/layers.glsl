@@ -1,4 +1,4 @@
-// The ground's layers: src/scene/ground.rs, and `GroundUniforms` in src/render/gpu_terrain/ground.rs.
+// The ground's layers: src/scene/ground/mod.rs, and `GroundUniforms` in src/render/gpu_terrain/ground.rs.
 #ifndef LAYERS_GLSL
 #define LAYERS_GLSL
 #include "tiles/pyramid.glsl"

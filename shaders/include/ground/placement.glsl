@@ -1,4 +1,4 @@
-// How much of each layer lies at a point: splat maps, rules and paint. src/scene/weights.rs does the same on the CPU.
+// How much of each layer lies at a point: splat maps, rules and paint. src/scene/ground/weights.rs does the same on the CPU.
 #ifndef PLACEMENT_GLSL
 #define PLACEMENT_GLSL
 #include "variant.glsl"

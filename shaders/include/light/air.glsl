@@ -1,4 +1,4 @@
-// The sky, from a lookup table, and exponential height fog: the haze between the eye and the ground. src/scene/sky.rs computes their colours.
+// The sky, from a lookup table, and exponential height fog: the haze between the eye and the ground. src/scene/view/sky.rs computes their colours.
 #ifndef AIR_GLSL
 #define AIR_GLSL
 #include "variant.glsl"

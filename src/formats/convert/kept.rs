@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use indicatif::HumanBytes;
+use bytesize::ByteSize;
 
 use crate::cache::{CACHE_VARIABLE, CONVERSION_STAMP, Cache};
 use crate::formats::stamp;
@@ -66,8 +66,8 @@ pub(super) fn check_room(path: &Path, bytes: u64) -> Result<()> {
         bytes <= free,
         "its converted copy takes {}, and the cache's disk has {} free; free some space, or set {CACHE_VARIABLE} to \
          another folder",
-        HumanBytes(bytes),
-        HumanBytes(free)
+        ByteSize(bytes),
+        ByteSize(free)
     );
     Ok(())
 }

@@ -8,17 +8,17 @@ use super::decode::{Decoded, change_pixels};
 
 /// The pixels that levels are judged on.
 const MAX_PROBES: usize = 1 << 18;
-/// The share of values at each end that a stretch always clips: glints and bad pixels.
+/// The fraction of values at each end that a stretch always clips: glints and bad pixels.
 const CLIPPED_SHARE: f64 = 0.005;
-/// A georeferenced image is stretched if its median is under this share of its type's range.
+/// A georeferenced image is stretched if its median is under this fraction of its type's range.
 const DARK_MEDIAN: f32 = 0.25;
 /// An image with no place is seldom a satellite's, and may be meant to be dark. It is stretched if its brightest values
-/// are under this share.
+/// are under this fraction.
 const DARK_HIGHLIGHTS: f32 = 0.125;
 /// Where a stretch puts the median, in sRGB: about that of an aerial photograph.
 const MEDIAN_LEVEL: f32 = 0.4;
 
-/// A channel's value `v` becomes `((v - black) / (white - black)) ^ gamma`. All channels share them, which keeps hues.
+/// A channel's value `v` becomes `((v - black) / (white - black)) ^ gamma`. All channels have the same, which keeps hues.
 #[derive(Clone, Copy)]
 struct Levels {
     black: f32,
@@ -108,11 +108,11 @@ where
     let (levels, is_stretched) = choose_levels(probes.filter(|it| it.is_finite()).collect(), origin, notes);
 
     let level = |value: f32| {
-        let share = ((value - levels.black) / (levels.white - levels.black)).clamp(0.0, 1.0);
+        let fraction = ((value - levels.black) / (levels.white - levels.black)).clamp(0.0, 1.0);
         let encoded = match levels.gamma {
-            1.0 if is_linear && levels.white == 1.0 => crate::srgb::encode(share),
-            1.0 => share,
-            gamma => share.powf(gamma),
+            1.0 if is_linear && levels.white == 1.0 => crate::srgb::encode(fraction),
+            1.0 => fraction,
+            gamma => fraction.powf(gamma),
         };
         (255.0 * encoded + 0.5) as u8
     };
@@ -132,7 +132,7 @@ fn choose_levels(
     notes: &mut Vec<String>,
 ) -> (Levels, bool) {
     values.sort_unstable_by(f32::total_cmp);
-    let at = |share: f64| values.get(((values.len().max(1) - 1) as f64 * share) as usize).copied().unwrap_or(0.0);
+    let at = |fraction: f64| values.get(((values.len().max(1) - 1) as f64 * fraction) as usize).copied().unwrap_or(0.0);
     let (low, median, high) = (at(CLIPPED_SHARE), at(0.5), at(1.0 - CLIPPED_SHARE));
     if low >= 0.0 && (32.0..=255.5).contains(&(high * full_scale)) {
         notes.push("its values are taken to run from 0 to 255".into());

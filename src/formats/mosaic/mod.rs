@@ -45,7 +45,7 @@ pub(super) fn size(folder: &Path, options: &ReadOptions) -> Result<UVec2> {
 pub(super) fn read(folder: &Path, options: &ReadOptions, request: Request, notes: &mut Vec<String>) -> Result<Raster> {
     let Layout { whole, tiles } = lay_out(folder, options, notes)?;
     let wanted = check_crop(request.part, whole.size)?;
-    let mut values = request.room.sheet(request.room.check_size(wanted.size().x.into(), wanted.size().y.into())?)?;
+    let mut values = request.room.zeros(request.room.check_size(wanted.size().x.into(), wanted.size().y.into())?)?;
     values.update(|_| f32::NAN)?;
 
     let tiles: Vec<_> = tiles.iter().filter_map(|tile| Some((tile, tile.region.intersection(wanted)?))).collect();
@@ -79,7 +79,7 @@ pub(super) fn read(folder: &Path, options: &ReadOptions, request: Request, notes
                 name(&tile.path),
                 name(&tiles[0].0.path)
             );
-            // Tiles that are placed by their names hold shares of their type's range, which two types do not have in common.
+            // Tiles that are placed by their names hold fractions of their type's range, which two types do not have in common.
             ensure!(
                 raster.stored == joined.stored || joined.place.is_some(),
                 "{} has another type of sample than {}; export all tiles alike",
@@ -92,7 +92,7 @@ pub(super) fn read(folder: &Path, options: &ReadOptions, request: Request, notes
         }
         remarks.retain(|remark| !notes.contains(remark));
         notes.append(&mut remarks);
-        progress.bar().inc(1);
+        progress.advance(1);
     }
     notes.push(format!("it is joined from {} tile{}", tiles.len(), if tiles.len() == 1 { "" } else { "s" }));
     Ok(joined)

@@ -23,7 +23,7 @@ pub(super) use event::{Event, Line};
 pub struct Trace(Vec<Event>);
 
 impl Trace {
-    /// The same, with each run of repeating lines given once. Numbers that vary within a run become ranges.
+    /// This trace, with each run of repeating lines given once. Numbers that vary within a run become ranges.
     pub fn folded(self) -> Self {
         Self(fold::fold(self.0))
     }

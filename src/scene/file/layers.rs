@@ -1,10 +1,10 @@
 //! The `[surface]` table and the `[[layer]]` tables of a scene file.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::table::{Table, items};
+use crate::options::{choose, values};
 use crate::scene::{Band, Channel, GroundOptions, LayerOptions, MapChannel, Rule, RuleOptions, SplatWeights, built_in};
-use crate::values;
 
 /// A layer, and its paint.
 type Painted = (LayerOptions, Option<MapChannel>);
@@ -90,7 +90,7 @@ fn layer(table: &mut Table, must_be_base: bool) -> Result<Painted> {
 
 fn splat_weights(table: &mut Table) -> Result<SplatWeights> {
     let file = table.picture("file")?.ok_or_else(|| table.error("splat needs a file"))?;
-    let channel = table.choice("channel")?.unwrap_or(Channel::Grey);
+    let channel = table.parse("channel", choose)?.unwrap_or(Channel::Grey);
     let group = table.parse("group", |text| text.parse().context("expected a whole number"))?.unwrap_or(1);
     Ok(SplatWeights { map: MapChannel { file, channel }, group })
 }
@@ -120,7 +120,7 @@ fn rule(table: &mut Table) -> Result<RuleOptions> {
 }
 
 fn fitted(table: &mut Table) -> Result<Rule> {
-    let mut band = |key| anyhow::Ok(table.parse(key, values::band)?.unwrap_or(Band::ALL));
+    let mut band = |key| anyhow::Ok(table.parse(key, parse_band)?.unwrap_or(Band::ALL));
     Ok(Rule {
         height: band("height")?,
         slope: band("slope")?,
@@ -128,4 +128,13 @@ fn fitted(table: &mut Table) -> Result<Rule> {
         noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?.unwrap_or(0.0) as f32,
         bias: table.parse("lean", values::point)?.unwrap_or_default().as_vec3(),
     })
+}
+
+/// From, to and fade. An end may be `inf` or `-inf`.
+fn parse_band(text: &str) -> Result<Band> {
+    let finite = text.replace("inf", &Band::ALL.to.to_string());
+    let [from, to, fade] =
+        values::numbers(&finite, "a low end, a high end and a fade, as in [100, inf, 20]")?.map(|number| number as f32);
+    ensure!(fade > 0.0, "the fade, which comes last, must be above 0");
+    Ok(Band { from, to, fade })
 }

@@ -9,15 +9,14 @@ use std::cell::RefCell;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use clap::Args;
 use toml::de::DeTable;
 
 use super::{
     CameraOptions, DrawingOptions, GroundOptions, Heights, LightOptions, SavedTerrain, SceneOptions, TerrainOptions,
 };
 use crate::formats::{ReadOptions, read_text};
+use crate::options::{Options, choose, values};
 use crate::terrain::check_size;
-use crate::values;
 use table::{Document, Table, Value, flag_text, items};
 
 /// The version that is written. Version 2 lets each layer name its own paint and splat channel.
@@ -66,11 +65,11 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
     let options = SceneOptions {
         terrain,
         ground: GroundOptions { missing: missing.take(), ..ground },
-        camera: root.table("camera", camera)?,
-        light: root.table("light", light)?,
+        camera: root.table("camera", Table::options)?,
+        light: root.table("light", Table::options)?,
         drawing: root.table("drawing", drawing)?,
         stream: Default::default(),
-        is_saved: root.switch(SAVED_KEY)?.unwrap_or(false),
+        is_saved: root.parse(SAVED_KEY, choose)?.unwrap_or(false),
         was_saved,
         recovery_of: root.table("recovery", recovery_of)?,
     };
@@ -81,16 +80,14 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
 
 /// The table that holds the flag of this name.
 fn home_of(key: &str) -> Option<&'static str> {
-    let has_key = |add_flags: fn(clap::Command) -> clap::Command| {
-        add_flags(clap::Command::new("")).get_arguments().any(|flag| flag.get_long() == Some(key))
-    };
+    let has_key = |names: &[&str]| names.contains(&key.replace('-', "_").as_str());
     let homes = [
         ("layer.rule", key.starts_with("min-") || key.starts_with("max-") || key.ends_with("-fade")),
-        ("terrain", has_key(TerrainOptions::augment_args) || matches!(key, "file" | "heights")),
-        ("surface", has_key(GroundOptions::augment_args) && key != "layer"),
-        ("camera", has_key(CameraOptions::augment_args)),
-        ("light", has_key(LightOptions::augment_args)),
-        ("drawing", has_key(DrawingOptions::augment_args)),
+        ("terrain", has_key(ReadOptions::NAMES) || has_key(&["file", "heights", "grid"])),
+        ("surface", has_key(&["texture", "bands", "splat", "tiling"])),
+        ("camera", has_key(CameraOptions::NAMES)),
+        ("light", has_key(LightOptions::NAMES)),
+        ("drawing", has_key(DrawingOptions::NAMES) || has_key(&["enable", "disable"])),
     ];
     homes.into_iter().find_map(|(table, is_home)| is_home.then_some(table))
 }
@@ -99,21 +96,7 @@ fn terrain(table: &mut Table) -> Result<TerrainOptions> {
     table.at_most_one(&["file", "grid", "heights"])?;
     table.at_most_one(&["height-range", "height-scale"])?;
     table.at_most_one(&["height-range", "height-offset"])?;
-    let read = ReadOptions {
-        cell_size: table.parse("cell-size", values::cell_size)?,
-        height_scale: table.parse("height-scale", values::number)?,
-        height_offset: table.parse("height-offset", values::number)?,
-        height_range: table.parse("height-range", values::height_range)?,
-        exaggeration: table.parse("exaggeration", values::not_negative)?,
-        raw_size: table.parse("raw-size", values::size)?,
-        raw_type: table.choice("raw-type")?,
-        byte_order: table.choice("byte-order")?,
-        encoding: table.choice("encoding")?,
-        nodata: table.parse("nodata", values::nodata)?,
-        voids: table.choice("voids")?,
-        flip_rows: table.switch("flip-rows")?,
-        crop: table.parse("crop", values::crop)?,
-    };
+    let read: ReadOptions = table.options()?;
     let listed = table.value("heights").map(|rows| listed_heights(table.document, rows)).transpose()?;
     Ok(TerrainOptions {
         grid: table.parse("grid", |text| {
@@ -159,38 +142,11 @@ fn recovery_of(table: &mut Table) -> Result<Option<RecoveryOf>> {
     Ok(path.map(|path| RecoveryOf { first_path: first_path.unwrap_or(path.clone()), path, checksum }))
 }
 
-fn camera(table: &mut Table) -> Result<CameraOptions> {
-    Ok(CameraOptions {
-        eye: table.parse("eye", values::point)?,
-        target: table.parse("target", values::point)?,
-        fov: table.parse("fov", values::field_of_view)?,
-        size: table.parse("size", values::size)?,
-    })
-}
-
-fn light(table: &mut Table) -> Result<LightOptions> {
-    Ok(LightOptions {
-        sun: table.parse("sun", values::sun)?,
-        sun_color: table.parse("sun-color", values::color)?,
-        ambient: table.parse("ambient", values::light_level)?,
-        exposure: table.parse("exposure", values::exposure)?,
-    })
-}
-
 fn drawing(table: &mut Table) -> Result<DrawingOptions> {
     Ok(DrawingOptions {
-        path: table.read("path", flag_text)?,
         path_given_at: table.value("path").map(|name| table.document.place(name.span())),
-        pixel_error: table.parse("pixel-error", values::not_negative)?,
-        patch_size: table.parse("patch-size", values::patch_size)?,
-        vertex_memory: table.choice("vertex-memory")?,
-        wireframe: table.switch("wireframe")?,
-        shading: table.choice("shading")?,
-        quality: table.choice("quality")?,
         enable: table.choices("enable")?,
         disable: table.choices("disable")?,
-        msaa: table.parse("msaa", values::msaa)?,
-        anisotropy: table.parse("anisotropy", values::anisotropy)?,
-        water: table.parse("water", values::number)?,
+        ..table.options()?
     })
 }

@@ -8,20 +8,23 @@ use std::path::{Path, PathBuf};
 
 use siphasher::sip::SipHasher13;
 
+use crate::options::{choice, choose};
+
 const FOLDER_EXTENSION: &str = "maps";
 /// The folder, within a folder of maps, for those that later saves have replaced.
 pub const OLD: &str = "old";
 /// The file, within a folder of maps, that lists the maps whose users a save cannot see. See [`record_use`].
 pub const SHARED_LIST: &str = "shared.txt";
 
-/// What a map holds. Its name starts with this.
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub enum MapKind {
-    Heights,
-    Voids,
-    Paint,
-    Splat,
-    Material,
+choice! {
+    /// What a map holds. Its name starts with this.
+    pub enum MapKind {
+        Heights,
+        Voids,
+        Paint,
+        Splat,
+        Material,
+    }
 }
 
 /// The folder for a scene file's maps. Its name is one that TOML can hold, even if the scene's is not.
@@ -39,7 +42,7 @@ pub fn hash(bytes: &[u8]) -> String {
 /// The hash in a file's name, if that has the form `KIND-HASH.EXT` or `KIND-HASH-NUMBER.EXT`.
 pub fn hash_in(path: &Path) -> Option<&str> {
     let mut parts = path.file_stem()?.to_str()?.split('-');
-    let _: MapKind = clap::ValueEnum::from_str(parts.next()?, false).ok()?;
+    let _: MapKind = choose(parts.next()?).ok()?;
     let hash = parts.next().filter(|hash| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
     parts.all(|number| number.parse::<u32>().is_ok()).then_some(hash)
 }

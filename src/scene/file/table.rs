@@ -9,6 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::saved_maps;
+use crate::options::{Choice, Options, choose};
 use crate::scene::MissingFile;
 
 pub(super) type Value<'a> = &'a Spanned<DeValue<'a>>;
@@ -81,7 +82,7 @@ pub(super) struct Table<'a> {
     name: &'static str,
     entries: Option<&'a DeTable<'a>>,
     span: Range<usize>,
-    known: Vec<&'static str>,
+    known: Vec<String>,
 }
 
 impl<'a> Table<'a> {
@@ -90,13 +91,13 @@ impl<'a> Table<'a> {
     }
 
     /// `cell-size` may be spelt `cell_size` too.
-    pub fn value(&mut self, key: &'static str) -> Option<Value<'a>> {
-        self.known.push(key);
+    pub fn value(&mut self, key: &str) -> Option<Value<'a>> {
+        self.known.push(key.to_owned());
         self.entries?.iter().find(|(name, _)| name.get_ref().replace('_', "-") == key).map(|(_, value)| value)
     }
 
     /// Reads a value, and puts its line and key before any error.
-    pub fn read<T>(&mut self, key: &'static str, read: impl FnOnce(Value<'a>) -> Result<T>) -> Result<Option<T>> {
+    pub fn read<T>(&mut self, key: &str, read: impl FnOnce(Value<'a>) -> Result<T>) -> Result<Option<T>> {
         let document = self.document;
         self.value(key)
             .map(|value| read(value).with_context(|| format!("{}: {key}", document.place(value.span()))))
@@ -104,28 +105,29 @@ impl<'a> Table<'a> {
     }
 
     /// Reads a value as the flag of the same name would be read. An array stands for a list with commas.
-    pub fn parse<T>(&mut self, key: &'static str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+    pub fn parse<T>(&mut self, key: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         self.read(key, |value| parse(&flag_text(value)?))
     }
 
-    pub fn choice<T: clap::ValueEnum>(&mut self, key: &'static str) -> Result<Option<T>> {
-        self.parse(key, choose)
+    /// Reads every option that a struct declares.
+    pub fn options<T: Options>(&mut self) -> Result<T> {
+        let mut options = T::default();
+        for name in T::NAMES {
+            self.parse(&name.replace('_', "-"), |text| options.parse(name, text))?;
+        }
+        Ok(options)
     }
 
-    pub fn choices<T: clap::ValueEnum>(&mut self, key: &'static str) -> Result<Vec<T>> {
+    pub fn choices<T: Choice>(&mut self, key: &str) -> Result<Vec<T>> {
         Ok(self.parse(key, |text| text.split_terminator(',').map(choose).collect())?.unwrap_or_default())
     }
 
-    pub fn switch(&mut self, key: &'static str) -> Result<Option<bool>> {
-        self.read(key, |value| value.get_ref().as_bool().context("expected true or false"))
-    }
-
-    pub fn file(&mut self, key: &'static str) -> Result<Option<PathBuf>> {
+    pub fn file(&mut self, key: &str) -> Result<Option<PathBuf>> {
         let document = self.document;
         self.read(key, |value| document.file(value))
     }
 
-    pub fn picture(&mut self, key: &'static str) -> Result<Option<PathBuf>> {
+    pub fn picture(&mut self, key: &str) -> Result<Option<PathBuf>> {
         let document = self.document;
         self.read(key, |value| document.picture(value))
     }
@@ -170,7 +172,7 @@ impl<'a> Table<'a> {
         for key in keys {
             let (name, place) = (key.get_ref().replace('_', "-"), || self.document.place(key.span()));
             ensure!(!seen.contains(&name), "{}: {name} is given twice", place());
-            if !self.known.contains(&name.as_str()) {
+            if !self.known.contains(&name) {
                 bail!("{}: there is no key {:?} {}", place(), key.get_ref(), self.advice(&name.to_lowercase()));
             }
             seen.push(name);
@@ -187,7 +189,7 @@ impl<'a> Table<'a> {
             .known
             .iter()
             .max_by(|a, b| strsim::jaro_winkler(unknown, a).total_cmp(&strsim::jaro_winkler(unknown, b)));
-        format!("{here}; the nearest is {:?}", nearest.unwrap_or(&""))
+        format!("{here}; the nearest is {:?}", nearest.map_or("", String::as_str))
     }
 
     fn child<T>(
@@ -214,16 +216,11 @@ pub(super) fn flag_text(value: Value) -> Result<String> {
     Ok(match value.get_ref() {
         DeValue::String(text) => text.to_string(),
         DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix())?.to_string(),
+        DeValue::Boolean(is_on) => is_on.to_string(),
         DeValue::Float(float) => float.as_str().to_owned(),
         DeValue::Array(items) if !items.iter().any(|item| item.get_ref().is_array()) => {
             items.iter().map(flag_text).collect::<Result<Vec<_>>>()?.join(",")
         }
         other => bail!("expected a number, a name or a list of numbers, not this {}", other.type_str()),
     })
-}
-
-fn choose<T: clap::ValueEnum>(name: &str) -> Result<T> {
-    let names =
-        T::value_variants().iter().filter_map(|variant| Some(variant.to_possible_value()?.get_name().to_owned()));
-    T::from_str(name.trim(), true).map_err(|_| anyhow!("expected one of: {}", names.collect::<Vec<_>>().join(", ")))
 }

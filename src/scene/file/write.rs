@@ -6,8 +6,10 @@ use anyhow::{Context, Result};
 
 use super::{RecoveryOf, SAVED_KEY, VERSION};
 use crate::formats::Voids;
+use crate::options::Choice;
+use crate::options::settings::{Settings, short, triple};
 use crate::output::in_real_folder;
-use crate::scene::settings::{self, Settings, name, short, triple};
+use crate::scene::settings;
 use crate::scene::{Band, Cover, Layer, LayerOptions, Rule, RuleOptions, Scene};
 
 /// The files that a saved scene names.
@@ -37,7 +39,7 @@ pub(crate) fn scene_text(
         .list("cell-size", scene.terrain.cell().to_array())
         .with("height-scale", 1)
         .some("void-mask", files.voids.as_ref().map(relative).transpose()?)
-        .some("voids", (scene.voids != Voids::Auto).then(|| name(scene.voids)))
+        .some("voids", (scene.voids != Voids::Auto).then(|| scene.voids.name()))
         .with("height-step", short(scene.terrain.step()))
         .with("curvature-scale", short(scene.terrain.curvature_scale()));
 
@@ -94,7 +96,7 @@ fn layer_text(
     if let Some(weights) = &source.splat {
         let keys = Settings::default().with("file", relative(&weights.map.file)?);
         own = own
-            .with("splat", keys.with("channel", name(weights.map.channel)).with("group", weights.group).into_value());
+            .with("splat", keys.with("channel", weights.map.channel.name()).with("group", weights.group).into_value());
     }
     own = own
         .with("tiling", layer.tiling)

@@ -8,7 +8,7 @@ use image::DynamicImage;
 
 use super::span_of;
 use crate::formats::{Channels, Grid, Reprojection, cannot_read, check_texture_size, image_outline, read_image};
-use crate::scene::picture_limits;
+use crate::scene::materials::picture_limits;
 use crate::terrain::{Heightmap, Region, Span, grid};
 
 /// Points along each side of the lattice by which one raster's bounds are found in the other. Projections bend edges.
@@ -161,8 +161,8 @@ fn describe_miss(path: &Path, fault: &str, reprojection: &Reprojection) -> Strin
     format!("{} {fault} the terrain: it spans {image}, and the terrain {terrain}", path.display())
 }
 
-/// The note for an image that covers only a share of the terrain. `elsewhere` says what the rest shows.
-pub(in crate::scene) fn remark_on_coverage(path: &Path, share: f64, elsewhere: &str) -> Option<String> {
-    let percent = if share < 0.01 { "less than 1%".into() } else { format!("{:.0}%", share * 100.0) };
-    (share < 0.995).then(|| format!("{} covers {percent} of the terrain, and {elsewhere} elsewhere", path.display()))
+/// The note for an image that covers only a fraction of the terrain. `elsewhere` says what the rest shows.
+pub(in crate::scene) fn remark_on_coverage(path: &Path, fraction: f64, elsewhere: &str) -> Option<String> {
+    let percent = if fraction < 0.01 { "less than 1%".into() } else { format!("{:.0}%", fraction * 100.0) };
+    (fraction < 0.995).then(|| format!("{} covers {percent} of the terrain, and {elsewhere} elsewhere", path.display()))
 }

@@ -78,7 +78,7 @@ impl DrapedImage {
         Ok(draped)
     }
 
-    /// The share of the terrain that it has data for.
+    /// The fraction of the terrain that it has data for.
     fn coverage(&self, samples: UVec2) -> f64 {
         let size = UVec2::from(self.pixels.dimensions()).as_dvec2();
         share_of_terrain(samples, |point| {
@@ -97,7 +97,7 @@ impl Fit {
         GrayImage::from_raw(size.x, size.y, resampled.into_flattened()).context("it is too large")
     }
 
-    /// The share of the terrain that its image reaches.
+    /// The fraction of the terrain that its image reaches.
     pub(super) fn coverage(&self) -> f64 {
         share_of_terrain(self.samples, |point| self.to_pixel(point).is_some_and(|pixel| self.holds(pixel)))
     }
@@ -153,7 +153,7 @@ fn span_of(image: UVec2, samples: UVec2) -> (DVec2, DVec2) {
     (-offset * extent, extent)
 }
 
-/// The share of a lattice of points over the terrain, in samples, that pass a test.
+/// The fraction of a lattice of points over the terrain, in samples, that pass a test.
 fn share_of_terrain(samples: UVec2, test: impl Fn(DVec2) -> bool) -> f64 {
     const SIDE: u32 = 100;
     let points =

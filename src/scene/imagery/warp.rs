@@ -48,7 +48,7 @@ pub(super) fn resample<const N: usize>(
 /// `first` is the span's first column, and `locate` gives a column's place in the source.
 fn fill_span<T>(span: &mut [T], first: usize, locate: &impl Fn(f64) -> Option<DVec2>, filter: &impl Fn(DVec2) -> T) {
     let steps = (span.len() - 1) as f64;
-    match [0.0, 0.5, 1.0].map(|share| locate(first as f64 + share * steps)) {
+    match [0.0, 0.5, 1.0].map(|fraction| locate(first as f64 + fraction * steps)) {
         [Some(start), Some(middle), Some(end)]
             if span.len() == 1 || middle.distance(start.midpoint(end)) <= TOLERANCE =>
         {

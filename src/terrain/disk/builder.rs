@@ -55,7 +55,7 @@ pub fn build_tiles(
             for channel in [Channel::Sky, Channel::Curvature, Channel::Smoothing, Channel::Voids] {
                 block.write(Record::Bytes(channel), tiles.channel(channel, level, points)?)?;
             }
-            progress.bar().inc(ids.count() as u64);
+            progress.advance(ids.count() as u64);
             Ok(())
         })?;
     }

@@ -120,7 +120,7 @@ impl DiskTiles {
         let (records, _) = self.home.open_or_make(&name, is_current, |file| {
             let progress = Progress::start("measuring errors".into(), Some(last.as_u64vec2().element_product()));
             let read = |region| self.heights(0, region);
-            let levels = measure_nodes(last, patch_size, self.home.folder(), read, |cells| progress.bar().inc(cells))?;
+            let levels = measure_nodes(last, patch_size, self.home.folder(), read, |cells| progress.advance(cells))?;
             let records = RecordWriter::new(file, self.layout.pyramid.slots() as usize + levels.len())?;
             for (level, nodes) in (0..).zip(levels) {
                 let side = TILE_CELLS / patch_size.get();

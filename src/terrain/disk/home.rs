@@ -30,7 +30,7 @@ impl Home {
         Records::open(File::open(folder.join(name)).ok()?).filter(|(_, head)| is_current(head))
     }
 
-    /// The same, but where there is none, `write` makes it. Of several programs, one does that and the others wait.
+    /// Opens a file of records, which `write` makes if there is none. Of several programs, one does that and the others wait.
     pub fn open_or_make<H: DeserializeOwned>(
         &self,
         name: &str,

@@ -171,7 +171,7 @@ impl Quadtree {
         self.over(id, self.shape.samples(id))
     }
 
-    /// The same without the seams, so that those of one level do not overlap.
+    /// A node's box without the seams, so that those of one level do not overlap.
     pub(crate) fn inner_bounds(&self, id: NodeId) -> Aabb {
         self.over(id, self.shape.footprint(id))
     }

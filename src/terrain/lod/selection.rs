@@ -39,7 +39,7 @@ impl Selection {
         self.choose_culled(tree, frustum, pixel_error, Culling { by_frustum: true, by_horizon: false });
     }
 
-    /// The same surface, with more or fewer of its unseen patches left out.
+    /// Chooses the surface that [`Self::choose`] does, with more or fewer of its unseen patches left out.
     pub fn choose_culled(&mut self, tree: &Quadtree, frustum: &Frustum, pixel_error: f64, culling: Culling) {
         let excess = |id: NodeId| {
             let bounds = Some(tree.bounds(id)).filter(|bounds| frustum.may_see(bounds))?;

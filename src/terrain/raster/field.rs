@@ -34,12 +34,12 @@ impl<T: Value> Field<T> {
         self.values[point.y as usize * self.size.x as usize + point.x as usize]
     }
 
-    /// The same, to change.
+    /// The value at a point, to change.
     pub fn at_mut(&mut self, point: UVec2) -> &mut T {
         &mut self.values[point.y as usize * self.size.x as usize + point.x as usize]
     }
 
-    /// The same, at the nearest point that there is.
+    /// The value at the nearest point that there is.
     #[inline]
     pub fn clamped(&self, point: IVec2) -> T {
         self.at(point.clamp(IVec2::ZERO, self.size.as_ivec2() - 1).as_uvec2())
@@ -73,7 +73,7 @@ impl<T: Value> Field<T> {
         self.filtered(self.size / 2 + 1, |point| (2 * point - 2, TAPS))
     }
 
-    /// The way back, to a field of `size`: a cubic B-spline, whose slope has no kinks.
+    /// Upsamples to a field of `size`, with a cubic B-spline, whose slope has no kinks.
     pub fn doubled(&self, size: UVec2) -> Self {
         self.filtered(size, |point| {
             (point / 2 - 1, if point % 2 == 0 { [0.125, 0.75, 0.125] } else { [0.0, 0.5, 0.5] })

@@ -74,7 +74,7 @@ impl Region {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 
-    /// The same, where there may be no other yet.
+    /// Its union with a region that may not exist yet.
     pub fn added_to(self, other: Option<Self>) -> Option<Self> {
         Some(other.map_or(self, |other| other.union(self)))
     }
@@ -95,7 +95,7 @@ impl Region {
         self.halved(limit).grown(1, limit)
     }
 
-    /// The way back: the points of the finer grid, up to `limit`, that its own stand on and between.
+    /// The points of a grid that is twice as fine, up to `limit`, that its own stand on and between.
     pub fn doubled(self, limit: UVec2) -> Self {
         Self { first: (2 * self.first).min(limit), last: (2 * self.last).min(limit) }
     }

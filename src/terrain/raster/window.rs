@@ -24,7 +24,7 @@ impl<T: Copy> Window<T> {
         Self { region, values }
     }
 
-    /// The same values, for a region that starts at `first`.
+    /// Its values, for a region that starts at `first`.
     pub fn moved_to(self, first: UVec2) -> Self {
         Self { region: self.region.moved_to(first), ..self }
     }
@@ -40,7 +40,7 @@ impl<T: Copy> Window<T> {
         self.values[self.region.index(point)]
     }
 
-    /// The same, at the nearest point that it has.
+    /// The value at the nearest point that it has.
     #[inline]
     pub fn clamped(&self, point: UVec2) -> T {
         self.at(point.clamp(self.region.first, self.region.last))

@@ -118,9 +118,10 @@ mod tests {
     fn any_pattern_is_filled_within_the_range_of_the_data_which_stays() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..100 {
-            let (size, share) = (UVec2::new(random.u32(2..40), random.u32(2..40)), random.f32().powi(4));
-            let mut before: Vec<_> =
-                grid::points(size).map(|_| if random.f32() < share { 50.0 + random.f32() } else { f32::NAN }).collect();
+            let (size, fraction) = (UVec2::new(random.u32(2..40), random.u32(2..40)), random.f32().powi(4));
+            let mut before: Vec<_> = grid::points(size)
+                .map(|_| if random.f32() < fraction { 50.0 + random.f32() } else { f32::NAN })
+                .collect();
             before[1] = 50.5;
             let after = LargeGrid::of(size, before.clone());
             fill(&after).unwrap();

@@ -10,7 +10,7 @@ use super::Void;
 use crate::terrain::LargeGrid;
 use crate::terrain::Region;
 
-/// A large void has at least this share of the map's samples, and at least [`MIN_SAMPLES`].
+/// A large void has at least this fraction of the map's samples, and at least [`MIN_SAMPLES`].
 const MIN_SHARE: f64 = 0.005;
 const MIN_SAMPLES: u64 = 64;
 
@@ -117,9 +117,9 @@ mod tests {
         let (mut random, mut with_outer) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..200 {
             // Near 59%, random voids just begin to join up across a map, in long and winding shapes.
-            let (size, share) = (UVec2::new(random.u32(2..50), random.u32(2..50)), 0.4 + 0.3 * random.f32());
+            let (size, fraction) = (UVec2::new(random.u32(2..50), random.u32(2..50)), 0.4 + 0.3 * random.f32());
             let heights: Vec<_> =
-                grid::points(size).map(|_| if random.f32() < share { f32::NAN } else { 0.0 }).collect();
+                grid::points(size).map(|_| if random.f32() < fraction { f32::NAN } else { 0.0 }).collect();
             let (whole, mut expected) = (Region::up_to(size - 1), vec![0; heights.len()]);
             for seed in whole.points().filter(|at| at.min_element() == 0 || at.cmpeq(size - 1).any()) {
                 let mut flooded = Vec::from_iter(heights[whole.index(seed)].is_nan().then_some(seed));

@@ -18,17 +18,17 @@ use crate::terrain::{Region, Span, Window};
 const COARSE_CELLS: u32 = 64;
 /// In those cells: shores within about this distance count alike.
 const SHORE_REACH: f32 = 3.0;
-/// A coast has this share of low shore, even between cliffs: its beaches and river mouths. An inland border has none.
+/// A coast has this fraction of low shore, even between cliffs: its beaches and river mouths. An inland border has none.
 const MIN_LOW_SHARE: f32 = 0.1;
 /// In metres: how far from 0 a low shore may lie. A coarse cell reaches inland, so it may be a tenth of its width higher.
 const LOW_SHORE: f32 = 10.0;
-/// The shore of high mountains is steep, so it may also lie at this share of the height that 99% of the land is under.
+/// The shore of high mountains is steep, so it may also lie at this fraction of the height that 99% of the land is under.
 const LOW_SHORE_SHARE: f32 = 0.04;
 /// In metres: no shore above this is low.
 const MAX_LOW_SHORE: f32 = 150.0;
-/// The share of the land that may lie under the water. Polders lower the water instead of being flooded by it.
+/// The fraction of the land that may lie under the water. Polders lower the water instead of being flooded by it.
 const FLOODED_SHARE: f64 = 0.01;
-/// With this share of its data at exactly 0, a survey stores sea that way.
+/// With this fraction of its data at exactly 0, a survey stores sea that way.
 const STORED_SEA_SHARE: f64 = 0.02;
 /// The sea floor falls at this gradient, for so many samples from the shore.
 const SHELF_GRADIENT: f32 = 0.05;

@@ -7,7 +7,7 @@ use super::figures;
 use crate::edit::Brush;
 use crate::render::paths::PathInfo;
 use crate::render::usual_quality;
-use crate::scene::settings::name;
+use crate::options::Choice;
 use crate::scene::{Quality, Shading};
 use crate::terrain::Span;
 use crate::viewer::action::Action;
@@ -114,11 +114,11 @@ fn drawing(ui: &mut Ui, work: &mut Workspace, paths: &[PathInfo], actions: &mut 
 }
 
 /// A row with each of a flag's values. It gives the one that was clicked.
-fn choice<T: ValueEnum + Copy + PartialEq>(ui: &mut Ui, now: T) -> Option<T> {
+fn choice<T: ValueEnum + Choice + PartialEq>(ui: &mut Ui, now: T) -> Option<T> {
     let row = ui.horizontal(|ui| {
         let mut is_clicked = |value: &T| {
             let help = value.to_possible_value().and_then(|value| Some(value.get_help()?.to_string()));
-            ui.selectable_label(*value == now, name(*value)).on_hover_text(help.unwrap_or_default()).clicked()
+            ui.selectable_label(*value == now, value.name()).on_hover_text(help.unwrap_or_default()).clicked()
         };
         T::value_variants().iter().fold(None, |clicked, value| is_clicked(value).then_some(*value).or(clicked))
     });

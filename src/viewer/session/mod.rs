@@ -122,7 +122,7 @@ impl<'a> Session<'a> {
             let was_asking = self.panel.is_asking();
             self.act(event_loop, action)?;
             if self.panel.is_asking() && !was_asking {
-                self.gui.forget_typing();
+                self.gui.clear_typing();
                 // egui takes a frame to measure a dialog, and drops what is typed meanwhile. So have that frame now.
                 self.lay_out(event_loop)?;
                 self.lay_out(event_loop)?;

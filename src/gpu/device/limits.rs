@@ -1,0 +1,71 @@
+//! The limits that the rest of the program asks about.
+
+use ash::vk;
+
+/// The sizes and alignments that the backend keeps to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// The longest side of an image or render target, in texels.
+    pub max_image_side: u32,
+    /// The most layers in an array image.
+    pub max_image_layers: u32,
+    /// The largest value in an index buffer.
+    pub max_index: u32,
+    /// The most draws in one indirect call.
+    pub max_indirect_draws: u32,
+    /// The most anisotropy in a sampler; 1 without the feature.
+    pub max_anisotropy: u32,
+    /// The numbers of samples that colour and depth targets can both have, each as its own bit.
+    pub sample_counts: u32,
+    /// The largest single buffer or allocation, in bytes.
+    pub max_allocation_bytes: u64,
+    /// What a uniform or storage buffer's offset must be a multiple of.
+    pub descriptor_alignment: u64,
+    /// What a copy's offset in a staging buffer is rounded up to.
+    pub copy_alignment: u64,
+    /// What the pitch of a locked rectangle is rounded up to.
+    pub pitch_alignment: u64,
+    /// The size of the staging ring, in bytes.
+    pub staging_bytes: u64,
+}
+
+impl Limits {
+    pub(in crate::gpu) fn new(limits: &vk::PhysicalDeviceLimits, max_allocation_bytes: u64) -> Self {
+        // 16 bytes suit every texel format and every element type.
+        let alignment = |bytes: u64| bytes.max(16).next_power_of_two();
+        Self {
+            max_image_side: (limits.max_image_dimension2_d)
+                .min(limits.max_framebuffer_width)
+                .min(limits.max_framebuffer_height),
+            max_image_layers: limits.max_image_array_layers,
+            max_index: limits.max_draw_indexed_index_value,
+            max_indirect_draws: limits.max_draw_indirect_count,
+            max_anisotropy: limits.max_sampler_anisotropy as u32,
+            sample_counts: (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw(),
+            max_allocation_bytes,
+            descriptor_alignment: alignment(
+                limits.min_uniform_buffer_offset_alignment.max(limits.min_storage_buffer_offset_alignment),
+            ),
+            copy_alignment: alignment(limits.optimal_buffer_copy_offset_alignment),
+            pitch_alignment: alignment(limits.optimal_buffer_copy_row_pitch_alignment),
+            staging_bytes: 8 << 20,
+        }
+    }
+
+    /// The least that Vulkan 1.3 guarantees, with awkward alignments and a ring that almost nothing fits in.
+    pub(in crate::gpu) fn harsh(self) -> Self {
+        Self {
+            max_image_side: 4096,
+            max_image_layers: 256,
+            max_index: (1 << 24) - 1,
+            max_indirect_draws: self.max_indirect_draws.min(65535),
+            max_anisotropy: 1,
+            sample_counts: 1 | 4,
+            max_allocation_bytes: 1 << 30,
+            descriptor_alignment: 256,
+            copy_alignment: self.copy_alignment.max(512),
+            pitch_alignment: self.pitch_alignment.max(256),
+            staging_bytes: 12 << 10,
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Shaders, pipelines, and the descriptors that feed them.
+
+pub mod compute;
+pub mod descriptors;
+pub mod layout;
+#[cfg(feature = "watch-shaders")]
+pub mod overrides;
+pub mod pipeline;
+#[cfg(any(test, feature = "watch-shaders"))]
+pub mod reflection;
+pub mod shader;

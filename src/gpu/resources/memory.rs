@@ -1,0 +1,124 @@
+//! Device memory, sub-allocated by gpu-allocator.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, MemoryLocation};
+
+use crate::gpu::device::Device;
+use crate::gpu::device::adapter::Adapter;
+use crate::gpu::error::{Error, Result};
+use crate::gpu::resources::handle::Garbage;
+
+/// Who reads and writes an allocation, which decides its heap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::gpu) enum Placement {
+    /// Only the GPU: video memory, where there is any.
+    Device,
+    /// The CPU writes and a copy reads, once: system memory.
+    Staging,
+    /// The CPU writes and shaders read: video memory that the CPU can map, where there is any.
+    Dynamic,
+    /// A copy writes and the CPU reads: cached system memory.
+    Readback,
+}
+
+/// An allocation. Mapped ones are always coherent, so nothing is ever flushed or invalidated.
+pub(in crate::gpu) struct Memory {
+    pub(in crate::gpu) allocation: Allocation,
+    device: Arc<Device>,
+}
+
+impl Memory {
+    /// `linear` is true for buffers and false for images, which some GPUs must keep apart.
+    pub(in crate::gpu) fn new(
+        device: &Arc<Device>,
+        name: &str,
+        mut requirements: vk::MemoryRequirements,
+        placement: Placement,
+        linear: bool,
+    ) -> Result<Self> {
+        let out_of_memory = |reason| Error::OutOfMemory { name: name.to_owned(), bytes: requirements.size, reason };
+        let limit = device.limits().max_allocation_bytes;
+        if requirements.size > limit {
+            return Err(out_of_memory(format!("this device allocates at most {} MiB at once", limit >> 20)));
+        }
+        if device.is_told_to_fail() {
+            return Err(out_of_memory("the device was told to fail".into()));
+        }
+        if placement != Placement::Device {
+            // Mapped bytes are handed out as slices of the caller's types.
+            requirements.alignment = requirements.alignment.max(64);
+        }
+        if placement == Placement::Staging {
+            let adapter = device.adapter();
+            // SAFETY: a query on a live instance.
+            let types = unsafe { adapter.instance.raw.get_physical_device_memory_properties(adapter.raw) };
+            requirements.memory_type_bits = prefer_system_memory(&types, requirements.memory_type_bits);
+        }
+        let location = match placement {
+            Placement::Device => MemoryLocation::GpuOnly,
+            Placement::Staging | Placement::Dynamic => MemoryLocation::CpuToGpu,
+            Placement::Readback => MemoryLocation::GpuToCpu,
+        };
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let allocation = device.allocator.lock().allocate(&desc).map_err(|error| out_of_memory(error.to_string()))?;
+        let mut memory = Self { allocation, device: device.clone() };
+        if let Some(bytes) = memory.allocation.mapped_slice_mut().filter(|_| device.harsh) {
+            bytes.fill(POISON);
+        }
+        Ok(memory)
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.device.deletion.lock().retire(Garbage::Memory(std::mem::take(&mut self.allocation)));
+    }
+}
+
+/// What a harsh device leaves in memory that nobody has written: a NaN as a float, out of range as an index.
+pub(in crate::gpu) const POISON: u8 = 0xFF;
+
+pub(in crate::gpu) fn create_allocator(adapter: &Adapter, device: &ash::Device) -> Result<Allocator> {
+    Allocator::new(&AllocatorCreateDesc {
+        instance: adapter.instance.raw.clone(),
+        device: device.clone(),
+        physical_device: adapter.raw,
+        debug_settings: Default::default(),
+        buffer_device_address: false,
+        // The default blocks, of 256 and 64 MiB, are more than a small terrain needs in all.
+        allocation_sizes: AllocationSizes::new(32 << 20, 16 << 20),
+    })
+    .map_err(|error| Error::Unsupported(format!("the memory allocator cannot start: {error}")))
+}
+
+/// gpu-allocator's `CpuToGpu` prefers video memory, where staged bytes would cross the bus only to be copied again.
+fn prefer_system_memory(types: &vk::PhysicalDeviceMemoryProperties, allowed: u32) -> u32 {
+    use vk::MemoryPropertyFlags as Flags;
+    let is_system = |flags: Flags| {
+        flags.contains(Flags::HOST_VISIBLE | Flags::HOST_COHERENT) && !flags.contains(Flags::DEVICE_LOCAL)
+    };
+    let system = (types.memory_types_as_slice().iter().enumerate())
+        .filter(|(_, kind)| is_system(kind.property_flags))
+        .fold(0, |bits, (index, _)| bits | 1 << index);
+    if allowed & system == 0 { allowed } else { allowed & system }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use vk::MemoryPropertyFlags as Flags;
+
+    #[test]
+    fn staging_avoids_video_memory_unless_that_is_all_there_is() {
+        let mapped = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
+        let discrete = [Flags::DEVICE_LOCAL, mapped, mapped | Flags::HOST_CACHED, mapped | Flags::DEVICE_LOCAL]
+            .map(|flags| vk::MemoryType::default().property_flags(flags));
+        let types = |types| vk::PhysicalDeviceMemoryProperties::default().memory_types(types);
+        assert_eq!(prefer_system_memory(&types(&discrete), 0b1111), 0b0110);
+        assert_eq!(prefer_system_memory(&types(&discrete[3..]), 0b1), 0b1);
+    }
+}

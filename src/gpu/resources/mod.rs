@@ -1,0 +1,8 @@
+//! Buffers, images, their memory, and their deferred deletion.
+
+pub mod buffer;
+pub mod deletion;
+pub mod handle;
+pub mod image;
+pub mod memory;
+pub mod sampler;
