@@ -32,7 +32,7 @@ options! {
         /// What is drawn where the file has no data [default: auto]
         voids: Voids = "MODE";
         /// The file's first row is its southern one, as in a RAW from Unity
-        flip_rows: bool = "BOOL" [num_args = 0..=1, require_equals = true, default_missing_value = "true"];
+        flip_rows: bool = "BOOL" [ignore_case = false, num_args = 0..=1, require_equals = true, default_missing_value = "true"];
         /// Open only these samples, counted from 0,0 in the north-west
         crop: Region = "COL,ROW,COLS,ROWS", values::crop;
     }

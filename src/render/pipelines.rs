@@ -62,7 +62,8 @@ impl Pixels {
 
 pub(crate) struct Pipelines {
     device: Arc<Device>,
-    made: HashMap<(&'static str, Variant), Pipeline>,
+    /// By the names of the geometry and of the fragment shader.
+    made: HashMap<(&'static str, &'static str, Variant), Pipeline>,
 }
 
 impl Pipelines {
@@ -75,7 +76,7 @@ impl Pipelines {
     }
 
     pub fn get(&mut self, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<&Pipeline> {
-        Ok(match self.made.entry((geometry.name, variant)) {
+        Ok(match self.made.entry((geometry.name, pixels.shader.name, variant)) {
             Entry::Occupied(made) => made.into_mut(),
             Entry::Vacant(slot) => slot.insert(compile(&self.device, geometry, pixels, variant)?),
         })

@@ -120,11 +120,6 @@ impl Heightmap {
         Self { step, ..self }
     }
 
-    /// Records where it lies on a map.
-    pub fn with_georeference(self, georeference: Option<Georeference>) -> Self {
-        Self { georeference, ..self }
-    }
-
     /// Replaces the heights of a region with `height(sample, old height)`. Voids stay voids, with a new fill.
     ///
     /// A streamed map is read into memory first.

@@ -161,7 +161,8 @@ fn a_step_uploads_the_same_bytes_on_a_map_of_nine_times_the_samples() {
             })
         })
     });
-    assert!((0..2).all(|tool| small[tool] > 16_000.0 && large[tool] < 1.1 * small[tool]), "{small:?} {large:?}");
+    // The larger map has two more levels of tiles, and each takes a few more rows.
+    assert!((0..2).all(|tool| small[tool] > 16_000.0 && large[tool] < 1.15 * small[tool]), "{small:?} {large:?}");
     assert!(large[0] < 0.01 * 4.0 * 4097.0 * 4097.0);
 }
 
@@ -181,7 +182,8 @@ fn slopes_and_light_that_follow_an_edit_are_those_of_the_edited_map_at_every_lev
             renderer.tile_source(&scene.view).unwrap();
             std::sync::Arc::make_mut(&mut scene.terrain).edit(changed, |_, height| height + 700.3);
             renderer.follow(&scene, Change { heights: Some(changed), paint: None, is_final: true }).unwrap();
-            let (followed, fresh) = (renderer.tile_source(&scene.view).unwrap(), scene.tile_source().unwrap());
+            let mut other = Renderer::new(device, &scene).unwrap();
+            let [followed, fresh] = [&mut renderer, &mut other].map(|it| it.tile_source(&scene.view).unwrap());
             for level in 0..5 {
                 let all = Region::up_to(scene.terrain.last().map(|cells| cells.div_ceil(1 << level)));
                 assert!(
@@ -189,9 +191,19 @@ fn slopes_and_light_that_follow_an_edit_are_those_of_the_edited_map_at_every_lev
                         || followed.coarse_slopes(level, all).unwrap() == fresh.coarse_slopes(level, all).unwrap()
                 );
                 for channel in [Channel::Sky, Channel::Curvature, Channel::Smoothing] {
-                    let is_same =
-                        followed.channel(channel, level, all).unwrap() == fresh.channel(channel, level, all).unwrap();
-                    assert!(is_same, "{channel:?} at level {level}, after an edit at {at}");
+                    let [ours, theirs] =
+                        [followed, fresh].map(|tiles| tiles.channel(channel, level, all).unwrap().unwrap());
+                    let wrong = Vec::from_iter(
+                        all.points()
+                            .filter(|&at| ours.at(at) != theirs.at(at))
+                            .map(|at| (at, ours.at(at), theirs.at(at))),
+                    );
+                    assert!(
+                        wrong.is_empty(),
+                        "{channel:?} at level {level}: {} such as {:?}",
+                        wrong.len(),
+                        &wrong[..wrong.len().min(9)]
+                    );
                 }
             }
         });

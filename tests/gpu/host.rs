@@ -75,7 +75,7 @@ fn under_any_roll_shift_and_depth_range_the_ground_is_within_the_pixel_bound_and
     let cases = [
         (0.0, [0.0, 0.0], [1.0, 1e5]),
         (35.0, [0.6, -0.4], [1.0, 1e5]),
-        (90.0, [-1.2, 0.3], [1e4, 50.0]),
+        (90.0, [1.2, 0.3], [1e4, 50.0]),
         (200.0, [0.0, 0.9], [1e4, 50.0]),
     ];
     on_both_devices(|device| {
@@ -182,7 +182,8 @@ fn an_object_is_hidden_by_nearer_ground_and_tone_mapped_with_it() {
             for at in grid::points(SIZE - 2).map(|at| at + 1) {
                 let (x, y) = at.into();
                 without.assert_bytes(x, y, bare.color[(x, y)].0);
-                let around = Vec::from_iter(grid::points(UVec2::splat(3)).map(|to| bare.depth_at(x + to.x - 1, y + to.y - 1)));
+                let around =
+                    Vec::from_iter(grid::points(UVec2::splat(3)).map(|to| bare.depth_at(x + to.x - 1, y + to.y - 1)));
                 if x < SIZE.x / 2 - 1 && around.iter().all(|&depth| depth > 1510.0) {
                     with.assert_light(x, y, [4.0, 1.0, 0.25].map(tonemap));
                     counts[0] += 1;

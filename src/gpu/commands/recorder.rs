@@ -108,7 +108,7 @@ impl Recorder {
         if let Some(debug_utils) = &self.device.debug_utils {
             let label = vk::DebugUtilsLabelEXT::default().label_name(label);
             // SAFETY: see `Recorder`.
-            unsafe { debug_utils.cmd_begin_debug_utils_label(self.commands, &label) };
+            unsafe { debug_utils.cmd_begin_debug_utils_label(self.host_commands.unwrap_or(self.commands), &label) };
         }
         let first = self.events.len();
         let result = record(self);
@@ -116,7 +116,7 @@ impl Recorder {
         self.trace("label", |line| line.quoted(&label.to_string_lossy()).containing(inner));
         if let Some(debug_utils) = &self.device.debug_utils {
             // SAFETY: see `Recorder`; the label was begun above.
-            unsafe { debug_utils.cmd_end_debug_utils_label(self.commands) };
+            unsafe { debug_utils.cmd_end_debug_utils_label(self.host_commands.unwrap_or(self.commands)) };
         }
         result
     }

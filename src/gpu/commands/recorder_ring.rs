@@ -37,9 +37,7 @@ impl RecorderRing {
 
     /// An empty recorder. Commands that were recorded and never submitted, as after an error, are dropped.
     pub fn begin(&mut self) -> Result<&mut Recorder> {
-        if self.recorders[self.turn].host_commands.is_some() {
-            self.submit()?;
-        }
+        self.host_has_submitted()?;
         self.recorders[self.turn].end_recording();
         self.resume()
     }
@@ -48,6 +46,11 @@ impl RecorderRing {
     pub fn begin_in(&mut self, commands: HostCommands) -> Result<&mut Recorder> {
         self.begin()?.host_commands = Some(commands.0);
         self.resume()
+    }
+
+    /// Signals the timeline behind a host's submission, if one is outstanding. Until then, nothing that is dropped is freed.
+    pub fn host_has_submitted(&mut self) -> Result<()> {
+        self.recorders[self.turn].host_commands.map_or(Ok(()), |_| self.submit().map(drop))
     }
 
     /// The recorder that is open, or an empty one.

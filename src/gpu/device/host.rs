@@ -62,7 +62,7 @@ impl HostCommands {
     /// # Safety
     /// It must be a primary one that is recording, outside any render pass. The host must submit it, once, to the
     /// [queue](HostDevice::queue), before it calls or drops the renderer again. If the call that it is lent to fails,
-    /// the host must not submit it.
+    /// the host must not submit it. If it abandons a good one, it must call `Renderer::invalidate_pages`.
     pub unsafe fn new(commands: vk::CommandBuffer) -> Self {
         Self(commands)
     }

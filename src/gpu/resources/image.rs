@@ -142,6 +142,7 @@ impl Image {
         let (size, part) = (self.level_rect(0, levels.start).size, self.part(levels, layers));
         let desc = ImageDesc {
             name: &self.name,
+            mipmapped: part.level_count > 1,
             size,
             layers: Some(part.layer_count).filter(|&count| count > 1),
             ..self.desc
@@ -281,8 +282,9 @@ fn check_format(device: &Device, desc: &ImageDesc, info: &vk::ImageCreateInfo) -
             info.flags,
         )
     };
-    let fits = offered
-        .is_ok_and(|offered| offered.max_extent.width >= desc.size.x && offered.max_extent.height >= desc.size.y);
+    let fits = offered.is_ok_and(|offered| offered.sample_counts.contains(info.samples))
+        && offered
+            .is_ok_and(|offered| offered.max_extent.width >= desc.size.x && offered.max_extent.height >= desc.size.y);
     let unsupported =
         || format!("this device cannot make the {} as {:?} with {:?} tiling", desc.name, info.format, info.tiling);
     fits.then_some(()).ok_or_else(|| Error::Unsupported(unsupported()))

@@ -10,7 +10,7 @@ impl Frame<'_> {
     /// Records a pass of opaque objects, for [`Renderer::draw_with`](crate::render::Renderer::draw_with).
     ///
     /// `fragment` writes linear light. `draw` finds the pipeline and descriptor set 0 bound. The pipeline is kept
-    /// under the geometry's name, so each pair of shaders needs a name of its own.
+    /// under the names of the geometry and the shader. Back faces, whose corners run clockwise, are culled.
     pub fn object_pass<R>(
         &mut self,
         geometry: &Geometry,

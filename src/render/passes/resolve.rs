@@ -9,21 +9,22 @@ use crate::gpu::{Barrier, DepthTest, Descriptor, Load, RenderingDesc, Sampler, U
 use crate::render::frame::{Frame, targets::Targets};
 use crate::render::pipelines::{Geometry, Pixels};
 use crate::render::shaders;
+use crate::scene::{Effects, Shading};
 
 static GEOMETRY: Geometry = Geometry {
     own_set: &[vk::DescriptorType::COMBINED_IMAGE_SAMPLER],
-    ..Geometry::new("", &[shaders::FULLSCREEN_VERT])
+    ..Geometry::new("resolve", &[shaders::FULLSCREEN_VERT])
 };
 
 /// Any sampler will do, since texels are fetched.
 pub fn record(frame: &mut Frame, sampler: &Sampler) -> Result<()> {
     let Targets { color, depth, resolve, is_hosts, .. } = frame.targets;
     if let Some(picture) = resolve.filter(|picture| picture.format() != color.format()) {
-        let (name, shader) = if frame.variant.samples > 1 {
-            ("resolve MSAA", shaders::RESOLVE_MSAA_FRAG)
-        } else {
-            ("resolve", shaders::RESOLVE_FRAG)
-        };
+        let shader = if frame.variant.samples > 1 { shaders::RESOLVE_MSAA_FRAG } else { shaders::RESOLVE_FRAG };
+        // These two views show plain values.
+        if matches!(frame.variant.shading, Shading::Normals | Shading::Weights) {
+            frame.variant.effects = Effects::default();
+        }
         (frame.variant.color_format, frame.variant.samples) = (picture.format(), 1);
         frame.recorder.barriers(&[
             Barrier::image(color, Use::ColorAttachment, Use::FragmentRead),
@@ -31,15 +32,9 @@ pub fn record(frame: &mut Frame, sampler: &Sampler) -> Result<()> {
         ]);
         let desc =
             RenderingDesc { label: c"resolve", color: Some((picture, Load::DontCare)), depth: None, resolve: None };
-        frame.render(
-            &desc,
-            (&Geometry { name, ..GEOMETRY }, Pixels::shaded(shader, DepthTest::None)),
-            |pass, pipeline| {
-                Ok(pass
-                    .bind_descriptors(pipeline, 1, &[Descriptor::Texture(color, sampler)])
-                    .map(|()| pass.draw(0..3))?)
-            },
-        )?;
+        frame.render(&desc, (&GEOMETRY, Pixels::shaded(shader, DepthTest::None)), |pass, pipeline| {
+            Ok(pass.bind_descriptors(pipeline, 1, &[Descriptor::Texture(color, sampler)]).map(|()| pass.draw(0..3))?)
+        })?;
         frame.recorder.end_span("resolve");
     }
     if is_hosts {

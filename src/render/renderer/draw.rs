@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use super::{PreparedPath, Renderer};
-use crate::gpu::HostCommands;
+use crate::gpu::{HostCommands, vk::ImageUsageFlags as Usage};
 use crate::render::frame::camera::{FrameCamera, HostCamera};
 use crate::render::frame::targets::{HostTargets, OffscreenTargets, Targets};
 use crate::render::frame::{Frame, stats::FrameStats, uniforms::FrameUniforms};
@@ -53,12 +53,25 @@ impl Renderer {
             (size, msaa) == (depth.size(), depth.desc().samples),
             "the colour and depth targets differ in size or samples"
         );
+        for (target, usage) in [(color, Usage::COLOR_ATTACHMENT), (depth, Usage::DEPTH_STENCIL_ATTACHMENT)] {
+            let desc = target.desc();
+            ensure!(desc.usage.contains(usage), "a target lacks the usage {usage:?}");
+            ensure!(desc.layers.is_none() && !desc.mipmapped, "a target must be a view of one layer and one level");
+        }
+        // So that no older frame is read back as the last one.
+        self.offscreen = None;
         let mut view = View { size, drawing: Drawing { msaa, ..view.drawing }, ..*view };
         let camera = FrameCamera::of_host(camera, &view)?;
         view.camera =
             Camera { eye: camera.frustum.eye, target: camera.frustum.eye + camera.frustum.forward, ..view.camera };
         let targets = Targets { color, depth, resolve: None, reversed_z: camera.has_reversed_z(), is_hosts: true };
         self.frame(path, &view, &camera, targets, None, Some(commands))
+    }
+
+    /// Says that the command buffer of the last [`Self::record`] has been submitted, or abandoned. The next frame
+    /// implies that, so call this only before a pause: until then, the device frees nothing that is dropped.
+    pub fn host_has_submitted(&mut self) -> Result<()> {
+        Ok(self.recorders.host_has_submitted()?)
     }
 
     fn draw_offscreen(&mut self, path: &mut PreparedPath, view: &View, objects: Option<Objects>) -> Result<FrameStats> {
@@ -81,6 +94,7 @@ impl Renderer {
         host_commands: Option<HostCommands>,
     ) -> Result<FrameStats> {
         ensure!(Arc::ptr_eq(&path.owner, &self.identity), "the path was prepared by another renderer");
+        self.host_has_submitted()?;
         let Self { terrain, selection, staging, cache, .. } = self;
 
         // Upload what this view and this path still lack. In a steady frame that is nothing.

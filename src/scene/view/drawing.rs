@@ -94,7 +94,7 @@ options! {
     /// [`PathChoice`] and [`Drawing`], with gaps for defaults.
     pub struct DrawingOptions under "Drawing" {
         /// How triangles reach the GPU; `oreum paths` lists the ways [default: instanced]
-        path: String = "NAME", values::text;
+        path: String = "NAME", values::text [allow_hyphen_values = false];
         /// The most that level of detail may move a point on screen; 0 draws every sample [default: 2, or 1 at high]
         pixel_error: f64 = "PX", values::not_negative;
         /// Cells along the side of a level-of-detail patch: a power of two from 2 to 128 [default: 8]
@@ -102,7 +102,7 @@ options! {
         /// Where vertex and index buffers live [default: device]
         vertex_memory: VertexMemory = "WHERE";
         /// Draw the triangles' edges only
-        wireframe: bool = "BOOL" [num_args = 0..=1, require_equals = true, default_missing_value = "true"];
+        wireframe: bool = "BOOL" [ignore_case = false, num_args = 0..=1, require_equals = true, default_missing_value = "true"];
         /// What the pixels show [default: full]
         shading: Shading = "MODE";
         /// A set of effects [default: high on a GPU; medium on a software device, and for bench]

@@ -34,11 +34,6 @@ impl<T: Value> Field<T> {
         self.values[point.y as usize * self.size.x as usize + point.x as usize]
     }
 
-    /// The value at a point, to change.
-    pub fn at_mut(&mut self, point: UVec2) -> &mut T {
-        &mut self.values[point.y as usize * self.size.x as usize + point.x as usize]
-    }
-
     /// The value at the nearest point that there is.
     #[inline]
     pub fn clamped(&self, point: IVec2) -> T {

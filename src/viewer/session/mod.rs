@@ -2,6 +2,8 @@
 
 mod actions;
 mod recovery;
+// Only the tests steer a window.
+#[cfg_attr(not(feature = "internals"), allow(dead_code))]
 mod remote;
 
 use std::sync::Arc;

@@ -108,21 +108,22 @@ fn shaders_are_reloaded_unless_they_do_not_compile_or_do_not_fit() {
         desktop.folder.write(name, text);
     }
     let window = open(&desktop, "--shaders shaders");
-    let (first, film) = (
+    let (first, source) = (
         window.screenshot(),
         String::from_utf8(desktop.folder.read("shaders/include/light/tone_mapping.glsl")).unwrap(),
     );
+    const ENCODED: &str = "vec4(TARGET_IS_UNORM ? toSrgb(clamp(color, 0.0, 1.0)) : color, 1.0)";
     let edit = |declaration: &str, result: &str| {
-        let text =
-            film.replace("vec4 develop", &format!("{declaration} vec4 develop")).replace("vec4(light, 1.0)", result);
+        let text = source.replace("vec4 encode", &format!("{declaration} vec4 encode"));
+        let text = text.replace(ENCODED, result);
         desktop.folder.write("shaders/include/light/tone_mapping.glsl", text);
     };
 
-    hears(&desktop, "reloaded 4 shaders", || edit("", "vec4(light.bgr, 1.0)"));
+    hears(&desktop, "reloaded 6 shaders", || edit("", "vec4(color.bgr, 1.0)"));
     let swapped = window.screenshot();
     assert!(first.pixels().zip(swapped.pixels()).all(|(a, b)| a.0 == [b[2], b[1], b[0]]) && first != swapped);
 
-    let line = 1 + film.lines().position(|line| line.contains("vec4(light, 1.0)")).unwrap();
+    let line = 1 + source.lines().position(|line| line.contains(ENCODED)).unwrap();
     hears(&desktop, &format!("shaders/include/light/tone_mapping.glsl:{line}: error"), || edit("", "vec4(lihgt, 1.0)"));
     hears(&desktop, "set 2, binding 0", || edit("layout(set = 2, binding = 0) uniform U { vec4 u; };", "u"));
     hears(&desktop, "push constants", || edit("layout(push_constant) uniform P { vec4 p; };", "p"));
@@ -130,14 +131,14 @@ fn shaders_are_reloaded_unless_they_do_not_compile_or_do_not_fit() {
     hears(&desktop, "reloaded the scene\nnote: the shaders are not", || paint(&desktop, "ground.png", [200, 0, 0]));
     assert!(window.screenshot() == swapped);
 
-    hears(&desktop, "reloaded 4 shaders", || edit("", "vec4(light, 1.0)"));
+    hears(&desktop, "reloaded 6 shaders", || edit("", ENCODED));
     assert!(window.screenshot() == first);
 
     // These start within the layout's 8 bytes. The pipeline is that of the notices.
-    let overlay = String::from_utf8(desktop.folder.read("shaders/overlay.vert")).unwrap();
+    let overlay = String::from_utf8(desktop.folder.read("shaders/window/overlay.vert")).unwrap();
     let write = |member: &str, read: &str| {
         let text = overlay.replace("vec2 windowInPoints", member).replace("/ windowInPoints", read);
-        desktop.folder.write("shaders/overlay.vert", text);
+        desktop.folder.write("shaders/window/overlay.vert", text);
     };
     hears(&desktop, "more than 8 bytes", || write("mat4 m", "/ m[3].xy"));
     hears(&desktop, "more than 8 bytes", || write("float f[3]", "/ f[2]"));
