@@ -14,7 +14,7 @@
 //! | `bench`, `cli` | The benchmark and the commands, with the default feature `cli` |
 
 // Without the program, the parts of the library that only it calls are left unused.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, clippy::drop_non_drop))]
 
 /// Items that are private, but for the tests: see the feature `internals`.
 macro_rules! internal {

@@ -21,7 +21,7 @@ const MAX_SIDE: u64 = (1 << 20) + 1;
 pub enum Room<'a> {
     /// To memory, however many they are.
     Memory,
-    /// To memory, or else reading stops after the header with [`TooLarge`].
+    /// To memory, or else reading stops after the header with `TooLarge`.
     IfSmall,
     /// To a scratch file in this folder, for the formats that can be read in parts.
     Disk(&'a Path),
