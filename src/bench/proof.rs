@@ -12,11 +12,11 @@ const COLOR_TOLERANCE: u8 = 2;
 const DEPTH_TOLERANCE: f32 = 1e-4;
 /// The fraction of pixels that may differ all the same. Where two triangles tie in depth, the later wins, and paths
 /// need not draw in one order.
-const TIED_SHARE: f64 = 2e-5;
+const TIED_FRACTION: f64 = 2e-5;
 /// In pixels. Vertices snap to a sub-pixel grid, and depth is a float.
 const SLACK: f64 = 0.15;
 /// The fraction of pixels left out of the deviation. Rasterisers extrapolate depth on triangles that they see edge-on.
-const STRAY_SHARE: f64 = 1e-4;
+const STRAY_FRACTION: f64 = 1e-4;
 
 /// What was measured of one path's pictures: the worst over the views.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ impl Proof {
 
     /// Why a path fails, in pictures of this size.
     pub(super) fn fault(&self, size: UVec2) -> Option<String> {
-        let allowed = allowance(size, TIED_SHARE, 2);
+        let allowed = allowance(size, TIED_FRACTION, 2);
         if self.differing_pixels > allowed {
             let reference = self.reference.as_deref().unwrap_or_default();
             Some(format!("{} pixels differ from those of {reference}, and {allowed} may", self.differing_pixels))
@@ -117,7 +117,7 @@ impl Picture {
             });
         }
         let mut errors: Vec<_> = pixels.into_par_iter().map(error).collect();
-        match errors.len().checked_sub(allowance(size, STRAY_SHARE, 12) + 1) {
+        match errors.len().checked_sub(allowance(size, STRAY_FRACTION, 12) + 1) {
             Some(place) => *errors.select_nth_unstable_by(place, f64::total_cmp).1,
             None => 0.0,
         }

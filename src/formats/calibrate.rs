@@ -5,7 +5,7 @@ use glam::DVec2;
 
 use super::geo::ground_cell;
 use super::options::{Nodata, ReadOptions, Voids};
-use super::raster::{Raster, Stored, span_of};
+use super::raster::{Raster, Stored};
 use crate::terrain::Elevations;
 use crate::terrain::LargeGrid;
 use crate::terrain::{Span, check_metres, voids};
@@ -154,10 +154,10 @@ fn own_scale(raster: &Raster, span @ Span { low, high }: Span, cell: DVec2, note
 /// Returns the span of what is left. Values that no terrain can have go in any case, and markers only if it `guesses`.
 fn mark_undeclared_voids(raster: &mut Raster, guesses: bool, notes: &mut Vec<String>) -> Result<Span> {
     let values = &mut raster.values;
-    let mut span @ Span { low, high } = span_of(values)?;
+    let mut span @ Span { low, high } = values.span()?;
     if low < -HUGE || high > HUGE {
         values.update(|value| if value.abs() > HUGE { f32::NAN } else { value })?;
-        span = span_of(values)?;
+        span = values.span()?;
     }
     // In an image, the type's greatest value is simply the peak.
     let may_be_void = |sentinel: &f32| {
@@ -174,7 +174,7 @@ fn mark_undeclared_voids(raster: &mut Raster, guesses: bool, notes: &mut Vec<Str
         if is_impossible || is_apart()? || (found == SEA_FLOOR_SENTINEL && is_a_plain(values, found)?) {
             values.update(|value| if sentinels.contains(&value) { f32::NAN } else { value })?;
             notes.push(format!("{found} is taken to mean no data, though the file does not say so"));
-            span = span_of(values)?;
+            span = values.span()?;
         }
     }
     Ok(span)

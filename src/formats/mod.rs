@@ -37,7 +37,7 @@ pub(crate) use imagery::{
 pub(crate) use mosaic::{is_tile_name, tiles_in};
 pub(crate) use options::remark_on_voids;
 pub use options::{ByteOrder, Encoding, Nodata, RawType, ReadOptions, Voids};
-use raster::{Raster, Stored, span_of};
+use raster::{Raster, Stored};
 use request::Request;
 pub use room::Room;
 pub(crate) use room::TooLarge;
@@ -74,7 +74,7 @@ pub(crate) fn read_elevations(
         // Some programs write 0 in an alpha channel that they do not use.
         if raster.has_alpha && !raster.values.any(|value| !value.is_nan())? {
             let opaque = read(false, &mut Vec::new())?;
-            let Span { low, high } = span_of(&opaque.values)?;
+            let Span { low, high } = opaque.values.span()?;
             // A crop may lie in a clear part of a mask, and all that is stored there is one value.
             if low < high || (low == high && options.crop.is_none()) {
                 notes.push("its alpha is clear everywhere, so it is not taken as a mask".into());

@@ -5,8 +5,8 @@ use glam::{DVec2, UVec2};
 
 use super::geo::{Orientation, Outline};
 use crate::memory::allocate;
+use crate::terrain::Georeference;
 use crate::terrain::LargeGrid;
-use crate::terrain::{Georeference, Span};
 
 /// The stored values, row by row, with what the file says about them.
 pub(super) struct Raster {
@@ -67,11 +67,6 @@ impl Raster {
         let values = Orientation::turn(&mut outline, is_south_first, notes).apply(self.values)?;
         Ok(Self { values, place: outline.place, ..self })
     }
-}
-
-/// Of the values that are numbers.
-pub(super) fn span_of(values: &LargeGrid) -> Result<Span> {
-    Ok(values.scan(Span::of)?.into_iter().fold(Span::EMPTY, Span::union))
 }
 
 /// Room for a raster's values.

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, UVec2};
 
 use crate::formats::geo::{EARTH_RADIUS, ground_cell, keys};
 use crate::formats::options::Encoding;
-use crate::formats::raster::{Raster, Stored, span_of};
+use crate::formats::raster::{Raster, Stored};
 use crate::terrain::LargeGrid;
 use crate::terrain::{Georeference, Span};
 
@@ -70,7 +70,7 @@ impl PixelDecoder {
         if !self.is_tile() {
             return Ok(Raster::new(values, self.stored));
         }
-        let Span { low, high } = span_of(&values)?;
+        let Span { low, high } = values.span()?;
         ensure!(
             low > high || (low < 30e3 && high > -12e3),
             "so decoded, its heights are {low} to {high} m; try the other --encoding"

@@ -9,7 +9,7 @@ use super::decode::{Decoded, change_pixels};
 /// The pixels that levels are judged on.
 const MAX_PROBES: usize = 1 << 18;
 /// The fraction of values at each end that a stretch always clips: glints and bad pixels.
-const CLIPPED_SHARE: f64 = 0.005;
+const CLIPPED_FRACTION: f64 = 0.005;
 /// A georeferenced image is stretched if its median is under this fraction of its type's range.
 const DARK_MEDIAN: f32 = 0.25;
 /// An image with no place is seldom a satellite's, and may be meant to be dark. It is stretched if its brightest values
@@ -18,7 +18,7 @@ const DARK_HIGHLIGHTS: f32 = 0.125;
 /// Where a stretch puts the median, in sRGB: about that of an aerial photograph.
 const MEDIAN_LEVEL: f32 = 0.4;
 
-/// A channel's value `v` becomes `((v - black) / (white - black)) ^ gamma`. All channels have the same, which keeps hues.
+/// A channel's value `v` becomes `((v - black) / (white - black)) ^ gamma`. One curve for all channels keeps hues.
 #[derive(Clone, Copy)]
 struct Levels {
     black: f32,
@@ -133,7 +133,7 @@ fn choose_levels(
 ) -> (Levels, bool) {
     values.sort_unstable_by(f32::total_cmp);
     let at = |fraction: f64| values.get(((values.len().max(1) - 1) as f64 * fraction) as usize).copied().unwrap_or(0.0);
-    let (low, median, high) = (at(CLIPPED_SHARE), at(0.5), at(1.0 - CLIPPED_SHARE));
+    let (low, median, high) = (at(CLIPPED_FRACTION), at(0.5), at(1.0 - CLIPPED_FRACTION));
     if low >= 0.0 && (32.0..=255.5).contains(&(high * full_scale)) {
         notes.push("its values are taken to run from 0 to 255".into());
         return (Levels { white: 255.0 / full_scale, ..AS_STORED }, false);

@@ -88,7 +88,12 @@ impl Recorder {
         describe: impl FnOnce(Line) -> Line,
     ) -> (&ash::Device, vk::CommandBuffer) {
         self.trace(call, describe);
-        (&self.device.raw, self.host_commands.unwrap_or(self.commands))
+        (&self.device.raw, self.command_buffer())
+    }
+
+    /// The command buffer that is being recorded: the host program's if it has lent one, or else the recorder's own.
+    fn command_buffer(&self) -> vk::CommandBuffer {
+        self.host_commands.unwrap_or(self.commands)
     }
 
     /// The `VkCommandBuffer`, for Vulkan calls of your own. A trace shows where they are, and not what they are.
@@ -108,7 +113,7 @@ impl Recorder {
         if let Some(debug_utils) = &self.device.debug_utils {
             let label = vk::DebugUtilsLabelEXT::default().label_name(label);
             // SAFETY: see `Recorder`.
-            unsafe { debug_utils.cmd_begin_debug_utils_label(self.host_commands.unwrap_or(self.commands), &label) };
+            unsafe { debug_utils.cmd_begin_debug_utils_label(self.command_buffer(), &label) };
         }
         let first = self.events.len();
         let result = record(self);
@@ -116,7 +121,7 @@ impl Recorder {
         self.trace("label", |line| line.quoted(&label.to_string_lossy()).containing(inner));
         if let Some(debug_utils) = &self.device.debug_utils {
             // SAFETY: see `Recorder`; the label was begun above.
-            unsafe { debug_utils.cmd_end_debug_utils_label(self.host_commands.unwrap_or(self.commands)) };
+            unsafe { debug_utils.cmd_end_debug_utils_label(self.command_buffer()) };
         }
         result
     }

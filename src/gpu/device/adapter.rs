@@ -80,6 +80,14 @@ impl Adapter {
         }
     }
 
+    /// Fails, with the reason, if the adapter lacks something that Oreum needs.
+    pub(super) fn check_usable(&self) -> Result<()> {
+        match &self.unusable {
+            Some(reason) => Err(Error::NoDevice(format!("{} cannot be used: {reason}", self.name))),
+            None => Ok(()),
+        }
+    }
+
     /// Whether it draws on the CPU, as lavapipe and SwiftShader do. Its device memory is then the process's own.
     pub fn is_software(&self) -> bool {
         self.kind == vk::PhysicalDeviceType::CPU

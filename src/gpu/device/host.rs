@@ -8,7 +8,7 @@ use crate::gpu::device::adapter::Adapter;
 use crate::gpu::device::features::Features;
 use crate::gpu::device::instance::Instance;
 use crate::gpu::device::{Device, DeviceOptions};
-use crate::gpu::error::{Error, Result};
+use crate::gpu::error::Result;
 
 /// The Vulkan objects that a host program has made, and goes on owning.
 pub struct HostDevice<'a> {
@@ -39,9 +39,7 @@ impl Device {
         let (raw, entry, log) = (host.instance.clone(), host.entry.clone(), Default::default());
         let instance = Instance { raw, entry, has_debug_utils: false, messenger: None, is_borrowed: true, log };
         let mut adapter = Adapter::describe(&Arc::new(instance), 0, host.physical_device, None)?;
-        if let Some(reason) = &adapter.unusable {
-            return Err(Error::NoDevice(format!("{} cannot be used: {reason}", adapter.name)));
-        }
+        adapter.check_usable()?;
         (adapter.features, adapter.queue_family) = (host.features, host.queue_family);
         if !host.features.sampler_anisotropy {
             adapter.limits.max_anisotropy = 1;

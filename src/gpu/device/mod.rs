@@ -66,9 +66,7 @@ pub struct Device {
 impl Device {
     /// Opens an adapter.
     pub fn new(mut adapter: Adapter, options: DeviceOptions) -> Result<Arc<Self>> {
-        if let Some(reason) = &adapter.unusable {
-            return Err(Error::NoDevice(format!("{} cannot be used: {reason}", adapter.name)));
-        }
+        adapter.check_usable()?;
         if options.harsh {
             adapter.features = Features::default();
             adapter.limits = adapter.limits.harsh();

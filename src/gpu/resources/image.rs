@@ -282,9 +282,10 @@ fn check_format(device: &Device, desc: &ImageDesc, info: &vk::ImageCreateInfo) -
             info.flags,
         )
     };
-    let fits = offered.is_ok_and(|offered| offered.sample_counts.contains(info.samples))
-        && offered
-            .is_ok_and(|offered| offered.max_extent.width >= desc.size.x && offered.max_extent.height >= desc.size.y);
+    let fits = offered.is_ok_and(|offered| {
+        let max = offered.max_extent;
+        offered.sample_counts.contains(info.samples) && max.width >= desc.size.x && max.height >= desc.size.y
+    });
     let unsupported =
         || format!("this device cannot make the {} as {:?} with {:?} tiling", desc.name, info.format, info.tiling);
     fits.then_some(()).ok_or_else(|| Error::Unsupported(unsupported()))

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use siphasher::sip::SipHasher13;
 
-use crate::options::{choice, choose};
+use crate::options::{Choice, choice};
 
 const FOLDER_EXTENSION: &str = "maps";
 /// The folder, within a folder of maps, for those that later saves have replaced.
@@ -42,7 +42,8 @@ pub fn hash(bytes: &[u8]) -> String {
 /// The hash in a file's name, if that has the form `KIND-HASH.EXT` or `KIND-HASH-NUMBER.EXT`.
 pub fn hash_in(path: &Path) -> Option<&str> {
     let mut parts = path.file_stem()?.to_str()?.split('-');
-    let _: MapKind = choose(parts.next()?).ok()?;
+    // The kind must match exactly, in lower case: a file with another name is not one that Oreum wrote.
+    parts.next().filter(|kind| MapKind::ALL.iter().any(|known| known.name() == *kind))?;
     let hash = parts.next().filter(|hash| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
     parts.all(|number| number.parse::<u32>().is_ok()).then_some(hash)
 }

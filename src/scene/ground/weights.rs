@@ -131,9 +131,9 @@ fn ground_noise(ground: DVec2, height: f64, cell: f64) -> Vec2 {
 
 fn bilinear(point: DVec2, value: impl Fn(UVec2) -> Vec4) -> Vec4 {
     let (first, within) = (point.as_uvec2(), point.fract().as_vec2());
-    let coverage = |corner: UVec2| (1.0 - (corner.as_vec2() - within).abs()).element_product();
-    let corners = grid::CORNERS.into_iter().filter(|&corner| coverage(corner) > 0.0);
-    corners.map(|corner| coverage(corner) * value(first + corner)).sum()
+    let weight = |corner: UVec2| (1.0 - (corner.as_vec2() - within).abs()).element_product();
+    let corners = grid::CORNERS.into_iter().filter(|&corner| weight(corner) > 0.0);
+    corners.map(|corner| weight(corner) * value(first + corner)).sum()
 }
 
 fn texel(image: &RgbaImage, at: UVec2) -> Vec4 {

@@ -81,7 +81,7 @@ impl DrapedImage {
     /// The fraction of the terrain that it has data for.
     fn coverage(&self, samples: UVec2) -> f64 {
         let size = UVec2::from(self.pixels.dimensions()).as_dvec2();
-        share_of_terrain(samples, |point| {
+        fraction_of_terrain(samples, |point| {
             let at = (point - self.corner) / self.extent * size;
             at.min_element() >= 0.0
                 && self.pixels.get_pixel_checked(at.x as u32, at.y as u32).is_some_and(|it| it[3] > 0)
@@ -99,7 +99,7 @@ impl Fit {
 
     /// The fraction of the terrain that its image reaches.
     pub(super) fn coverage(&self) -> f64 {
-        share_of_terrain(self.samples, |point| self.to_pixel(point).is_some_and(|pixel| self.holds(pixel)))
+        fraction_of_terrain(self.samples, |point| self.to_pixel(point).is_some_and(|pixel| self.holds(pixel)))
     }
 
     /// The size, corner and extent of a grid over the part of the terrain that the image reaches. Where the two have the
@@ -154,7 +154,7 @@ fn span_of(image: UVec2, samples: UVec2) -> (DVec2, DVec2) {
 }
 
 /// The fraction of a lattice of points over the terrain, in samples, that pass a test.
-fn share_of_terrain(samples: UVec2, test: impl Fn(DVec2) -> bool) -> f64 {
+fn fraction_of_terrain(samples: UVec2, test: impl Fn(DVec2) -> bool) -> f64 {
     const SIDE: u32 = 100;
     let points =
         grid::points(UVec2::splat(SIDE)).map(|at| (at.as_dvec2() + 0.5) / f64::from(SIDE) * (samples - 1).as_dvec2());

@@ -78,7 +78,7 @@ impl Sky {
         let exposure = WHITE_BALANCE * 1.62 / metered.powf(0.8) * brightening;
         // Seen directly, a high sun's sky would be as dark as through a polariser.
         lut.values.iter_mut().for_each(|color| *color *= exposure * (1.0 + 0.6 * rise.max(0.0)));
-        // The glow around a low sun would lose its colour to the film's white.
+        // The glow around a low sun would turn white in tone mapping.
         lut.values.iter_mut().for_each(|color| *color /= 1.0 + 0.9 * (LUMA.dot(*color) / brightening - 0.45).max(0.0));
         let sun = light.sun_color.map_or(sun * exposure, |color| color * has_risen * brightening);
         match light.ambient.map(|ambient| ambient * brightening) {

@@ -11,7 +11,7 @@ use crate::terrain::LargeGrid;
 use crate::terrain::Region;
 
 /// A large void has at least this fraction of the map's samples, and at least [`MIN_SAMPLES`].
-const MIN_SHARE: f64 = 0.005;
+const MIN_FRACTION: f64 = 0.005;
 const MIN_SAMPLES: u64 = 64;
 
 /// Voids side by side in one row, from `start` up to `end`.
@@ -60,7 +60,7 @@ pub(super) fn find(heights: &LargeGrid) -> Result<Option<LargeGrid<u8>>> {
         }
         Ok(())
     })?;
-    let least = MIN_SAMPLES.max((heights.region().count() as f64 * MIN_SHARE) as u64);
+    let least = MIN_SAMPLES.max((heights.region().count() as f64 * MIN_FRACTION) as u64);
     let is_outer = |component: &Component| component.reaches_border && component.samples >= least;
     if !components.iter().any(is_outer) {
         return Ok(None);

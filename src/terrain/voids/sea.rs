@@ -19,17 +19,17 @@ const COARSE_CELLS: u32 = 64;
 /// In those cells: shores within about this distance count alike.
 const SHORE_REACH: f32 = 3.0;
 /// A coast has this fraction of low shore, even between cliffs: its beaches and river mouths. An inland border has none.
-const MIN_LOW_SHARE: f32 = 0.1;
+const MIN_LOW_FRACTION: f32 = 0.1;
 /// In metres: how far from 0 a low shore may lie. A coarse cell reaches inland, so it may be a tenth of its width higher.
 const LOW_SHORE: f32 = 10.0;
 /// The shore of high mountains is steep, so it may also lie at this fraction of the height that 99% of the land is under.
-const LOW_SHORE_SHARE: f32 = 0.04;
+const LOW_SHORE_FRACTION: f32 = 0.04;
 /// In metres: no shore above this is low.
 const MAX_LOW_SHORE: f32 = 150.0;
 /// The fraction of the land that may lie under the water. Polders lower the water instead of being flooded by it.
-const FLOODED_SHARE: f64 = 0.01;
+const FLOODED_FRACTION: f64 = 0.01;
 /// With this fraction of its data at exactly 0, a survey stores sea that way.
-const STORED_SEA_SHARE: f64 = 0.02;
+const STORED_SEA_FRACTION: f64 = 0.02;
 /// The sea floor falls at this gradient, for so many samples from the shore.
 const SHELF_GRADIENT: f32 = 0.05;
 const SHELF_SAMPLES: u32 = 8;
@@ -47,7 +47,7 @@ pub struct OuterVoids {
 pub fn mark_outer_voids(heights: &LargeGrid, cell: DVec2, metre: Option<f32>) -> Result<Option<OuterVoids>> {
     let Some(kinds) = outer::find(heights)? else { return Ok(None) };
     let data = sorted_sample(heights)?;
-    let level = data.get((data.len() as f64 * FLOODED_SHARE) as usize).map_or(0.0, |lowest| lowest.min(0.0));
+    let level = data.get((data.len() as f64 * FLOODED_FRACTION) as usize).map_or(0.0, |lowest| lowest.min(0.0));
     // Water has one level everywhere, so there can be no sea beside land that lies far below it.
     let Some(metre) = metre.filter(|metre| level >= -LOW_SHORE * metre) else {
         return Ok(Some(OuterVoids { kinds, sea_level: None }));
@@ -55,9 +55,9 @@ pub fn mark_outer_voids(heights: &LargeGrid, cell: DVec2, metre: Option<f32>) ->
     // SRTM and others store their own sea as 0. A floor at that height joins it without a seam.
     let zeros = data.iter().filter(|&&height| height == 0.0).count();
     let gradient =
-        if level == 0.0 && zeros as f64 > STORED_SEA_SHARE * data.len() as f64 { 0.0 } else { SHELF_GRADIENT };
+        if level == 0.0 && zeros as f64 > STORED_SEA_FRACTION * data.len() as f64 { 0.0 } else { SHELF_GRADIENT };
     let highland = data.get(data.len() * 99 / 100).copied().unwrap_or(0.0);
-    let highest = ((LOW_SHORE + cell.max_element() as f32 / 10.0) * metre).max(LOW_SHORE_SHARE * highland);
+    let highest = ((LOW_SHORE + cell.max_element() as f32 / 10.0) * metre).max(LOW_SHORE_FRACTION * highland);
     let side = heights.size().max_element().div_ceil(COARSE_CELLS);
     let is_low = |height: f32| (-LOW_SHORE * metre..=highest.min(MAX_LOW_SHORE * metre)).contains(&height);
     let seaward = weigh_shores(heights, &kinds, side, is_low)?;
@@ -123,7 +123,7 @@ fn weigh_shores(
     let is_coast = |at: &Vec2| {
         let weight = |shore: UVec2| (1.0 + (shore.as_vec2().distance(*at) / SHORE_REACH).powi(2)).powi(-3);
         let sum: Vec2 = shores.iter().map(|&(shore, count)| weight(shore) * count.as_vec2()).sum();
-        sum.x >= MIN_LOW_SHARE * sum.y
+        sum.x >= MIN_LOW_FRACTION * sum.y
     };
     let (coasts, borders): (Vec<_>, Vec<_>) = shores.iter().map(|(at, _)| at.as_vec2()).partition(is_coast);
     let nearest = |shores: &[Vec2], at: UVec2| shores.iter().map(|it| it.distance(at.as_vec2())).fold(1e6, f32::min);

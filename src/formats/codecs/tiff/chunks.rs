@@ -12,12 +12,12 @@ use crate::formats::source::Source;
 use crate::terrain::Region;
 use crate::terrain::{BLOCK, LargeGrid, in_parallel};
 
-/// Fills `zeros` with the pixels of `region`. `convert` gets the values of `bands`, of which there are up to four. In a
-/// chunk that a sparse file leaves out, each is `missing`.
+/// Fills `grid`, which starts as zeros, with the pixels of `region`. `convert` gets the values of `bands`, of which there
+/// are up to four. In a chunk that a sparse file leaves out, each is `missing`.
 pub(super) fn read_chunks<T: Pod + Send + Sync>(
     source: &Source,
     layout: &Layout,
-    (region, zeros): (Region, &LargeGrid<T>),
+    (region, grid): (Region, &LargeGrid<T>),
     (bands, missing): (&[usize], f64),
     convert: impl Fn(&[f64]) -> Result<T> + Sync,
 ) -> Result<()> {
@@ -32,7 +32,7 @@ pub(super) fn read_chunks<T: Pod + Send + Sync>(
         }
         Ok(tiff)
     };
-    // Tiles are joined into long rows, since each row is one write if the zeros is on disk.
+    // Tiles are joined into long rows, since each row is one write if the grid is on disk.
     let chunks = Region { first: region.first / layout.chunk, last: region.last / layout.chunk };
     let joined = (BLOCK.x / layout.chunk.x).max(1);
     let across = chunks.size().x.div_ceil(joined);
@@ -55,7 +55,7 @@ pub(super) fn read_chunks<T: Pod + Send + Sync>(
                     values.push(convert(&pixel[..bands.len()])?);
                 }
             }
-            zeros.write_run(region.index(top_left.with_y(y)), &values)?;
+            grid.write_run(region.index(top_left.with_y(y)), &values)?;
         }
         Ok(())
     })
