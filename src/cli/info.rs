@@ -12,8 +12,7 @@ use super::{print, print_json};
 use crate::formats::remark_on_voids;
 use crate::options::values;
 use crate::scene::{Heights, SceneOptions, TerrainOptions};
-use crate::terrain::LargeGrid;
-use crate::terrain::{Region, Span};
+use crate::terrain::{LargeGrid, ReadGrid, Region, Span};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]

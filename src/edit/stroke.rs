@@ -11,7 +11,7 @@ use glam::{DVec2, IVec2, UVec2};
 use super::brush::{Brush, Tool};
 use super::history::{Kept, Snapshot};
 use crate::scene::{PaintWeights, Scene};
-use crate::terrain::{Field, Heightmap, Region};
+use crate::terrain::{Heightmap, Region, Window};
 
 const TICKS_PER_SECOND: f64 = 60.0;
 /// A brush that moves fast makes up to so many dabs in a tick, to leave no gaps.
@@ -79,13 +79,11 @@ impl Stroke {
 
         for square in (Region { first: region.first / SQUARE, last: region.last / SQUARE }).points() {
             let held = Region { first: square * SQUARE, last: (square * SQUARE + SQUARE - 1).min(last) };
-            let keep = || {
-                (Snapshot::take(scene, held, brush.tool.paints()), vec![0.0; held.size().element_product() as usize])
-            };
+            let keep = || (Snapshot::take(scene, held, brush.tool.paints()), vec![0.0; held.count()]);
             let (before, doses) = self.squares.entry(square).or_insert_with(keep);
             // A sample's index in the square, this dab's dose, and the stroke's, if the dab reaches it.
             let mut dose = |at: UVec2| {
-                let index = (at - held.first).dot(UVec2::new(1, held.size().x)) as usize;
+                let index = held.index(at);
                 let added = (seconds * brush.strength_at(middle.distance(at.as_dvec2() * cell))) as f32;
                 doses[index] += added;
                 (added > 0.0).then(|| (index, added, doses[index]))
@@ -96,7 +94,7 @@ impl Stroke {
                     dose(at).map_or(height, |(index, added, dose)| match (brush.tool, &smooth) {
                         (Tool::Raise, _) => before[index] + rise * dose,
                         (Tool::Lower, _) => before[index] - rise * dose,
-                        (_, Some(smooth)) => height + (smooth.at(at - region.first) - height) * blend(5.0 * added),
+                        (_, Some(smooth)) => height + (smooth.at(at) - height) * blend(5.0 * added),
                         _ => level + (before[index] - level) * (1.0 - blend(dose)),
                     })
                 }),
@@ -113,11 +111,10 @@ impl Stroke {
 
     /// The mean of nine samples around each. Their spacing goes round the powers of two that fit the brush, so that a
     /// wide one evens out wide bumps for the same work.
-    fn smoothed(&self, terrain: &Heightmap, region: Region) -> Field {
+    fn smoothed(&self, terrain: &Heightmap, region: Region) -> Window {
         let spacings = ((self.brush.radius / terrain.cell().max_element() / 4.0) as u32).max(1).ilog2() + 1;
         let spacing = UVec2::splat(1 << (self.ticks % spacings));
-        Field::from_fn(region.size(), |offset| {
-            let at = region.first + offset;
+        Window::par_from_fn(region, |at| {
             // As far to either side, so that a slope stays where it is at the map's border.
             let (step, own) = (spacing.min(at).min(terrain.last() - at).as_ivec2(), terrain.height(at));
             let around = Region::up_to(UVec2::splat(2)).points().map(|to| (to.as_ivec2() - IVec2::ONE) * step);

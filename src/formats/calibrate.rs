@@ -6,9 +6,7 @@ use glam::DVec2;
 use super::geo::ground_cell;
 use super::options::{Nodata, ReadOptions, Voids};
 use super::raster::{Raster, Stored};
-use crate::terrain::Elevations;
-use crate::terrain::LargeGrid;
-use crate::terrain::{Span, check_metres, voids};
+use crate::terrain::{Elevations, LargeGrid, ReadGrid, Span, check_metres, voids};
 
 /// Values that programs write for "no data" and often fail to declare, each with how far from all real
 /// ground it must lie to be taken for that. The deepest sea floor is at -10,935 m.

@@ -14,7 +14,6 @@ use super::room::Room;
 use super::source::Source;
 use super::{asc, check_crop, convert, exr, extension, hgt, is_picture, picture, png, raw, tiff};
 use crate::terrain::Region;
-use crate::terrain::{BLOCK, in_blocks};
 
 /// The formats that have a decoder here.
 #[derive(Clone, Copy)]
@@ -128,8 +127,7 @@ fn decode(source: &mut Source, options: &ReadOptions, notes: &mut Vec<String>) -
     }
     let values = &raster.values;
     if let Some(mask) = tiff::mask::read(source, is_tiff, (size, source.region(size)?), values.folder(), notes)? {
-        let masked = |value: f32, has_data: u8| if has_data == 0 { f32::NAN } else { value };
-        in_blocks(values.size(), BLOCK, |block| values.write(&values.read(block)?.zip(&mask.read(block)?, masked)))?;
+        values.zip(&mask, |value, has_data| if has_data == 0 { f32::NAN } else { value })?;
     }
     Ok(metadata.describe(raster, notes))
 }

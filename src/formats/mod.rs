@@ -23,8 +23,7 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 
 pub(crate) use self::codecs::tiff::{exact_tiff, image_tiff, keeps_its_place};
-use crate::terrain::LargeGrid;
-use crate::terrain::{Elevations, Heightmap, Region, Span};
+use crate::terrain::{Elevations, Heightmap, LargeGrid, ReadGrid, Region, Span};
 pub(crate) use codecs::glb::write_glb;
 pub(crate) use codecs::picture::is_picture;
 use codecs::{asc, exr, hgt, picture, png, raw, tiff};

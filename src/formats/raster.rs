@@ -5,8 +5,7 @@ use glam::{DVec2, UVec2};
 
 use super::geo::{Orientation, Outline};
 use crate::memory::allocate;
-use crate::terrain::Georeference;
-use crate::terrain::LargeGrid;
+use crate::terrain::{Georeference, LargeGrid, ReadGrid};
 
 /// The stored values, row by row, with what the file says about them.
 pub(super) struct Raster {

@@ -74,6 +74,6 @@ impl Source<'_> {
     /// What is wanted of a raster that has been decoded whole.
     pub fn wanted_part(&self, size: UVec2, values: Vec<f32>) -> Result<LargeGrid> {
         let (whole, region) = (Window { region: Region::up_to(size - 1), values }, self.region(size)?);
-        Ok(LargeGrid::of(region.size(), whole.into_part(region).values))
+        Ok(LargeGrid::of(region.size(), if whole.region == region { whole } else { whole.cut(region) }.values))
     }
 }

@@ -7,7 +7,7 @@ use glam::UVec2;
 use image::{GrayImage, Luma};
 
 use super::read_sample_map;
-use crate::terrain::{Elevations, Heightmap, LargeGrid, Region, Void};
+use crate::terrain::{Elevations, Heightmap, LargeGrid, ReadGrid, Region, Void};
 
 /// How a mask marks each kind of void. Any other light grey is a hole.
 const GREYS: [(Void, u8); 3] = [(Void::Hole, 255), (Void::Sea, 208), (Void::Outside, 160)];

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::terrain::{Field, grid};
+use crate::terrain::{Window, grid};
 
 const PASSES: usize = 8;
 /// Each core takes a band of rows at a time. The bands shift from pass to pass, so that they leave no seams.
@@ -16,8 +16,8 @@ const LIFE: u32 = 70;
 const INERTIA: f32 = 0.35;
 
 /// Calls `tick` after each of eight passes.
-pub(super) fn rain(heights: &mut Field, cell: f32, seed: u32, tick: impl Fn()) {
-    let width = heights.size.x as usize;
+pub(super) fn rain(heights: &mut Window, cell: f32, seed: u32, tick: impl Fn()) {
+    let width = heights.region.size().x as usize;
     for pass in 0..PASSES {
         let shift = (pass * 3 % PASSES * BAND_ROWS / PASSES * width).min(heights.values.len());
         let (first, rest) = heights.values.split_at_mut(shift);

@@ -9,7 +9,7 @@ use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
 use crate::terrain::noise::Noise;
-use crate::terrain::{Field, grid};
+use crate::terrain::{Window, grid};
 
 /// The eight steps to a neighbour, and their lengths in cells.
 pub(super) const NEIGHBOURS: [(IVec2, f32); 8] = [
@@ -27,11 +27,11 @@ pub(super) const NEIGHBOURS: [(IVec2, f32); 8] = [
 const LEAST_SLOPE: f32 = 0.004;
 
 /// One step of erosion. Hollows come back only slowly, so they need not be filled in every one.
-pub(super) fn cut(heights: &mut Field, cell: f32, strength: f32, chance: &Noise, fill_hollows: bool) {
+pub(super) fn cut(heights: &mut Window, cell: f32, strength: f32, chance: &Noise, fill_hollows: bool) {
     if fill_hollows {
         fill(heights, cell);
     }
-    let width = heights.size.x;
+    let width = heights.region.size().x;
     let point = |index: u32| UVec2::new(index % width, index / width);
     let receivers: Vec<_> =
         (0..heights.values.len() as u32).into_par_iter().map(|index| receiver(heights, point(index), chance)).collect();
@@ -54,8 +54,8 @@ pub(super) fn cut(heights: &mut Field, cell: f32, strength: f32, chance: &Noise,
                 (height + power / distance * floor) / (1.0 + power / distance)
             }
             // A river that leaves by the south border reaches the plain. The others drain to a distant, lower one.
-            None if is_border(heights.size, point(index)) => {
-                let reach = 1.0 + 0.6 * (heights.size.y - 1 - point(index).y) as f32;
+            None if is_border(heights.region.size(), point(index)) => {
+                let reach = 1.0 + 0.6 * (heights.region.size().y - 1 - point(index).y) as f32;
                 height / (1.0 + power / reach.sqrt())
             }
             None => height,
@@ -64,11 +64,11 @@ pub(super) fn cut(heights: &mut Field, cell: f32, strength: f32, chance: &Noise,
 }
 
 /// A lower neighbour, and the distance to it. Chance has a say, or streams would run only in the grid's eight directions.
-fn receiver(heights: &Field, at: UVec2, chance: &Noise) -> Option<(u32, f32)> {
+fn receiver(heights: &Window, at: UVec2, chance: &Noise) -> Option<(u32, f32)> {
     let falls = NEIGHBOURS.map(|(step, distance)| {
-        let is_inside = at.wrapping_add_signed(step).cmplt(heights.size).all();
+        let is_inside = at.wrapping_add_signed(step).cmplt(heights.region.size()).all();
         let slope =
-            if is_inside { (heights.at(at) - heights.clamped(at.as_ivec2() + step)).max(0.0) / distance } else { 0.0 };
+            if is_inside { (heights.at(at) - heights.at(at.wrapping_add_signed(step))).max(0.0) / distance } else { 0.0 };
         slope * slope
     });
     let mut left = chance.random(at.as_ivec2()).x * 0.999 * falls.iter().sum::<f32>();
@@ -77,13 +77,12 @@ fn receiver(heights: &Field, at: UVec2, chance: &Noise) -> Option<(u32, f32)> {
         left < 0.0
     })?;
     let to = at.wrapping_add_signed(step);
-    Some((to.y * heights.size.x + to.x, distance))
+    Some((to.y * heights.region.size().x + to.x, distance))
 }
 
 /// Raises every hollow to its rim, by flooding inward from the border, lowest first.
-fn fill(heights: &mut Field, cell: f32) {
-    let size = heights.size;
-    let index = |at: UVec2| (at.y * size.x + at.x) as usize;
+fn fill(heights: &mut Window, cell: f32) {
+    let (all, size) = (heights.region, heights.region.size());
     let mut is_reached: Vec<_> = grid::points(size).map(|at| is_border(size, at)).collect();
     let border = grid::points(size).filter(|&at| is_border(size, at));
     let mut shore: BinaryHeap<_> =
@@ -92,8 +91,8 @@ fn fill(heights: &mut Field, cell: f32) {
         let at = UVec2::new(x.into(), y.into());
         for (step, distance) in NEIGHBOURS {
             let next = at.wrapping_add_signed(step);
-            if next.cmplt(size).all() && !std::mem::replace(&mut is_reached[index(next)], true) {
-                heights.values[index(next)] = heights.at(next).max(heights.at(at) + LEAST_SLOPE * distance * cell);
+            if next.cmplt(size).all() && !std::mem::replace(&mut is_reached[all.index(next)], true) {
+                heights.values[all.index(next)] = heights.at(next).max(heights.at(at) + LEAST_SLOPE * distance * cell);
                 shore.push(Reverse((ordered(heights.at(next)), next.as_u16vec2().to_array())));
             }
         }

@@ -7,7 +7,7 @@ use super::{droplets, rivers};
 use crate::progress::Progress;
 use crate::scene::{RELIEF_METRES, SIDE_METRES};
 use crate::terrain::noise::Noise;
-use crate::terrain::{Field, Heightmap, Span, check_size};
+use crate::terrain::{Window, Heightmap, Region, Span, check_size};
 
 /// The most samples a side. Rivers need the whole map in memory several times over.
 pub const MAX_SIDE: u32 = 8193;
@@ -39,8 +39,8 @@ pub fn terrain(samples: u32, seed: u32) -> Result<Heightmap> {
         if level > 0 {
             let crags =
                 over_map(side, |point| noise.other(40 + level as u32).fractal(point * side as f32 / 9.0, 3, 0.55));
-            let smooth = warped(&heights.doubled(UVec2::splat(side)), &noise.other(50 + level as u32));
-            heights = Field::from_fn(smooth.size, |at| {
+            let smooth = warped(&heights.doubled(crags.region), &noise.other(50 + level as u32));
+            heights = Window::par_from_fn(smooth.region, |at| {
                 smooth.at(at) + crags.at(at) * cell * (0.03 + 2.4 * steepness(&smooth, at, cell))
             });
         }
@@ -65,8 +65,8 @@ pub fn terrain(samples: u32, seed: u32) -> Result<Heightmap> {
 }
 
 /// `value` takes points from (0, 0) to (1, 1).
-fn over_map(side: u32, value: impl Fn(Vec2) -> f32 + Sync) -> Field {
-    Field::from_fn(UVec2::splat(side), |at| value(at.as_vec2() / (side - 1) as f32))
+fn over_map(side: u32, value: impl Fn(Vec2) -> f32 + Sync) -> Window {
+    Window::par_from_fn(Region::up_to(UVec2::splat(side - 1)), |at| value(at.as_vec2() / (side - 1) as f32))
 }
 
 /// How fast the ground rises: most along winding ridges in the north, and hardly at all in the south.
@@ -79,24 +79,27 @@ fn uplift(noise: &Noise, point: Vec2) -> f32 {
 }
 
 /// Bends the valleys, which a grid makes too straight.
-fn warped(heights: &Field, noise: &Noise) -> Field {
-    Field::from_fn(heights.size, |at| {
+fn warped(heights: &Window, noise: &Noise) -> Window {
+    Window::par_from_fn(heights.region, |at| {
         let shift = 3.2 * Vec2::from([0, 1].map(|axis| noise.other(axis).fractal(at.as_vec2() / 26.0, 2, 0.5)));
-        heights.bilinear(at.as_vec2() + shift)
+        let point = (at.as_vec2() + shift).max(Vec2::ZERO);
+        let (first, Vec2 { x, y }) = (point.as_uvec2(), point.fract());
+        let row = |west: UVec2| heights.clamped(west) * (1.0 - x) + heights.clamped(west + UVec2::X) * x;
+        row(first) * (1.0 - y) + row(first + UVec2::Y) * y
     })
 }
 
-fn steepness(heights: &Field, at: UVec2, cell: f32) -> f32 {
-    let rise = |step: IVec2| heights.clamped(at.as_ivec2() + step) - heights.clamped(at.as_ivec2() - step);
+fn steepness(heights: &Window, at: UVec2, cell: f32) -> f32 {
+    let rise = |step: IVec2| heights.clamped(at.saturating_add_signed(step)) - heights.clamped(at.saturating_add_signed(-step));
     (Vec2::new(rise(IVec2::X), rise(IVec2::Y)).length() / (2.0 * cell)).min(1.2)
 }
 
 /// Thermal erosion: ground slides wherever it is steeper than it can stand. Hard rock stands as cliffs.
-fn crumble(heights: &Field, hardness: &Field, cell: f32) -> Field {
-    Field::from_fn(heights.size, |at| {
+fn crumble(heights: &Window, hardness: &Window, cell: f32) -> Window {
+    Window::par_from_fn(heights.region, |at| {
         let (height, limit) = (heights.at(at), TALUS * (1.45 + 3.0 * hardness.at(at).max(-0.15)) * cell);
         let slid = rivers::NEIGHBOURS.map(|(step, distance)| {
-            let rise = heights.clamped(at.as_ivec2() + step) - height;
+            let rise = heights.clamped(at.saturating_add_signed(step)) - height;
             // Soil also creeps a little on any slope, which rounds the hills.
             rise - 0.96 * rise.clamp(-limit * distance, limit * distance)
         });
@@ -105,8 +108,8 @@ fn crumble(heights: &Field, hardness: &Field, cell: f32) -> Field {
 }
 
 /// Bare rock does not wear smooth: it breaks into buttresses, and into ledges along its beds.
-fn break_cliffs(heights: &Field, cell: f32, noise: &Noise) -> Field {
-    Field::from_fn(heights.size, |at| {
+fn break_cliffs(heights: &Window, cell: f32, noise: &Noise) -> Window {
+    Window::par_from_fn(heights.region, |at| {
         let (height, point) = (heights.at(at), at.as_vec2() * cell);
         let bare = ((steepness(heights, at, cell) - 0.55) * 2.0).clamp(0.0, 1.0) * (0.3 + height / RELIEF_METRES);
         let buttresses = 0.25 - noise.fractal(point / 210.0, 3, 0.6).abs();
@@ -116,14 +119,14 @@ fn break_cliffs(heights: &Field, cell: f32, noise: &Noise) -> Field {
 }
 
 /// Low valleys fill with what the mountains shed, which gives them floors.
-fn silt(heights: Field, cell: f32) -> Field {
+fn silt(heights: Window, cell: f32) -> Window {
     let half = heights.halved();
-    let around = half.halved().doubled(half.size).doubled(heights.size);
+    let around = half.halved().doubled(half.region).doubled(heights.region);
     heights
         .zip(&around, |height, around| height + 0.8 * (around - height - cell * 2.2 * height / RELIEF_METRES).max(0.0))
 }
 
-fn normalise(heights: &mut Field) {
+fn normalise(heights: &mut Window) {
     let Span { low, high } = Span::of(&heights.values);
     heights.values.iter_mut().for_each(|height| *height = (*height - low) / (high - low).max(1e-6) * RELIEF_METRES);
 }

@@ -17,7 +17,7 @@ use crate::terrain::{
 };
 
 /// Raise it whenever the same source would give other tiles.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 /// When a terrain is streamed, and through how much memory.
 #[derive(Clone, Copy, Debug, Default)]

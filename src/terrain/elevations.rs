@@ -36,7 +36,7 @@ impl Elevations {
     pub fn with_voids(self, kinds: Option<LargeGrid<u8>>) -> Result<Self> {
         let Some(kinds) = kinds else { return Ok(self) };
         if let Some(known) = &self.voids {
-            kinds.fill(kinds.region(), |block| Ok(kinds.read(block)?.zip(&known.read(block)?, u8::max)))?;
+            kinds.zip(known, u8::max)?;
         }
         Ok(Self { voids: Some(kinds.into()), ..self })
     }
@@ -51,10 +51,7 @@ impl Elevations {
     pub fn into_data(self) -> Result<(LargeGrid, VoidCounts)> {
         let mut counts = self.voids.as_deref().map(VoidCounts::of).transpose()?.unwrap_or_default();
         if let Some(voids) = &self.voids {
-            for y in 0..voids.size().y {
-                let open = |height: f32, kind: u8| if kind != 0 { f32::NAN } else { height };
-                self.heights.write(&self.heights.row(y)?.zip(&voids.row(y)?, open))?;
-            }
+            self.heights.zip(voids, |height, kind| if kind != 0 { f32::NAN } else { height })?;
         }
         let all: usize = self.heights.scan(|run| run.iter().filter(|it| it.is_nan()).count())?.into_iter().sum();
         counts.holes = all - counts.sea - counts.outside;

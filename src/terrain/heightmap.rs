@@ -12,7 +12,6 @@ use super::filters::gaussian::GaussianPyramid;
 use super::limits::{MAX_METRES, check_metres, check_size};
 use super::min_max::MinMaxTree;
 use super::probes::{self, Probe};
-use super::samples::Samples;
 use super::{
     Aabb, Elevations, Georeference, LargeGrid, ReadGrid, Region, Span, Stream, Void, VoidCounts, Window, grid,
 };
@@ -132,7 +131,7 @@ impl Heightmap {
             *old = Some(height(sample, *old)).filter(|new| new.abs() <= MAX_METRES as f32).unwrap_or(*old);
         }
         if let Some(min_max) = min_max.get_mut() {
-            min_max.update(Samples::of(heights, self.size - 1), region);
+            min_max.update(heights, region);
             self.span = min_max.span(min_max.top_level(), UVec2::ZERO).unwrap_or(self.span);
         }
     }
@@ -244,7 +243,7 @@ impl Heightmap {
     #[inline]
     pub fn height(&self, sample: UVec2) -> f32 {
         let on_border = self.stream().and_then(|stream| stream.metadata().on_border(sample));
-        on_border.or_else(|| self.with_cell(sample, |heights| heights.height(sample))).unwrap_or(self.span.low)
+        on_border.or_else(|| self.with_cell(sample, |heights| heights.at(sample))).unwrap_or(self.span.low)
     }
 
     /// What a sample stands for, if the source had no data for it.
@@ -287,7 +286,7 @@ impl Heightmap {
     pub fn cell_at(&self, point: DVec2) -> ([f64; 4], DVec2) {
         let point = point.clamp(DVec2::ZERO, self.last().as_dvec2());
         let cell = point.as_uvec2().min(self.last() - 1);
-        let corners = self.with_cell(cell, |heights| grid::CORNERS.map(|corner| heights.height(cell + corner)));
+        let corners = self.with_cell(cell, |heights| grid::CORNERS.map(|corner| heights.at(cell + corner)));
         (corners.unwrap_or([self.span.low; 4]).map(f64::from), point - cell.as_dvec2())
     }
 
@@ -304,16 +303,16 @@ impl Heightmap {
 
     /// The box that holds the samples from `first` to `last`, inclusive.
     pub fn bounds_of(&self, first: UVec2, last: UVec2) -> Aabb {
-        let span = Samples::of(&self.holding(Region { first, last }), self.last()).span_in(first, last);
+        let span = self.holding(Region { first, last }).span_in(Region { first, last });
         Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, span)
     }
 
     /// Gives `read` heights that hold the cell to the south-east of a sample. `None` while a stream lacks that page.
     #[inline]
-    pub(super) fn with_cell<R>(&self, sample: UVec2, read: impl FnOnce(Samples) -> R) -> Option<R> {
+    pub(super) fn with_cell<R>(&self, sample: UVec2, read: impl FnOnce(&Window) -> R) -> Option<R> {
         match &self.storage {
-            Storage::Resident { heights, .. } => Some(read(Samples::of(heights, self.last()))),
-            Storage::Streamed(stream) => Some(read(Samples::of(&stream.page(sample)?.heights, self.last()))),
+            Storage::Resident { heights, .. } => Some(read(heights)),
+            Storage::Streamed(stream) => Some(read(&stream.page(sample)?.heights)),
         }
     }
 
@@ -329,9 +328,7 @@ impl Heightmap {
 
     pub(super) fn min_max(&self) -> &MinMaxTree {
         match &self.storage {
-            Storage::Resident { heights, min_max, .. } => {
-                min_max.get_or_init(|| MinMaxTree::new(Samples::of(heights, self.last())))
-            }
+            Storage::Resident { heights, min_max, .. } => min_max.get_or_init(|| MinMaxTree::new(heights)),
             Storage::Streamed(stream) => &stream.min_max,
         }
     }

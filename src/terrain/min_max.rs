@@ -3,7 +3,6 @@
 use glam::UVec2;
 
 use super::grid;
-use super::samples::Samples;
 use crate::terrain::raster::region::Region;
 use crate::terrain::raster::span::Span;
 use crate::terrain::raster::window::Window;
@@ -22,8 +21,8 @@ pub struct MinMaxTree {
 }
 
 impl MinMaxTree {
-    pub fn new(map: Samples) -> Self {
-        Self::over(map.region, LEAF_CELLS, |_, Region { first, last }| map.span_in(first, last))
+    pub fn new(map: &Window) -> Self {
+        Self::over(map.region, LEAF_CELLS, |_, samples| map.span_in(samples))
     }
 
     /// Its leaves are the finest tiles, whose spans are given row by row.
@@ -33,11 +32,11 @@ impl MinMaxTree {
     }
 
     /// Follows a change to some samples of a whole map.
-    pub fn update(&mut self, map: Samples, changed: Region) {
+    pub fn update(&mut self, map: &Window, changed: Region) {
         for level in 0..self.levels.len() {
             let all = self.levels[level].region;
             for square in changed.squares(LEAF_CELLS << level, all.size()).points() {
-                let span = self.measure(level, square, |_, Region { first, last }| map.span_in(first, last));
+                let span = self.measure(level, square, |_, samples| map.span_in(samples));
                 self.levels[level].values[all.index(square)] = span;
             }
         }
@@ -77,6 +76,6 @@ impl MinMaxTree {
             return leaf(square, self.samples(0, square));
         }
         let quarters = grid::CORNERS.into_iter().filter_map(|quarter| self.span(level - 1, 2 * square + quarter));
-        quarters.fold(Span::EMPTY, Span::union)
+        quarters.collect()
     }
 }

@@ -15,7 +15,6 @@ mod min_max;
 mod probes;
 mod raster;
 mod ray;
-mod samples;
 mod tiles;
 pub(crate) mod voids;
 
@@ -36,7 +35,6 @@ pub use lod::patch::{Patch, PatchSize, Side};
 pub use lod::quadtree::Quadtree;
 pub use lod::selection::{Culling, Selection};
 pub use probes::Probe;
-pub use raster::field::Field;
 pub(crate) use raster::large_grid::LargeGrid;
 pub(crate) use raster::mipmap::{Mipmap, tent_filter};
 pub(crate) use raster::read::ReadGrid;

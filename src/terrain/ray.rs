@@ -5,8 +5,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use super::grid;
 use super::heightmap::Heightmap;
 use super::min_max::MinMaxTree;
-use super::samples::Samples;
-use crate::terrain::raster::region::Region;
+use super::{Region, Window};
 
 /// In cells. Triangles overlap by this much, so that no ray slips between two.
 const OVERLAP: f64 = 1e-9;
@@ -113,7 +112,7 @@ impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
 
     /// A DDA: it steps from one column's border to the next, and takes every row that the ray is in meanwhile.
     /// Bresenham's line takes one cell a step, and so skips those whose corner the ray only cuts.
-    fn cells(&mut self, heights: Samples, samples: Region, (enter, leave): (f64, f64)) {
+    fn cells(&mut self, heights: &Window, samples: Region, (enter, leave): (f64, f64)) {
         let Ray { origin, direction } = self.in_cells;
         let lines_between = |a: f64, b: f64, first: u32, last: u32| {
             ((a.min(b) - MARGIN) as u32).max(first)..=((a.max(b) + MARGIN) as u32).min(last - 1)
@@ -132,9 +131,9 @@ impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
     }
 
     /// Each triangle is a plane through the corner with its right angle, as in [`grid::interpolate`].
-    fn cell(&mut self, heights: Samples, cell: UVec2) {
+    fn cell(&mut self, heights: &Window, cell: UVec2) {
         let [north_west, north_east, south_west, south_east] =
-            grid::CORNERS.map(|corner| f64::from(heights.height(cell + corner)));
+            grid::CORNERS.map(|corner| f64::from(heights.at(cell + corner)));
         let planes = [
             (cell, north_west, DVec2::new(north_east, south_west) - north_west, 1.0),
             (cell + 1, south_east, south_east - DVec2::new(south_west, north_east), -1.0),

@@ -4,8 +4,7 @@ use anyhow::Result;
 use glam::{BVec2, UVec2, Vec2Swizzles};
 
 use super::placement::Outline;
-use crate::terrain::LargeGrid;
-use crate::terrain::{Georeference, Region, Window};
+use crate::terrain::{Georeference, LargeGrid, ReadGrid, Region, Window};
 
 /// How stored samples become a north-up raster: the axes are swapped first, and then mirrored.
 #[derive(Clone, Copy, PartialEq)]

@@ -14,7 +14,7 @@ use crate::formats::geo::Outline;
 use crate::formats::options::ReadOptions;
 use crate::formats::request::Request;
 use crate::formats::room::Room;
-use crate::terrain::Region;
+use crate::terrain::{ReadGrid, Region};
 
 /// The seams that are looked at for each axis, at most, until one is not flat.
 const MAX_SEAMS: usize = 8;
@@ -113,8 +113,8 @@ fn find_seam(tiles: &BTreeMap<[u32; 2], &PathBuf>, axis: UVec2, options: &ReadOp
     // A tile's first and last line across the axis.
     let edges = |path: &Path| {
         let values = read_tile(path, options, Request::all(Room::Tile), &mut Vec::new())?.values;
-        let (first, last) = (values.region().first, values.last());
-        let lines = [Region { first, last: last - last * axis }, Region { first: last * axis, last }];
+        let [north, south, west, east] = values.region().margins(values.region());
+        let lines = if axis == UVec2::X { [west, east] } else { [north, south] };
         anyhow::Ok([values.read(lines[0])?.values, values.read(lines[1])?.values])
     };
     let gap = |a: &[f32], b: &[f32]| {

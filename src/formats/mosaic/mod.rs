@@ -17,8 +17,7 @@ use super::request::Request;
 use super::room::Room;
 use super::{check_crop, file};
 use crate::progress::Progress;
-use crate::terrain::{BLOCK, in_blocks};
-use crate::terrain::{Region, Window};
+use crate::terrain::{BLOCK, ReadGrid, Region, Window, in_blocks};
 pub use listing::{is_tile_name, tiles_in};
 
 /// Where the tiles lie among each other.

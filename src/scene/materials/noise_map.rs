@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2, Vec4};
 use image::RgbaImage;
 
 use crate::terrain::noise::Noise;
-use crate::terrain::{Field, grid};
+use crate::terrain::{Region, Window};
 
 pub const SIDE: u32 = crate::constants::NOISE_SIDE;
 const FEATURES: u32 = 8;
@@ -18,8 +18,9 @@ fn paint() -> RgbaImage {
     let fractal = |seed: u32| {
         let (size, noise) = (UVec2::splat(SIDE), Noise::tiling(seed, FEATURES));
         // On this thread alone: others may be waiting for the result.
-        let values = grid::points(size).map(|at| noise.fractal(at.as_vec2() * FEATURES as f32 / SIDE as f32, 5, 0.62));
-        Field { size, values: values.collect() }
+        Window::from_fn(Region::up_to(size - 1), |at| {
+            noise.fractal(at.as_vec2() * FEATURES as f32 / SIDE as f32, 5, 0.62)
+        })
     };
     let (first, second) = (fractal(1), fractal(100));
     RgbaImage::from_fn(SIDE, SIDE, |x, y| {

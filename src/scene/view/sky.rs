@@ -8,7 +8,7 @@ use glam::{UVec2, Vec2, Vec3, vec3};
 
 use crate::constants::{SKY_LUT_HEIGHT, SKY_LUT_WIDTH};
 use crate::scene::view::light::Light;
-use crate::terrain::{Field, grid};
+use crate::terrain::{Region, Window, grid};
 
 // The Earth's air, in kilometres and per kilometre, at the wavelengths of red, green and blue.
 const GROUND_RADIUS: f32 = 6360.0;
@@ -30,7 +30,7 @@ const GROUND_ALBEDO: Vec3 = vec3(0.15, 0.14, 0.10);
 #[derive(Clone, Debug)]
 pub struct Sky {
     /// The sky's colour. Across, sin(a / 2) for the bearing a from the sun's; down, the root of the elevation's sine.
-    pub lut: Field<Vec3>,
+    pub lut: Window<Vec3>,
     /// What a white surface that faces the sun shows of it.
     pub sun: Vec3,
     /// What a level one shows of the sky.
@@ -54,7 +54,7 @@ impl Sky {
             let (cos, level) = (1.0 - 2.0 * half_sine * half_sine, (1.0 - root.powi(4)).sqrt());
             vec3(cos * level, root * root, (1.0 - cos * cos).max(0.0).sqrt() * level)
         };
-        let mut lut = Field::from_fn(Self::SIZE, |at| scattered(direction(at), to_sun));
+        let mut lut = Window::par_from_fn(Region::up_to(Self::SIZE - 1), |at| scattered(direction(at), to_sun));
 
         let (mut ambient, mut gradient, mut total) = (Vec3::ZERO, Vec3::ZERO, 0.0);
         for at in grid::points(Self::SIZE - 1) {

@@ -11,11 +11,13 @@ use super::disk_tiles::{Header, Record};
 use super::metadata::Metadata;
 use super::records::RecordWriter;
 use crate::progress::Progress;
-use crate::terrain::filters::landform::{Landform, LandformOptions, Scales};
+use crate::terrain::filters::landform::{Landform, LandformOptions};
 use crate::terrain::filters::terraces;
 use crate::terrain::tiles::computed::ComputedTiles;
 use crate::terrain::tiles::source::TileLayout;
-use crate::terrain::{Channel, Elevations, Region, TILE_CELLS, TileId, TilePyramid, TileSource, Window, in_blocks};
+use crate::terrain::{
+    Channel, Elevations, ReadGrid, Region, TILE_CELLS, TileId, TilePyramid, TileSource, Window, in_blocks,
+};
 
 /// The most that a sample takes in the finished files, about.
 pub const KEPT_BYTES: u64 = 13;
@@ -33,12 +35,12 @@ pub fn build_tiles(
     let progress = Progress::start("surveying the terrain".into(), None);
     let source = source.filled()?;
     let (mut metadata, pyramid) = (Metadata::of(&source)?, TilePyramid::new(source.heights.last()));
-    let Elevations { heights, voids, cell, step, curvature_scale: curvature, .. } = source;
+    let Elevations { heights, voids, cell, step, curvature_scale, .. } = source;
     let smooths = smooths && terraces::are_visible(metadata.size, cell, step, metadata.span());
-    let (scales, options) = (Scales { cell, step, curvature }, LandformOptions { smooths, has_sky: true });
-    let landform = Landform::new(&heights, scales, options, pyramid.top().level, Some(folder))?;
+    let (layout, options) = (TileLayout { pyramid, cell, step }, LandformOptions { smooths, has_sky: true });
+    let landform = Landform::new(&heights, &layout, curvature_scale, options, Some(folder))?;
     (metadata.curvature_scale, metadata.is_smoothed) = (landform.curvature_scale, smooths);
-    let tiles = ComputedTiles { layout: TileLayout { pyramid, cell, step }, heights, voids, landform: Some(landform) };
+    let tiles = ComputedTiles { layout, heights, voids, landform: Some(landform) };
     drop(progress);
 
     let pyramid = &tiles.layout.pyramid;

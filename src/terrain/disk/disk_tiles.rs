@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::terrain::lod::nodes::measure_nodes;
 use crate::terrain::lod::quadtree::Node;
 use crate::terrain::tiles::source::TileLayout;
-use crate::terrain::{Channel, PatchSize, Region, TILE_CELLS, TileId, TilePyramid, TileSource, Window};
+use crate::terrain::{Channel, PatchSize, ReadGrid, Region, TILE_CELLS, TileId, TilePyramid, TileSource, Window};
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {

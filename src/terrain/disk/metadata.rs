@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use glam::{DVec2, UVec2};
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::terrain::{
-    BLOCK, Elevations, Georeference, LargeGrid, Probe, Region, Span, TILE_CELLS, VoidCounts, in_blocks, probes,
+    BLOCK, Elevations, Georeference, LargeGrid, Probe, ReadGrid, Region, Span, TILE_CELLS, VoidCounts, in_blocks,
+    probes,
 };
 
 /// Most fields are those of the [`Heightmap`](crate::terrain::Heightmap).
@@ -26,7 +26,7 @@ pub struct Metadata {
     /// The finest tiles', row by row.
     pub tile_spans: Vec<Span>,
     /// The north, south, west and east edges, from which the block's sides hang.
-    borders: [Vec<f32>; 4],
+    borders: Vec<Vec<f32>>,
 }
 
 impl Metadata {
@@ -37,7 +37,7 @@ impl Metadata {
             let is_void = voids.map(|voids| voids.at(sample)).transpose()?.is_some_and(|kind| kind > 0);
             Ok(Probe::new(sample, last, cell.as_vec2(), &heights.read(Probe::reach(sample, last))?, is_void))
         };
-        let line = |first, last| anyhow::Ok(heights.read(Region { first, last })?.values);
+        let borders = heights.region().margins(heights.region()).map(|edge| Ok(heights.read(edge)?.values));
         let checksums = heights.scan(|run| crc32fast::hash(bytemuck::cast_slice(run)))?;
         Ok(Self {
             size: heights.size(),
@@ -51,18 +51,13 @@ impl Metadata {
             checksum: crc32fast::hash(bytemuck::cast_slice(&checksums)),
             probes: probes::places(last).map(probe).collect::<Result<_>>()?,
             tile_spans: tile_spans(heights)?,
-            borders: [
-                line(UVec2::ZERO, last.with_y(0))?,
-                line(last.with_x(0), last)?,
-                line(UVec2::ZERO, last.with_x(0))?,
-                line(last.with_y(0), last)?,
-            ],
+            borders: borders.into_iter().collect::<Result<_>>()?,
         })
     }
 
     /// The lowest and highest height.
     pub fn span(&self) -> Span {
-        self.tile_spans.iter().copied().fold(Span::EMPTY, Span::union)
+        self.tile_spans.iter().copied().collect()
     }
 
     /// The height of a sample, if it lies on the map's edge.
@@ -73,16 +68,12 @@ impl Metadata {
     }
 }
 
+/// Blocks are one tile high, so their tiles come row by row.
 fn tile_spans(heights: &LargeGrid) -> Result<Vec<Span>> {
-    let (last, tiles) = (heights.last(), Region::up_to((heights.last() - 1) / TILE_CELLS));
-    let spans = Mutex::new(vec![Span::EMPTY; tiles.count()]);
-    in_blocks(last, BLOCK, |cells| {
+    let blocks = in_blocks(heights.last(), BLOCK, |cells| {
         let window = heights.read(Region { last: cells.last + 1, ..cells })?;
-        for tile in (Region { first: cells.first / TILE_CELLS, last: cells.last / TILE_CELLS }).points() {
-            let span = Span::of(&window.cut(Region::of_square(tile, TILE_CELLS, last)).values);
-            spans.lock()[tiles.index(tile)] = span;
-        }
-        Ok(())
-    })?;
-    Ok(spans.into_inner())
+        let tiles = Region { first: cells.first / TILE_CELLS, last: cells.last / TILE_CELLS }.points();
+        Ok(Vec::from_iter(tiles.map(|tile| window.span_in(Region::of_square(tile, TILE_CELLS, heights.last())))))
+    });
+    Ok(blocks?.concat())
 }

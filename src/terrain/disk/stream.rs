@@ -1,10 +1,12 @@
 //! A terrain that stays on disk. It caches the finest tiles that the CPU has lately needed, to pick and to stand on.
 
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use glam::UVec2;
+use lru::LruCache;
 use parking_lot::Mutex;
 
 use super::disk_tiles::DiskTiles;
@@ -12,13 +14,12 @@ use super::home::Home;
 use super::metadata::Metadata;
 use super::records::Damaged;
 use crate::terrain::min_max::MinMaxTree;
-use crate::terrain::samples::Samples;
 use crate::terrain::{Aabb, Channel, PatchSize, Region, TILE_CELLS, TileId, TileSource, Window};
 
 /// Of about 260 KiB each.
-const KEPT_PAGES: usize = 20;
+const KEPT_PAGES: NonZeroUsize = NonZeroUsize::new(20).unwrap();
 /// Of about 11 KiB each: all that a ray across 65537² can cross.
-const KEPT_TREES: usize = 512;
+const KEPT_TREES: NonZeroUsize = NonZeroUsize::new(512).unwrap();
 /// Each has a thread.
 const MOST_READS: usize = 6;
 
@@ -31,13 +32,12 @@ pub struct Stream {
     pub(crate) tiles: Arc<DiskTiles>,
     /// Its leaves are the finest tiles.
     pub(crate) min_max: MinMaxTree,
-    pages: Recent<Page, KEPT_PAGES>,
-    page_trees: Recent<MinMaxTree, KEPT_TREES>,
+    pages: Mutex<LruCache<UVec2, Arc<Page>>>,
+    page_trees: Mutex<LruCache<UVec2, Arc<MinMaxTree>>>,
     reading: Mutex<Vec<UVec2>>,
     waits: AtomicBool,
     has_missed: AtomicBool,
     is_damaged: AtomicBool,
-    this: Weak<Self>,
 }
 
 /// Samples in memory: as a rule, one tile of the finest level.
@@ -46,40 +46,18 @@ pub(crate) struct Page {
     pub voids: Option<Window<u8>>,
 }
 
-/// Something for each of the last `N` tiles that were used, the latest last.
-struct Recent<T, const N: usize>(Mutex<Vec<(UVec2, Arc<T>)>>);
-
-impl<T, const N: usize> Recent<T, N> {
-    fn get(&self, tile: UVec2) -> Option<Arc<T>> {
-        let mut all = self.0.lock();
-        let index = all.iter().rposition(|&(at, _)| at == tile)?;
-        all[index..].rotate_left(1);
-        all.last().map(|(_, value)| value.clone())
-    }
-
-    fn keep(&self, tile: UVec2, value: T) -> Arc<T> {
-        let (mut all, value) = (self.0.lock(), Arc::new(value));
-        if all.len() == N {
-            all.remove(0);
-        }
-        all.push((tile, value.clone()));
-        value
-    }
-}
-
 impl Stream {
     pub(crate) fn new(tiles: DiskTiles) -> Arc<Self> {
         let Metadata { size, tile_spans, .. } = &tiles.header.metadata;
         let min_max = MinMaxTree::of_tiles(Region::up_to(size - 1), tile_spans);
-        Arc::new_cyclic(|this| Self {
+        Arc::new(Self {
             before_load: OnceLock::new(),
-            pages: Recent(Mutex::default()),
-            page_trees: Recent(Mutex::default()),
+            pages: LruCache::new(KEPT_PAGES).into(),
+            page_trees: LruCache::new(KEPT_TREES).into(),
             reading: Mutex::default(),
             waits: true.into(),
             has_missed: false.into(),
             is_damaged: false.into(),
-            this: this.clone(),
             tiles: tiles.into(),
             min_max,
         })
@@ -132,10 +110,10 @@ impl Stream {
     }
 
     /// The page with the cell to the south-east of a sample. `None` if it is damaged, or has yet to be read.
-    pub(crate) fn page(&self, sample: UVec2) -> Option<Arc<Page>> {
+    pub(crate) fn page(self: &Arc<Self>, sample: UVec2) -> Option<Arc<Page>> {
         let tile = sample.min(self.metadata().size - 2) / TILE_CELLS;
-        if let Some(page) = self.pages.get(tile) {
-            return Some(page);
+        if let Some(page) = self.pages.lock().get(&tile) {
+            return Some(page.clone());
         }
         self.check().ok()?;
         if self.waits() {
@@ -143,7 +121,8 @@ impl Stream {
         }
         self.has_missed.store(true, Relaxed);
         let mut reading = self.reading.lock();
-        if let Some(this) = self.this.upgrade().filter(|_| reading.len() < MOST_READS && !reading.contains(&tile)) {
+        if reading.len() < MOST_READS && !reading.contains(&tile) {
+            let this = self.clone();
             reading.push(tile);
             std::thread::spawn(move || {
                 this.read_page(tile).and_then(|_| this.page_tree(tile));
@@ -154,15 +133,17 @@ impl Stream {
     }
 
     /// The min/max quadtree of one of the finest tiles. These are small, and with them a ray needs few pages.
-    pub(crate) fn page_tree(&self, tile: UVec2) -> Option<Arc<MinMaxTree>> {
-        self.page_trees.get(tile).or_else(|| {
-            let heights = &self.page(tile * TILE_CELLS)?.heights;
-            Some(self.page_trees.keep(tile, MinMaxTree::new(Samples::of(heights, self.metadata().size - 1))))
+    pub(crate) fn page_tree(self: &Arc<Self>, tile: UVec2) -> Option<Arc<MinMaxTree>> {
+        let kept = self.page_trees.lock().get(&tile).cloned();
+        kept.or_else(|| {
+            let tree = MinMaxTree::new(&self.page(tile * TILE_CELLS)?.heights);
+            Some(self.page_trees.lock().get_or_insert(tile, || tree.into()).clone())
         })
     }
 
     fn read_page(&self, at: UVec2) -> Option<Arc<Page>> {
-        Some(self.pages.keep(at, self.read(self.tiles.layout.pyramid.points(TileId { level: 0, at }))?))
+        let page = self.read(self.tiles.layout.pyramid.points(TileId { level: 0, at }))?;
+        Some(self.pages.lock().get_or_insert(at, || page.into()).clone())
     }
 }
 

@@ -4,7 +4,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use glam::UVec2;
 
 use crate::terrain::{LargeGrid, Mipmap, ReadGrid, Region, Window};
 
@@ -29,8 +28,7 @@ pub struct GaussianPyramid<'a> {
 impl<'a> GaussianPyramid<'a> {
     pub fn new(heights: &'a dyn ReadGrid, folder: Option<&'a Path>) -> Result<Self> {
         let halved = |fine: &dyn ReadGrid, _, region: Region| {
-            let around = with_even_margin(region.doubled(fine.last()), 2, fine.last());
-            Ok(Window::new(around.first / 2, fine.read(around)?.into_field().halved()).into_part(region))
+            Ok(fine.read(region.doubled(fine.last()).grown(2, fine.last()))?.halved().cut(region))
         };
         Ok(Self { heights, coarser: Mipmap::of(heights, LEVELS, halved, folder)?, folder })
     }
@@ -38,6 +36,20 @@ impl<'a> GaussianPyramid<'a> {
     /// Level 0 is the heights themselves.
     pub fn level(&self, level: u32) -> &dyn ReadGrid {
         self.coarser.level(self.heights, level)
+    }
+
+    /// Collapses a Laplacian pyramid: the sum of the bands from level 1 to under `top`, and of `rest` at `top`, at the
+    /// points of level 1. `band` gives a block of one level's band.
+    pub fn collapse(
+        &self,
+        top: u32,
+        rest: LargeGrid,
+        band: impl Fn(u32, Region) -> Result<Window> + Sync,
+    ) -> Result<LargeGrid> {
+        (1..top).rev().try_fold(rest, |coarser, level| {
+            let sum = |block| Ok(band(level, block)?.zip(&upsampled(&coarser, block)?, |band, coarser| band + coarser));
+            LargeGrid::from_blocks(self.level(level).size(), self.folder, sum)
+        })
     }
 
     /// Runs a filter over the blocks of `wanted`. The result's first point is that of `wanted`.
@@ -50,12 +62,6 @@ impl<'a> GaussianPyramid<'a> {
             Ok(filter(block.moved_to(wanted.first + block.first))?.moved_to(block.first))
         })
     }
-}
-
-/// A grown region that starts on an even point, so that its half is part of the whole grid's half.
-pub fn with_even_margin(region: Region, margin: u32, last: UVec2) -> Region {
-    let grown = region.grown(margin, last);
-    Region { first: grown.first & !1, ..grown }
 }
 
 /// Interpolates `coarse` at a region of the level below it.

@@ -6,11 +6,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use glam::{DVec2, UVec2};
+use glam::UVec2;
 
 use super::gaussian::{GaussianPyramid, Reach};
 use super::{curvature, sky_visibility, slopes, terraces};
 use crate::terrain::raster::mipmap::ByteMipmap;
+use crate::terrain::tiles::source::TileLayout;
 use crate::terrain::{LargeGrid, Mipmap, ReadGrid, Region, Window};
 
 /// The parts of a landform that cost nothing when they are left out.
@@ -22,16 +23,6 @@ pub struct LandformOptions {
     pub has_sky: bool,
 }
 
-/// What the filters need to know of a map.
-#[derive(Clone, Copy)]
-pub struct Scales {
-    pub cell: DVec2,
-    /// What the heights were rounded to.
-    pub step: f32,
-    /// With none, it is fitted to the heights.
-    pub curvature: Option<f32>,
-}
-
 /// The filters' results for one map. It does not own the heights, so its methods take them.
 pub struct Landform {
     pub options: LandformOptions,
@@ -41,20 +32,22 @@ pub struct Landform {
     pub sky: Option<ByteMipmap>,
     /// Of the smoothed heights, for the slopes of coarse levels.
     halves: Mipmap<f32>,
-    scales: Scales,
+    layout: TileLayout,
 }
 
 impl Landform {
-    /// Filters a whole map for the tiles' levels up to `top_level`, in scratch files if there is a `folder`.
+    /// Filters a whole map for every level of its tiles, in scratch files if there is a `folder`. With no
+    /// `curvature_scale`, one is fitted to the heights.
     pub fn new(
         heights: &dyn ReadGrid,
-        scales @ Scales { cell, step, .. }: Scales,
+        layout @ &TileLayout { cell, step, .. }: &TileLayout,
+        curvature_scale: Option<f32>,
         options: LandformOptions,
-        top_level: u32,
         folder: Option<&Path>,
     ) -> Result<Self> {
-        let (all, raw) = (Region::up_to(heights.last()), GaussianPyramid::new(heights, folder)?);
-        let curvature_scale = scales.curvature.map_or_else(|| curvature::fit_scale(&raw, cell), Ok)?;
+        let (all, raw) = (heights.region(), GaussianPyramid::new(heights, folder)?);
+        let top_level = layout.pyramid.top().level;
+        let curvature_scale = curvature_scale.map_or_else(|| curvature::fit_scale(&raw, cell), Ok)?;
         let smoothing = options.smooths.then(|| terraces::smoothing(&raw, step, all)).transpose()?;
         let (curvature, sky, halves) = {
             let smooth = smoothed(heights, smoothing.as_ref(), step);
@@ -66,12 +59,12 @@ impl Landform {
                 Mipmap::of(&smooth, top_level.saturating_sub(1), slopes::halved, folder)?,
             )
         };
-        Ok(Self { options, curvature_scale, smoothing, curvature, sky, halves, scales })
+        Ok(Self { options, curvature_scale, smoothing, curvature, sky, halves, layout: layout.clone() })
     }
 
     /// The slopes of part of a level above the finest, as texels.
     pub fn coarse_slopes(&self, heights: &dyn ReadGrid, level: u32, points: Region) -> Result<Window<u32>> {
-        let (smooth, cell) = (self.smooth(heights), self.scales.cell.as_vec2());
+        let (smooth, cell) = (self.smooth(heights), self.layout.cell.as_vec2());
         Ok(slopes::mean_gradients(self.halves.level(&smooth, level - 1), cell, level, points)?.map(slopes::texel))
     }
 
@@ -80,7 +73,7 @@ impl Landform {
         let smooth = self.smooth(heights);
         self.halves.update(&smooth, changed)?;
         let differs = refilter(&self.curvature.finest, &smooth, changed, curvature::REACH, |pyramid, wanted| {
-            curvature::curvature(pyramid, self.scales.cell, self.curvature_scale, wanted)
+            curvature::curvature(pyramid, self.layout.cell, self.curvature_scale, wanted)
         })?;
         differs.iter().try_for_each(|&region| self.curvature.update(region)).map(|()| differs)
     }
@@ -89,7 +82,7 @@ impl Landform {
     pub fn update_smoothing(&self, heights: &dyn ReadGrid, changed: Region) -> Result<Option<Region>> {
         let Some(smoothing) = &self.smoothing else { return Ok(None) };
         refilter(smoothing, heights, changed, terraces::REACH, |pyramid, wanted| {
-            terraces::smoothing(pyramid, self.scales.step, wanted)
+            terraces::smoothing(pyramid, self.layout.step, wanted)
         })
     }
 
@@ -98,13 +91,13 @@ impl Landform {
         let Some(sky) = &self.sky else { return Ok(None) };
         let differs =
             refilter(&sky.finest, &self.smooth(heights), changed, sky_visibility::REACH, |pyramid, wanted| {
-                sky_visibility::sky_visibility(pyramid, self.scales.cell, wanted)
+                sky_visibility::sky_visibility(pyramid, self.layout.cell, wanted)
             })?;
         differs.iter().try_for_each(|&region| sky.update(region)).map(|()| differs)
     }
 
     fn smooth<'a>(&'a self, heights: &'a dyn ReadGrid) -> impl ReadGrid + 'a {
-        smoothed(heights, self.smoothing.as_ref(), self.scales.step)
+        smoothed(heights, self.smoothing.as_ref(), self.layout.step)
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use glam::{DVec2, UVec2};
 
 use super::bytes::to_signed;
-use super::gaussian::{GaussianPyramid, LEVELS, Reach, upsampled, with_even_margin};
+use super::gaussian::{GaussianPyramid, LEVELS, Reach, upsampled};
 use crate::terrain::{LargeGrid, ReadGrid, Region, Span, Window};
 
 /// The most that rounding puts into one band, as a root mean square in steps.
@@ -28,18 +28,14 @@ pub fn are_visible(size: UVec2, cell: DVec2, step: f32, span: Span) -> bool {
 /// What to add to each `wanted` height, from -1 to 1 steps.
 pub fn smoothing(pyramid: &GaussianPyramid, step: f32, wanted: Region) -> Result<LargeGrid<u8>> {
     let top = (1..LEVELS).find(|&level| pyramid.level(level).size().min_element() < MIN_POINTS).unwrap_or(LEVELS);
-    let mut denoised: Option<LargeGrid> = None;
-    let add_band = |level: u32, coarser: &Option<LargeGrid>, block: Region| {
-        let coarser = coarser.as_ref().map_or(pyramid.level(top), |coarser| coarser);
-        Ok(shrunk_band(pyramid.level(level), step, block)?.zip(&upsampled(coarser, block)?, |band, rest| band + rest))
-    };
-    for level in (1..top).rev() {
-        let size = pyramid.level(level).size();
-        denoised = Some(LargeGrid::from_blocks(size, pyramid.folder, |block| add_band(level, &denoised, block))?);
-    }
+    let coarsest =
+        LargeGrid::from_blocks(pyramid.level(top).size(), pyramid.folder, |block| pyramid.level(top).read(block))?;
+    let denoised = pyramid.collapse(top, coarsest, |level, block| shrunk_band(pyramid.level(level), step, block))?;
     pyramid.collect(wanted, |block| {
+        let smooth =
+            shrunk_band(pyramid.level(0), step, block)?.zip(&upsampled(&denoised, block)?, |band, rest| band + rest);
         let in_steps = |smooth: f32, height: f32| ((smooth - height) / step).clamp(-1.0, 1.0);
-        Ok(add_band(0, &denoised, block)?.zip(&pyramid.level(0).read(block)?, in_steps).map(to_signed))
+        Ok(smooth.zip(&pyramid.level(0).read(block)?, in_steps).map(to_signed))
     })
 }
 
@@ -51,10 +47,8 @@ pub fn smoothed(heights: Window, smoothing: Option<Window<u8>>, step: f32) -> Wi
 
 /// What halving a level loses, less what may be noise.
 fn shrunk_band(heights: &dyn ReadGrid, step: f32, block: Region) -> Result<Window> {
-    let around = with_even_margin(block, 8, heights.last());
-    let (band, _) = heights.read(around)?.into_field().split();
-    let power = band.clone().zip(&band, |a, b| a * b).halved().doubled(band.size);
-    let noise = (NOISE * step).powi(2);
-    let shrunk = band.zip(&power, |band, power| band * (1.0 - noise / power.max(noise)));
-    Ok(Window::new(around.first, shrunk).into_part(block))
+    let around = heights.read(block.grown(8, heights.last()))?;
+    let band = around.halved().doubled(around.region).zip(&around, |blurred, height| height - blurred);
+    let (power, noise) = (band.map(|value| value * value).halved().doubled(block), (NOISE * step).powi(2));
+    Ok(band.cut(block).zip(&power, |band, power| band * (1.0 - noise / power.max(noise))))
 }

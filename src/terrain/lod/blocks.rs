@@ -5,12 +5,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2};
-use rayon::prelude::*;
 
 use super::frustum::{Aabb, Frustum};
-use crate::terrain::grid;
 use crate::terrain::heightmap::Heightmap;
 use crate::terrain::raster::region::Region;
+use crate::terrain::{Window, grid};
 
 /// Cells along a block's side: the largest factor that every tessellator takes.
 pub const BLOCK_CELLS: u32 = crate::constants::BLOCK_CELLS;
@@ -47,64 +46,48 @@ impl Block {
 
 /// Every block of a map, with its errors.
 pub struct Blocks {
-    count: UVec2,
     /// Each block's box, and its error in metres at each of [`FACTORS`].
-    measured: Vec<(Aabb, [f64; FACTORS.len()])>,
+    measured: Window<(Aabb, [f64; FACTORS.len()])>,
     /// 0 for a block that is out of sight.
-    factors: Vec<u32>,
+    factors: Window<u32>,
     chosen: Vec<Block>,
 }
 
 impl Blocks {
     /// Measures every block, on all cores.
     pub fn new(map: &Heightmap) -> Self {
-        let count = map.last().map(|cells| cells.div_ceil(BLOCK_CELLS));
-        let blocks: Vec<_> = grid::points(count).collect();
-        Self {
-            count,
-            measured: blocks.into_par_iter().map(|block| measure(map, block)).collect(),
-            factors: Vec::new(),
-            chosen: Vec::new(),
-        }
+        let all = Region::up_to((map.last() - 1) / BLOCK_CELLS);
+        let measured = Window::par_from_fn(all, |block| measure(map, block));
+        Self { measured, factors: Window::filled(all, 0), chosen: Vec::new() }
     }
 
     /// Measures anew the blocks that hold changed samples.
     pub fn update(&mut self, map: &Heightmap, changed: Region) {
-        for block in changed.squares(BLOCK_CELLS, self.count).points() {
-            self.measured[(block.y * self.count.x + block.x) as usize] = measure(map, block);
-        }
+        let touched = changed.squares(BLOCK_CELLS, self.measured.region.size());
+        self.measured.paste(&Window::from_fn(touched, |block| measure(map, block)));
     }
 
     /// Gives each block in sight the least factor whose error is within `pixel_error`, and returns the largest such error.
     pub fn choose(&mut self, frustum: &Frustum, pixel_error: f64) -> f64 {
         let mut worst = 0.0_f64;
-        self.factors.clear();
-        self.factors.extend(self.measured.iter().map(|(bounds, errors)| {
-            if !frustum.may_see(bounds) {
-                return 0;
-            }
+        self.factors.values.fill(0);
+        let blocks = self.factors.values.iter_mut().zip(&self.measured.values);
+        for (chosen, (bounds, errors)) in blocks.filter(|(_, (bounds, _))| frustum.may_see(bounds)) {
             let mut options =
                 FACTORS.into_iter().zip(errors).map(|(factor, &error)| (factor, frustum.pixels_spanned(error, bounds)));
             let (factor, pixels) =
                 options.find(|&(_, pixels)| pixels <= pixel_error && pixel_error > 0.0).unwrap_or((BLOCK_CELLS, 0.0));
-            worst = worst.max(pixels);
-            factor
-        }));
+            (*chosen, worst) = (factor, worst.max(pixels));
+        }
 
-        let factor_at = |at: UVec2| {
-            if at.cmplt(self.count).all() { self.factors[(at.y * self.count.x + at.x) as usize] } else { 0 }
-        };
         self.chosen.clear();
-        self.chosen.extend(grid::points(self.count).filter(|&at| factor_at(at) > 0).map(|at| {
-            let inner = factor_at(at);
-            let edges = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y]
-                .map(|step| inner.max(factor_at(at.wrapping_add_signed(step))) as u8);
+        self.chosen.extend(self.factors.region.points().filter(|&at| self.factors.at(at) > 0).map(|at| {
+            let (inner, beside) = (self.factors.at(at), |step| self.factors.clamped(at.saturating_add_signed(step)));
+            let edges = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y].map(|step| inner.max(beside(step)) as u8);
             Block { origin: at * BLOCK_CELLS, edges, inner }
         }));
-        let distance = |block: &Block| {
-            let at = block.origin / BLOCK_CELLS;
-            self.measured[(at.y * self.count.x + at.x) as usize].0.centre().distance_squared(frustum.eye)
-        };
+        let distance =
+            |block: &Block| self.measured.at(block.origin / BLOCK_CELLS).0.centre().distance_squared(frustum.eye);
         self.chosen.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
         worst
     }

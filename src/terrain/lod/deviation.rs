@@ -5,39 +5,39 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec4};
 
-use super::patch::{Patch, PatchSize, Side};
-use crate::terrain::grid;
-use crate::terrain::samples::Samples;
+use super::patch::{Patch, Side};
+use super::shape::TreeShape;
+use crate::terrain::{Window, grid};
 
 /// The greatest deviation of an unstitched patch.
-pub(crate) fn of_patch(map: Samples, patch: Patch, size: PatchSize) -> f32 {
+pub(crate) fn of_patch(map: &Window, patch: Patch, shape: TreeShape) -> f32 {
     let step = 1 << patch.level;
     let of_cell = |cell: UVec2| {
         let first = patch.origin + cell * step;
-        if (first + step).cmple(map.last).all() {
+        if (first + step).cmple(shape.last).all() {
             of_square(map, first, step)
         } else {
-            of_triangles(map, patch, size, cell)
+            of_triangles(map, patch, shape, cell)
         }
     };
-    grid::points(size.cells()).map(of_cell).fold(0.0, f32::max)
+    grid::points(shape.patch_size.cells()).map(of_cell).fold(0.0, f32::max)
 }
 
 /// The greatest deviation of the triangles that stitching one side of a patch changes.
-pub(crate) fn of_seam(map: Samples, patch: Patch, size: PatchSize, side: Side) -> f32 {
+pub(crate) fn of_seam(map: &Window, patch: Patch, shape: TreeShape, side: Side) -> f32 {
     let stitched = Patch { stitch: side as u32, ..patch };
-    let far = size.get() - 1;
+    let far = shape.patch_size.get() - 1;
     let cell = |along: u32| match side {
         Side::North => UVec2::new(along, 0),
         Side::West => UVec2::new(0, along),
         Side::South => UVec2::new(along, far),
         Side::East => UVec2::new(far, along),
     };
-    let triangles =
-        (0..size.get()).flat_map(|along| grid::CELL_TRIANGLES.iter().map(move |corners| (cell(along), corners)));
+    let triangles = (0..shape.patch_size.get())
+        .flat_map(|along| grid::CELL_TRIANGLES.iter().map(move |corners| (cell(along), corners)));
     let deviation = |(cell, &[a, b, c]): (UVec2, &[UVec2; 3])| {
         let drawn = |patch: Patch| {
-            let sample = |corner| patch.sample(cell + corner, size, map.last);
+            let sample = |corner| patch.sample(cell + corner, shape.patch_size, shape.last);
             [sample(a), sample(b), sample(c)]
         };
         if drawn(stitched) == drawn(patch) { 0.0 } else { of_triangle(map, drawn(stitched)) as f32 }
@@ -46,8 +46,8 @@ pub(crate) fn of_seam(map: Samples, patch: Patch, size: PatchSize, side: Side) -
 }
 
 /// A whole square cell. All its edges follow edges of the full surface, so only the samples need a visit.
-fn of_square(map: Samples, first: UVec2, step: u32) -> f32 {
-    let corner = |x, y| map.height(first + UVec2::new(x, y));
+fn of_square(map: &Window, first: UVec2, step: u32) -> f32 {
+    let corner = |x, y| map.at(first + UVec2::new(x, y));
     let (north_west, north_east, south_west, south_east) =
         (corner(0, 0), corner(step, 0), corner(0, step), corner(step, step));
     // Relative to one corner, so that rounding does not grow with altitude.
@@ -74,19 +74,20 @@ fn of_square(map: Samples, first: UVec2, step: u32) -> f32 {
 }
 
 /// One cell of a patch, whatever the map's border has made of it.
-fn of_triangles(map: Samples, patch: Patch, size: PatchSize, cell: UVec2) -> f32 {
-    let drawn = grid::CELL_TRIANGLES.map(|corners| corners.map(|to| patch.sample(cell + to, size, map.last)));
+fn of_triangles(map: &Window, patch: Patch, shape: TreeShape, cell: UVec2) -> f32 {
+    let drawn =
+        grid::CELL_TRIANGLES.map(|corners| corners.map(|to| patch.sample(cell + to, shape.patch_size, shape.last)));
     of_triangle(map, drawn[0]).max(of_triangle(map, drawn[1])) as f32
 }
 
-fn of_triangle(map: Samples, [a, b, c]: [UVec2; 3]) -> f64 {
+fn of_triangle(map: &Window, [a, b, c]: [UVec2; 3]) -> f64 {
     let (to_b, to_c) = (b.as_dvec2() - a.as_dvec2(), c.as_dvec2() - a.as_dvec2());
     let area = to_b.perp_dot(to_c);
     if area == 0.0 {
         return 0.0;
     }
-    let height = f64::from(map.height(a));
-    let (rise_b, rise_c) = (f64::from(map.height(b)) - height, f64::from(map.height(c)) - height);
+    let height = f64::from(map.at(a));
+    let (rise_b, rise_c) = (f64::from(map.at(b)) - height, f64::from(map.at(c)) - height);
     let gradient = (to_b * rise_c - to_c * rise_b).perp() / area;
     let drawn = |point: DVec2| height + gradient.dot(point - a.as_dvec2());
     let (first, last, mut worst) = (a.min(b).min(c), a.max(b).max(c), 0.0);
@@ -112,9 +113,17 @@ fn of_triangle(map: Samples, [a, b, c]: [UVec2; 3]) -> f64 {
             let stride = run / f64::from(count);
             for line in 1..count {
                 let point = from.as_dvec2() + stride * f64::from(line);
-                visit(map.surface(point) - drawn(point));
+                visit(surface(map, point) - drawn(point));
             }
         }
     }
     worst
+}
+
+/// The height of the full-resolution triangles at a point given in samples.
+#[inline]
+fn surface(map: &Window, point: DVec2) -> f64 {
+    let cell = point.as_uvec2().clamp(map.region.first, map.region.last - 1);
+    let (north, south) = (map.run(cell, 2), map.run(cell + UVec2::Y, 2));
+    grid::interpolate([north[0], north[1], south[0], south[1]].map(f64::from), point - cell.as_dvec2())
 }

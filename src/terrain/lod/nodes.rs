@@ -9,8 +9,7 @@ use crate::terrain::lod::quadtree::{Node, NodeId};
 use crate::terrain::lod::shape::TreeShape;
 use crate::terrain::raster::large_grid::LargeGrid;
 use crate::terrain::raster::workers::in_blocks;
-use crate::terrain::samples::Samples;
-use crate::terrain::{PatchSize, Quadtree, Region, Span, Window};
+use crate::terrain::{PatchSize, Quadtree, ReadGrid, Region, Span, Window};
 
 /// In cells. Nodes up to this wide are measured, with one such square in memory on each core.
 const MEASURED_SIDE: u32 = 1024;
@@ -33,7 +32,7 @@ pub fn measure_nodes(
     let widest = (MEASURED_SIDE / patch_size.get()).ilog2().min(shape.levels() - 1);
     in_blocks(shape.nodes(widest), UVec2::ONE, |block| {
         let top = NodeId { level: widest, at: block.first };
-        let levels = Quadtree::measure_under(Samples::of(&read(shape.samples(top))?, last), shape, top);
+        let levels = Quadtree::measure_under(&read(shape.samples(top))?, shape, top);
         report((shape.footprint(top).size() - 1).element_product().into());
         levels.iter().zip(&grids).try_for_each(|(nodes, grid)| grid.write(nodes))
     })?;
@@ -42,7 +41,7 @@ pub fn measure_nodes(
     for (level, grid) in (0..).zip(&grids).skip(widest as usize + 1) {
         grid.write(&Window::from_fn(grid.region(), |at| {
             let under = shape.samples(NodeId { level, at }).squares(MEASURED_SIDE, blocks.region.size());
-            let span = under.points().map(|block| blocks.at(block).span).fold(Span::EMPTY, Span::union);
+            let span: Span = under.points().map(|block| blocks.at(block).span).collect();
             Node { error: span.high - span.low, span }
         }))?;
     }

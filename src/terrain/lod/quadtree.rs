@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, UVec2};
-use rayon::prelude::*;
 
 use super::deviation;
 use super::frustum::Aabb;
@@ -13,7 +12,6 @@ use crate::terrain::heightmap::Heightmap;
 use crate::terrain::raster::region::Region;
 use crate::terrain::raster::span::Span;
 use crate::terrain::raster::window::Window;
-use crate::terrain::samples::Samples;
 use crate::terrain::tiles::pyramid::{TILE_CELLS, TileId, TilePyramid};
 
 /// While a stroke goes on, no node is measured that is wider than this many samples, unless it is of level 0 or 1.
@@ -78,9 +76,7 @@ impl Quadtree {
         let shape = TreeShape { patch_size, last: map.last() };
         let mut tree = Self { shape, cell: map.cell(), firsts: Vec::new(), paging: None, nodes: Vec::new() };
         let heights = map.holding(map.region());
-        Self::measure_under(Samples::of(&heights, map.last()), shape, tree.root())
-            .iter()
-            .for_each(|level| tree.push_level(&level.values));
+        Self::measure_under(&heights, shape, tree.root()).iter().for_each(|level| tree.push_level(&level.values));
         tree
     }
 
@@ -99,10 +95,7 @@ impl Quadtree {
     pub(crate) fn admit(&mut self, tile: TileId, slot: u32, nodes: &Window<Node>) {
         let Some(paging) = &mut self.paging else { return };
         paging.slots[paging.tiles.index(tile)] = Some(slot);
-        for at in nodes.region.points() {
-            let index = self.index(NodeId { level: tile.level, at });
-            self.nodes[index] = nodes.at(at);
-        }
+        self.replace(tile.level, nodes);
     }
 
     /// Forgets those of a tile that has left it.
@@ -186,16 +179,13 @@ impl Quadtree {
     }
 
     /// A node and all its descendants, level by level from the finest.
-    pub(crate) fn measure_under(map: Samples, shape: TreeShape, top: NodeId) -> Vec<Window<Node>> {
+    pub(crate) fn measure_under(map: &Window, shape: TreeShape, top: NodeId) -> Vec<Window<Node>> {
         let mut levels = Vec::<Window<Node>>::new();
         for level in 0..=top.level {
             let across = 1 << (top.level - level);
             let region = Region { first: top.at * across, last: ((top.at + 1) * across).min(shape.nodes(level)) - 1 };
-            let (width, child) = (region.size().x, |id: NodeId| levels[id.level as usize].at(id.at));
-            let id = |index: u32| NodeId { level, at: region.first + UVec2::new(index % width, index / width) };
-            let indices = (0..region.count() as u32).into_par_iter();
-            let values = indices.map(|index| measure(map, shape, id(index), child)).collect();
-            levels.push(Window { region, values });
+            let child = |id: NodeId| levels[id.level as usize].at(id.at);
+            levels.push(Window::par_from_fn(region, |at| measure(map, shape, NodeId { level, at }, child)));
         }
         levels
     }
@@ -204,43 +194,41 @@ impl Quadtree {
         self.find(id).expect("only the children of a split node are visited")
     }
 
+    fn replace(&mut self, level: u32, nodes: &Window<Node>) {
+        for at in nodes.region.points() {
+            let index = self.index(NodeId { level, at });
+            self.nodes[index] = nodes.at(at);
+        }
+    }
+
     fn push_level(&mut self, nodes: &[Node]) {
         self.firsts.push(self.nodes.len());
         self.nodes.extend_from_slice(nodes);
     }
 
     fn update(&mut self, map: &Heightmap, changed: Region, widest_measured: u32) {
-        let heights = map.holding(map.region());
-        let (map, shape) = (Samples::of(&heights, map.last()), self.shape);
-        let new_heights = map.span_in(changed.first, changed.last);
+        let (map, shape) = (&*map.holding(map.region()), self.shape);
+        let new_heights = map.span_in(changed);
         for level in 0..shape.levels() {
             let touched = changed.grown(seam_width(level), shape.last).squares(shape.side(level), shape.nodes(level));
-            let ids: Vec<_> = touched.points().map(|at| NodeId { level, at }).collect();
             let node = |id| self.nodes[self.index(id)];
-            let update = |&id: &NodeId| match node(id) {
-                _ if shape.side(level) <= widest_measured => measure(map, shape, id, node),
+            let updated = Window::par_from_fn(touched, |at| match node(NodeId { level, at }) {
+                _ if shape.side(level) <= widest_measured => measure(map, shape, NodeId { level, at }, node),
                 old => Node { error: UNMEASURED, span: old.span.union(new_heights) },
-            };
-            for (&id, node) in ids.iter().zip(ids.par_iter().map(update).collect::<Vec<_>>()) {
-                let index = self.index(id);
-                self.nodes[index] = node;
-            }
+            });
+            self.replace(level, &updated);
         }
     }
 }
 
 /// `child` gives a node of the level below.
-fn measure(map: Samples, shape: TreeShape, id: NodeId, child: impl Fn(NodeId) -> Node) -> Node {
-    let Region { first, last } = shape.footprint(id);
+fn measure(map: &Window, shape: TreeShape, id: NodeId, child: impl Fn(NodeId) -> Node) -> Node {
+    let own = shape.footprint(id);
     if id.level == 0 {
-        return Node { error: 0.0, span: map.span_in(first, last) };
+        return Node { error: 0.0, span: map.span_in(own) };
     }
-    let mut error = deviation::of_patch(map, shape.patch(id), shape.patch_size);
-    let Region { first: outer_first, last: outer_last } = shape.samples(id);
-    let mut span = (map.span_in(outer_first, outer_last.with_y(first.y)))
-        .union(map.span_in(outer_first, outer_last.with_x(first.x)))
-        .union(map.span_in(outer_first.with_y(last.y), outer_last))
-        .union(map.span_in(outer_first.with_x(last.x), outer_last));
+    let mut error = deviation::of_patch(map, shape.patch(id), shape);
+    let mut span: Span = shape.samples(id).margins(own).map(|margin| map.span_in(margin)).into_iter().collect();
 
     for quarter in grid::CORNERS.map(|quarter| id.child(quarter)).into_iter().filter(|&child| shape.contains(child)) {
         let node = child(quarter);
@@ -248,7 +236,7 @@ fn measure(map: Samples, shape: TreeShape, id: NodeId, child: impl Fn(NodeId) ->
         for side in Side::ALL {
             let finer = quarter.neighbour(side);
             if shape.contains(finer) && finer.parent() != id {
-                error = error.max(deviation::of_seam(map, shape.patch(finer), shape.patch_size, side.opposite()));
+                error = error.max(deviation::of_seam(map, shape.patch(finer), shape, side.opposite()));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use glam::UVec2;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use positioned_io::{RandomAccessFile, ReadAt, WriteAt};
 use rayon::prelude::*;
 
@@ -64,41 +64,19 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
         let job = |part: Region| self.write(&block(part.moved_to(region.first + part.first))?);
         match self.place {
             // Wide blocks take few reads and writes.
-            Place::Disk { .. } => in_blocks(region.size(), UVec2::new(4096, 64), job),
+            Place::Disk { .. } => in_blocks(region.size(), UVec2::new(4096, 64), job).map(drop),
             Place::Memory(_) => blocks(region.size(), UVec2::new(1024, 128)).into_par_iter().try_for_each(job),
         }
     }
 
-    /// Points across and down.
-    pub fn size(&self) -> UVec2 {
-        self.size
-    }
-
-    /// Its south-east point.
-    pub fn last(&self) -> UVec2 {
-        self.size - 1
-    }
-
-    /// All of its points.
-    pub fn region(&self) -> Region {
-        Region::up_to(self.last())
+    /// Combines it with a grid of bytes of its size, in place.
+    pub fn zip(&self, other: &LargeGrid<u8>, combine: impl Fn(T, u8) -> T + Sync) -> Result<()> {
+        self.fill(self.region(), |block| Ok(self.read(block)?.zip(&other.read(block)?, &combine)))
     }
 
     /// Where its file is, if it has one.
     pub fn folder(&self) -> Option<&Path> {
         if let Place::Disk { folder, .. } = &self.place { Some(folder) } else { None }
-    }
-
-    /// A copy of part of it.
-    pub fn read(&self, region: Region) -> Result<Window<T>> {
-        if let Place::Memory(all) = &self.place {
-            return Ok(Window::copied(region, self.region(), &all.read()));
-        }
-        let mut window = Window::filled(region, T::zeroed());
-        for (run, row) in region.runs_in(self.region()).zip(window.values.chunks_mut(region.size().x as usize)) {
-            self.read_run(run.start, row)?;
-        }
-        Ok(window)
     }
 
     /// One value.
@@ -134,15 +112,7 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
         if let Place::Memory(all) = &self.place {
             return Ok(all.read().par_chunks(RUN).map(&look).collect());
         }
-        let results = Mutex::new(Vec::new());
-        self.for_each_run(|index, run| {
-            let result = look(run);
-            results.lock().push((index, result));
-            Ok(())
-        })?;
-        let mut results = results.into_inner();
-        results.sort_by_key(|&(index, _)| index);
-        Ok(results.into_iter().map(|(_, result)| result).collect())
+        self.map_runs(|_, run| Ok(look(run)))
     }
 
     /// Whether any value passes a test.
@@ -160,10 +130,11 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
             all.get_mut().par_chunks_mut(RUN).for_each(change);
             return Ok(());
         }
-        self.for_each_run(|index, run| {
+        self.map_runs(|index, run| {
             change(run);
             self.write_run(index, run)
-        })
+        })?;
+        Ok(())
     }
 
     /// All of its values, in memory.
@@ -182,7 +153,7 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
         Ok(())
     }
 
-    fn for_each_run(&self, job: impl Fn(usize, &mut [T]) -> Result<()> + Sync) -> Result<()> {
+    fn map_runs<R: Send>(&self, job: impl Fn(usize, &mut [T]) -> Result<R> + Sync) -> Result<Vec<R>> {
         let count = self.region().count();
         in_parallel(
             count.div_ceil(RUN) as u32,
@@ -200,7 +171,7 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
 impl LargeGrid {
     /// The span of its values that are not NaN.
     pub fn span(&self) -> Result<Span> {
-        Ok(self.scan(Span::of)?.into_iter().fold(Span::EMPTY, Span::union))
+        Ok(self.scan(Span::of)?.into_iter().collect())
     }
 }
 
@@ -210,6 +181,13 @@ impl<T: Pod + Send + Sync> ReadGrid<T> for LargeGrid<T> {
     }
 
     fn read(&self, region: Region) -> Result<Window<T>> {
-        self.read(region)
+        if let Place::Memory(all) = &self.place {
+            return Ok(Window::copied(region, self.region(), &all.read()));
+        }
+        let mut window = Window::filled(region, T::zeroed());
+        for (run, row) in region.runs_in(self.region()).zip(window.values.chunks_mut(region.size().x as usize)) {
+            self.read_run(run.start, row)?;
+        }
+        Ok(window)
     }
 }

@@ -30,7 +30,7 @@ impl<T: Pod + Send + Sync> Mipmap<T> {
     /// Computes `count` levels above `finest`.
     pub fn of(finest: &dyn ReadGrid<T>, count: u32, downsample: Downsample<T>, folder: Option<&Path>) -> Result<Self> {
         let mipmap = Self::zeros(finest.size(), count, downsample, folder)?;
-        mipmap.update(finest, Region::up_to(finest.last())).map(|()| mipmap)
+        mipmap.update(finest, finest.region()).map(|()| mipmap)
     }
 
     /// Carries a change to `finest` into all levels.

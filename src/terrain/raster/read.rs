@@ -20,6 +20,11 @@ pub trait ReadGrid<T: Pod = f32>: Sync {
         self.size() - 1
     }
 
+    /// All of its points.
+    fn region(&self) -> Region {
+        Region::up_to(self.last())
+    }
+
     /// Part of the grid that keeps every 2^`level`-th point, and the last.
     fn subsampled(&self, level: u32, region: Region) -> Result<Window<T>> {
         if level == 0 {

@@ -64,6 +64,19 @@ impl Region {
         Self { first: self.first.saturating_sub(UVec2::splat(margin)), last: (self.last + margin).min(limit) }
     }
 
+    /// Its north, south, west and east strips, each up to and with the border of `inner`. If that is the region itself,
+    /// they are its four edges.
+    pub(crate) fn margins(self, inner: Self) -> [Self; 4] {
+        let Self { first, last } = self;
+        let strips = [
+            (first, last.with_y(inner.first.y)),
+            (first.with_y(inner.last.y), last),
+            (first, last.with_x(inner.first.x)),
+            (first.with_x(inner.last.x), last),
+        ];
+        strips.map(|(first, last)| Self { first, last })
+    }
+
     /// A region of the same size that starts at `first`.
     pub fn moved_to(self, first: UVec2) -> Self {
         Self { first, last: first + (self.last - self.first) }

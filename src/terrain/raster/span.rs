@@ -33,3 +33,10 @@ impl Span {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 }
+
+/// The least span that holds them all.
+impl FromIterator<Self> for Span {
+    fn from_iter<I: IntoIterator<Item = Self>>(spans: I) -> Self {
+        spans.into_iter().fold(Self::EMPTY, Self::union)
+    }
+}

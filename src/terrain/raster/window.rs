@@ -1,9 +1,9 @@
 //! A rectangle cut from a larger grid, which keeps that grid's coordinates.
 
 use glam::UVec2;
+use rayon::prelude::*;
 
-use super::field::{Field, Value};
-use super::region::Region;
+use super::{region::Region, span::Span};
 
 /// Values for the points of a region, row by row.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,18 @@ impl<T: Copy> Window<T> {
             values.extend((region.first.x..region.last.x + 1).map(|x| value(UVec2::new(x, y))));
         }
         Self { region, values }
+    }
+
+    /// Computes every point, on all cores.
+    pub(crate) fn par_from_fn(region: Region, value: impl Fn(UVec2) -> T + Sync) -> Self
+    where
+        T: Send,
+    {
+        let (indices, width) = ((0..region.count() as u32).into_par_iter(), region.size().x);
+        Self {
+            region,
+            values: indices.map(|index| value(region.first + UVec2::new(index % width, index / width))).collect(),
+        }
     }
 
     /// Its values, for a region that starts at `first`.
@@ -48,7 +60,13 @@ impl<T: Copy> Window<T> {
 
     /// One of its rows, whole.
     pub fn row(&self, y: u32) -> &[T] {
-        &self.values[self.region.index(self.region.first.with_y(y))..][..self.region.size().x as usize]
+        self.run(self.region.first.with_y(y), self.region.size().x)
+    }
+
+    /// So many values eastward from a point.
+    #[inline]
+    pub(crate) fn run(&self, first: UVec2, count: u32) -> &[T] {
+        &self.values[self.region.index(first)..][..count as usize]
     }
 
     /// A copy of part of it.
@@ -83,25 +101,9 @@ impl<T: Copy> Window<T> {
     }
 }
 
-impl<T: Value> Window<T> {
-    /// A field whose north-west point is `first`.
-    pub fn new(first: UVec2, Field { size, values }: Field<T>) -> Self {
-        Self { region: Region { first, last: first + size - 1 }, values }
-    }
-
-    /// Without its place.
-    pub fn into_field(self) -> Field<T> {
-        Field { size: self.region.size(), values: self.values }
-    }
-
-    /// The part of [`Field::doubled`] that is `fine`. It must hold [`Region::under`] that.
-    pub(crate) fn doubled(self, fine: Region) -> Self {
-        let first = 2 * self.region.first;
-        Self::new(first, self.into_field().doubled(fine.last - first + 1)).into_part(fine)
-    }
-
-    /// As [`Self::cut`], with no copy if that is all of it.
-    pub(crate) fn into_part(self, region: Region) -> Self {
-        if region == self.region { self } else { self.cut(region) }
+impl Window {
+    /// The lowest and highest value in part of it.
+    pub(crate) fn span_in(&self, region: Region) -> Span {
+        region.runs_in(self.region).map(|run| Span::of(&self.values[run])).collect()
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::pyramid::TilePyramid;
 use super::source::{Channel, TileLayout, TileSource};
-use crate::terrain::filters::landform::{Landform, LandformOptions, Scales};
+use crate::terrain::filters::landform::{Landform, LandformOptions};
 use crate::terrain::filters::terraces;
 use crate::terrain::{Heightmap, LargeGrid, ReadGrid, Region, Window};
 
@@ -37,15 +37,14 @@ impl ComputedTiles<Arc<Heightmap>> {
 
     /// Computes the landform, unless it has these options already. Returns whether it did.
     pub fn ensure_landform(&mut self, options: LandformOptions) -> Result<bool> {
-        let (terrain, TileLayout { pyramid, cell, step }) = (&self.heights, &self.layout);
+        let (terrain, layout @ TileLayout { cell, step, .. }) = (&self.heights, &self.layout);
         let smooths = options.smooths && terraces::are_visible(terrain.size(), *cell, *step, terrain.span());
         let options = LandformOptions { smooths, ..options };
         self.landform.take_if(|landform| landform.options != options);
         if self.landform.is_some() {
             return Ok(false);
         }
-        let scales = Scales { cell: *cell, step: *step, curvature: Some(terrain.curvature_scale()) };
-        self.landform = Some(Landform::new(terrain, scales, options, pyramid.top().level, None)?);
+        self.landform = Some(Landform::new(terrain, layout, Some(terrain.curvature_scale()), options, None)?);
         Ok(true)
     }
 }

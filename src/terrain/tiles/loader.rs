@@ -1,11 +1,11 @@
 //! The threads that read tiles, so that the one that draws never does.
 
-use std::collections::VecDeque;
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use crossbeam_channel::{Receiver, Select, Sender, bounded, unbounded};
 
 use super::pyramid::{TILE_CELLS, TileId};
 use super::shadows::Shadows;
@@ -14,8 +14,8 @@ use crate::terrain::disk::disk_tiles::NodeFile;
 use crate::terrain::lod::quadtree::Node;
 use crate::terrain::{Region, Stream, Void, Window};
 
-/// Tiles that are being read, or that wait for the GPU. This bounds their memory.
-const MOST_IN_HAND: usize = 12;
+/// Tiles that wait for the GPU, besides one in each thread. This bounds their memory.
+const MOST_LOADED: usize = 8;
 
 /// A tile that is wanted.
 pub struct Request {
@@ -36,78 +36,50 @@ pub struct Tile {
 }
 
 /// Dropping it lets its threads end, and does not wait for them.
-pub(crate) struct Loader(Arc<Shared>);
-
-#[derive(Default)]
-struct Shared {
-    queues: Mutex<Queues>,
-    changed: Condvar,
-}
-
-#[derive(Default)]
-struct Queues {
-    /// The most urgent first.
-    waiting: VecDeque<Request>,
-    in_hand: Vec<TileId>,
-    loaded: VecDeque<(Request, Result<Tile>)>,
-    is_closed: bool,
+pub(crate) struct Loader {
+    requests: Sender<Request>,
+    /// The threads' end of `requests`, through which those that have yet to start are taken back.
+    unstarted: Receiver<Request>,
+    loaded: Receiver<(Request, Result<Tile>)>,
+    /// The tiles that have been asked for and not yet taken.
+    pending: HashSet<TileId>,
 }
 
 impl Loader {
     pub fn new(stream: &Arc<Stream>) -> Result<Self> {
-        let loader = Self(Arc::default());
+        let ((requests, unstarted), (results, loaded)) = (unbounded::<Request>(), bounded(MOST_LOADED));
         for _ in 0..rayon::current_num_threads().clamp(2, 4) {
-            let (shared, stream) = (loader.0.clone(), stream.clone());
-            std::thread::Builder::new().name("tile loader".into()).spawn(move || shared.serve(&stream))?;
+            let (stream, unstarted, results) = (stream.clone(), unstarted.clone(), results.clone());
+            let serve = move |request: Request| {
+                // A thread that died would be waited for without end.
+                let result = catch_unwind(AssertUnwindSafe(|| load(&stream, &request)));
+                results.send((request, result.unwrap_or_else(|_| Err(anyhow!("its loader panicked"))))).ok()
+            };
+            std::thread::Builder::new()
+                .name("tile loader".into())
+                .spawn(move || unstarted.iter().try_for_each(serve))?;
         }
-        Ok(loader)
+        Ok(Self { requests, unstarted, loaded, pending: HashSet::new() })
     }
 
     /// Replaces all that has yet to start. The most urgent comes first.
-    pub fn ask(&self, requests: impl Iterator<Item = Request>) {
-        let Queues { waiting, in_hand, .. } = &mut *self.0.queues.lock();
-        waiting.clear();
-        waiting.extend(requests.filter(|request| !in_hand.contains(&request.tile)));
-        self.0.changed.notify_all();
+    pub fn ask(&mut self, requests: Vec<Request>) {
+        self.unstarted.try_iter().for_each(|request| _ = self.pending.remove(&request.tile));
+        for request in requests.into_iter().filter(|request| self.pending.insert(request.tile)) {
+            self.requests.send(request).expect("the loader itself holds a receiver");
+        }
     }
 
-    pub fn take(&self) -> Option<(Request, Result<Tile>)> {
-        let mut queues = self.0.queues.lock();
-        let (request, result) = queues.loaded.pop_front()?;
-        queues.in_hand.retain(|&tile| tile != request.tile);
-        self.0.changed.notify_all();
-        Some((request, result))
+    pub fn take(&mut self) -> Option<(Request, Result<Tile>)> {
+        self.loaded.try_recv().ok().inspect(|(request, _)| _ = self.pending.remove(&request.tile))
     }
 
     /// Until there is something to take, or nothing to wait for.
     pub fn wait(&self) {
-        let is_due = |queues: &mut Queues| queues.loaded.is_empty() && queues.waiting.len() + queues.in_hand.len() > 0;
-        self.0.changed.wait_while(&mut self.0.queues.lock(), is_due);
-    }
-}
-
-impl Drop for Loader {
-    fn drop(&mut self) {
-        self.0.queues.lock().is_closed = true;
-        self.0.changed.notify_all();
-    }
-}
-
-impl Shared {
-    fn serve(&self, stream: &Stream) {
-        let mut queues = self.queues.lock();
-        while !queues.is_closed {
-            let has_room = queues.in_hand.len() < MOST_IN_HAND;
-            let Some(request) = queues.waiting.pop_front_if(|_| has_room) else {
-                self.changed.wait(&mut queues);
-                continue;
-            };
-            queues.in_hand.push(request.tile);
-            // A thread that died would be waited for without end.
-            let result =
-                MutexGuard::unlocked(&mut queues, || catch_unwind(AssertUnwindSafe(|| load(stream, &request))));
-            queues.loaded.push_back((request, result.unwrap_or_else(|_| Err(anyhow!("its loader panicked")))));
-            self.changed.notify_all();
+        if !self.pending.is_empty() {
+            let mut select = Select::new();
+            select.recv(&self.loaded);
+            select.ready();
         }
     }
 }

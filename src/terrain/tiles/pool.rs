@@ -4,24 +4,18 @@
 
 use crate::terrain::{TileId, TilePyramid};
 
-#[derive(Clone, Copy)]
-struct Held {
-    tile: TileId,
-    /// The last round in which it was among the chosen.
-    chosen_in: u64,
-}
-
 #[derive(Clone, Copy, Default)]
 struct TileState {
     slot: Option<u32>,
     /// 0 if it is not wanted.
     urgency: f64,
+    /// The last round in which it was among the chosen.
     chosen_in: u64,
 }
 
 pub(crate) struct Pool {
     tiles: TilePyramid,
-    slots: Vec<Option<Held>>,
+    slots: Vec<Option<TileId>>,
     /// By [`TilePyramid::index`].
     states: Vec<TileState>,
     /// By [`TilePyramid::index`]: the slot of the tile or of its finest ancestor in the pool, plus that one's level times 65536.
@@ -47,7 +41,7 @@ impl Pool {
 
     /// Each tile that it holds, with its slot.
     pub fn held(&self) -> impl Iterator<Item = (TileId, u32)> {
-        self.slots.iter().zip(0..).filter_map(|(held, slot)| Some((held.as_ref()?.tile, slot)))
+        self.slots.iter().zip(0..).filter_map(|(&tile, slot)| Some((tile?, slot)))
     }
 
     pub fn wanted_count(&self) -> usize {
@@ -78,11 +72,7 @@ impl Pool {
         self.wanted.sort_unstable_by_key(|tile| std::cmp::Reverse(rank(tile)));
         self.round += 1;
         for &tile in self.wanted.iter().take(self.slots.len()) {
-            let state = &mut self.states[self.tiles.index(tile)];
-            state.chosen_in = self.round;
-            if let Some(slot) = state.slot {
-                self.slots[slot as usize] = Some(Held { tile, chosen_in: self.round });
-            }
+            self.states[self.tiles.index(tile)].chosen_in = self.round;
         }
     }
 
@@ -106,7 +96,7 @@ impl Pool {
         let slot = free
             .or_else(|| self.victim().filter(|_| state.chosen_in == self.round))
             .filter(|_| self.has_parent_of(tile))?;
-        let evicted = self.slots[slot].replace(Held { tile, chosen_in: state.chosen_in }).map(|held| held.tile);
+        let evicted = self.slots[slot].replace(tile);
         if let Some((evicted, parent)) = evicted.and_then(|tile| Some((tile, self.tiles.parent(tile)?))) {
             self.states[self.tiles.index(evicted)].slot = None;
             self.point(evicted, self.table[self.tiles.index(parent)]);
@@ -118,12 +108,10 @@ impl Pool {
 
     /// Of the tiles that have no children in the pool, the one that has gone unchosen for longest.
     fn victim(&self) -> Option<usize> {
-        let can_go = |held: &Held| {
-            held.chosen_in < self.round && self.tiles.children(held.tile).all(|child| self.slot_of(child).is_none())
-        };
-        let candidates =
-            self.slots.iter().enumerate().filter_map(|(slot, held)| Some((held.filter(can_go)?.chosen_in, slot)));
-        candidates.min().map(|(_, slot)| slot)
+        let leaves =
+            self.held().filter(|&(tile, _)| self.tiles.children(tile).all(|child| self.slot_of(child).is_none()));
+        let oldest = leaves.map(|(tile, slot)| (self.states[self.tiles.index(tile)].chosen_in, slot as usize)).min();
+        oldest.filter(|&(chosen_in, _)| chosen_in < self.round).map(|(_, slot)| slot)
     }
 
     /// Sets the entries of a tile and of all under it, none of which is in the pool.

@@ -21,7 +21,7 @@ pub enum Channel {
 }
 
 /// The shape of a source's tiles.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TileLayout {
     pub pyramid: TilePyramid,
     /// In metres.

@@ -147,18 +147,20 @@ impl Streamer {
         }
 
         let due = || self.pool.chosen().iter().copied().filter(|&tile| self.is_due(tile));
-        self.loader.ask(due().filter(|&tile| self.pool.has_parent_of(tile)).map(|tile| Request {
+        let requests = due().filter(|&tile| self.pool.has_parent_of(tile)).map(|tile| Request {
             tile,
             planes: if self.pool.slot_of(tile).is_some() { &[Plane::Light] } else { &Plane::ALL },
             nodes: self.nodes.clone(),
             shadows: self.shadows.clone(),
             cut: self.cut,
-        }));
+        });
+        let pending = due().count() as u32;
+        self.loader.ask(requests.collect());
         Residency {
             capacity: self.suns.len() as u32,
             held: self.pool.held().count() as u32,
             wanted: self.pool.wanted_count() as u32,
-            pending: due().count() as u32,
+            pending,
             failed: self.pool.chosen().iter().filter(|&&tile| self.is_given_up(tile)).count() as u32,
         }
     }

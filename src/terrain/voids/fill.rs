@@ -5,8 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use glam::{UVec2, Vec2};
 
-use crate::terrain::{BLOCK, LargeGrid, in_blocks};
-use crate::terrain::{Region, Window, grid};
+use crate::terrain::{BLOCK, LargeGrid, ReadGrid, Region, Window, grid, in_blocks};
 
 /// Sweeps at full resolution. Each halving gets twice as many, which costs half as much.
 const SWEEPS: u32 = 12;

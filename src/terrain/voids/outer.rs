@@ -7,8 +7,7 @@ use anyhow::Result;
 use glam::UVec2;
 
 use super::Void;
-use crate::terrain::LargeGrid;
-use crate::terrain::Region;
+use crate::terrain::{LargeGrid, ReadGrid};
 
 /// A large void has at least this fraction of the map's samples, and at least [`MIN_SAMPLES`].
 const MIN_FRACTION: f64 = 0.005;
@@ -31,14 +30,9 @@ struct Component {
 
 /// [`Void::Outside`] for each NaN in such a void and 0 for the other samples, if there is any such void.
 pub(super) fn find(heights: &LargeGrid) -> Result<Option<LargeGrid<u8>>> {
-    let (zero, last) = (UVec2::ZERO, heights.last());
-    let mut has_open_border = false;
-    for (first, last) in
-        [(zero, last.with_y(0)), (last.with_x(0), last), (zero, last.with_x(0)), (last.with_y(0), last)]
-    {
-        has_open_border |= heights.read(Region { first, last })?.values.iter().any(|height| height.is_nan());
-    }
-    if !has_open_border {
+    let (all, last) = (heights.region(), heights.last());
+    let edges = all.margins(all).map(|edge| heights.read(edge)).into_iter().collect::<Result<Vec<_>>>()?;
+    if !edges.iter().flat_map(|edge| &edge.values).any(|height| height.is_nan()) {
         return Ok(None);
     }
 
@@ -110,7 +104,7 @@ fn root(components: &mut [Component], mut label: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::terrain::grid;
+    use crate::terrain::{Region, grid};
 
     #[test]
     fn it_finds_what_a_flood_fill_finds() {

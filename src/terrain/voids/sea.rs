@@ -11,8 +11,7 @@ use parking_lot::Mutex;
 
 use super::fill::bilinear;
 use super::{Void, outer};
-use crate::terrain::{BLOCK, LargeGrid, in_blocks};
-use crate::terrain::{Region, Span, Window};
+use crate::terrain::{BLOCK, LargeGrid, ReadGrid, Region, Span, Window, in_blocks};
 
 /// Cells along the longer side of the grid on which shores are weighed.
 const COARSE_CELLS: u32 = 64;
@@ -62,26 +61,25 @@ pub fn mark_outer_voids(heights: &LargeGrid, cell: DVec2, metre: Option<f32>) ->
     let is_low = |height: f32| (-LOW_SHORE * metre..=highest.min(MAX_LOW_SHORE * metre)).contains(&height);
     let seaward = weigh_shores(heights, &kinds, side, is_low)?;
 
-    let (has_sea, depth_step) = (Mutex::new(false), gradient * cell.max_element() as f32 * metre);
-    in_blocks(heights.size(), BLOCK, |region| {
+    let depth_step = gradient * cell.max_element() as f32 * metre;
+    let has_sea = in_blocks(heights.size(), BLOCK, |region| {
         let around = kinds.read(region.grown(SHELF_SAMPLES, heights.last()))?;
         // Most blocks lie wholly on one side, and need no interpolation.
         let squares = Region { first: region.first / side, last: region.last / side }.grown(1, seaward.region.last);
-        let Span { low, high } = Span::of(&seaward.cut(squares).values);
+        let Span { low, high } = seaward.span_in(squares);
         let is_seaward =
             |at: UVec2| low > 0.0 || (high > 0.0 && bilinear(&seaward, (at.as_vec2() + 0.5) / side as f32 - 0.5) > 0.0);
         let is_sea = |at: UVec2| around.at(at) != 0 && is_seaward(at);
         let own = Window::from_fn(region, |at| if is_sea(at) { Void::Sea as u8 } else { around.at(at) });
         if !own.values.contains(&(Void::Sea as u8)) {
-            return Ok(());
+            return Ok(false);
         }
-        *has_sea.lock() = true;
         let (distance, old) = (distance_to_shore(&around), heights.read(region)?);
         let height = |at| if own.at(at) == Void::Sea as u8 { level - depth_step * distance.at(at) } else { old.at(at) };
         heights.write(&Window::from_fn(region, height))?;
-        kinds.write(&own)
+        kinds.write(&own).map(|()| true)
     })?;
-    Ok(Some(OuterVoids { kinds, sea_level: has_sea.into_inner().then_some(level) }))
+    Ok(Some(OuterVoids { kinds, sea_level: has_sea.contains(&true).then_some(level) }))
 }
 
 /// Some of the heights that are numbers, from all over the map, from low to high.

@@ -59,6 +59,7 @@ pub(super) fn read_chunks<T: Pod + Send + Sync>(
         }
         Ok(())
     })
+    .map(drop)
 }
 
 /// One strip or tile, decoded.

@@ -40,7 +40,7 @@ fn exported_place(map: &Heightmap) -> Option<Georeference> {
     let has_unit = Crs::of(&own.system).is_some();
     // Where the unit has no name, a reader guesses it from the span of the data too.
     let data = grid::points(map.size()).filter(|&at| !map.is_void(at)).map(|at| Span::of(&[map.height(at)]));
-    let span = if !has_unit && map.has_voids() { data.fold(Span::EMPTY, Span::union) } else { map.span() };
+    let span = if !has_unit && map.has_voids() { data.collect() } else { map.span() };
     let gives_its_cells = |place: &Georeference| {
         (ground_cell(place, map.size(), span, &mut Vec::new()) / map.cell()).abs_diff_eq(DVec2::ONE, 1e-6)
     };
