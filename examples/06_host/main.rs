@@ -84,6 +84,7 @@ unsafe fn draw(vulkan: &Vulkan, reversed_z: bool) -> Result<Vec<u8>> {
     let device = Device::from_raw(HostDevice {
         entry: &vulkan.entry,
         instance: &vulkan.instance,
+        has_debug_utils: true,
         physical_device: vulkan.physical_device,
         device: &vulkan.device,
         features: Features::default(),

@@ -30,8 +30,8 @@ impl Vulkan {
     pub unsafe fn new() -> Result<Self> {
         let entry = ash::Entry::load()?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-        let (layers, extensions) =
-            ([c"VK_LAYER_KHRONOS_validation".as_ptr()], [ash::ext::validation_features::NAME.as_ptr()]);
+        let layers = [c"VK_LAYER_KHRONOS_validation".as_ptr()];
+        let extensions = [ash::ext::validation_features::NAME.as_ptr(), ash::ext::debug_utils::NAME.as_ptr()];
         let mut checks = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
         let info = vk::InstanceCreateInfo::default()

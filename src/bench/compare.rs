@@ -123,7 +123,7 @@ impl Comparison {
             let time = |run: usize| {
                 frame_ms[run]
                     .map(milliseconds)
-                    .or(status[run].map(|status| status.name().into()))
+                    .or(status[run].map(|status| status.to_string()))
                     .unwrap_or("not run".into())
             };
             let call = ratio.map_or("", |ratio| match ratio.call {

@@ -5,9 +5,7 @@ mod compare;
 mod motion;
 mod output;
 mod paths;
-mod picture;
 mod proof;
-mod rays;
 mod report;
 mod rounds;
 mod settings;
@@ -39,11 +37,11 @@ pub struct BenchOptions {
     pub paths: Vec<String>,
 
     /// Times that every path gets its turn; an interval needs 2 [default: as many as fit about a minute]
-    #[arg(long, value_name = "N", value_parser = values::rounds)]
+    #[arg(long, value_name = "N", value_parser = values::count_up_to(1000))]
     pub rounds: Option<NonZeroU32>,
 
     /// Frames for each path in each round [default: as many as fit]
-    #[arg(long, value_name = "N", value_parser = values::frames)]
+    #[arg(long, value_name = "N", value_parser = values::count_up_to(100_000))]
     pub frames: Option<NonZeroU32>,
 
     /// How the camera moves: a fixed step a frame, as at 60 frames a second

@@ -8,9 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::motion::FRAMES_PER_LAP;
-use super::picture::Picture;
-use super::proof::Proof;
-use super::rays;
+use super::proof::{Proof, picture::Picture, rays};
 use super::report::{Entry, Kind, Pictures, Report, Sample, Status};
 use super::rounds::{BUDGET_SECONDS, Plan};
 use super::settings::settings;

@@ -9,8 +9,7 @@ use image::{GrayImage, RgbImage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::picture::Picture;
-use super::proof::Proof;
+use super::proof::{Proof, picture::Picture};
 use super::statistics::{Ratio, Time, median};
 use super::{BenchOptions, verdict};
 use crate::gpu::Device;
@@ -89,8 +88,9 @@ pub struct Control {
 }
 
 /// Whether a path was timed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// It was.
     #[default]

@@ -1,10 +1,9 @@
 //! Sweeps: the same benchmark at several values of one setting.
 
-use anyhow::{Result, anyhow, bail, ensure};
-use clap::ValueEnum;
+use anyhow::{Result, bail, ensure};
 use glam::UVec2;
 
-use crate::options::values;
+use crate::options::{choose, values};
 use crate::scene::{Scene, Shading};
 use crate::terrain::PatchSize;
 
@@ -30,9 +29,7 @@ impl Sweep {
             "size" | "resolution" => {
                 ("size", "320x180,1280x720,1920x1080", |text| values::size(text).map(Setting::Size))
             }
-            "shading" => ("shading", "flat,full", |text| {
-                Shading::from_str(text, true).map(Setting::Shading).map_err(|error| anyhow!(error))
-            }),
+            "shading" => ("shading", "flat,full", |text| choose(text).map(Setting::Shading)),
             _ => bail!("expected patch-size, pixel-error, size or shading"),
         };
         let mut cases = Vec::new();

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::scene_args::{self, SceneArgs};
-use super::vulkan::VulkanArgs;
+use super::args::scene::{self, SceneArgs};
+use super::args::vulkan::VulkanArgs;
 use super::{bad_usage, mending_the_cache, print};
 use crate::bench::{self, BenchOptions, Report, Status};
 use crate::output::{Output, all_of, exit_at_once, note};
@@ -46,7 +46,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     bench.paths.iter().try_for_each(|name| paths::find(paths, name.trim()).map(drop)).map_err(bad_usage)?;
     let options = args.scene.options(paths)?;
     let [json, csv, html] = args.scene.outputs(&options).open_all([&args.json, &args.csv, &args.html])?;
-    let load = || (!args.uploads).then(|| scene_args::load(&options)).transpose();
+    let load = || (!args.uploads).then(|| scene::load(&options)).transpose();
     let mut loaded = Some(mending_the_cache(load)?);
 
     let stop = bench.stop.clone();

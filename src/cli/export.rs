@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, RgbaImage};
 
-use super::scene_args::{self, SceneArgs};
+use super::args::scene::{self, SceneArgs};
 use super::{bad_usage, print};
 use crate::formats::{HeightFormat, Voids, extension, keeps_its_place, write_glb, write_heightmap};
 use crate::memory;
@@ -71,7 +71,7 @@ pub(super) fn run(args: &mut Args, paths: &[PathInfo]) -> Result<()> {
         Some(document) => &document.scene,
         None => {
             let ground = GroundOptions { layers: vec![LayerOptions::default()], ..GroundOptions::default() };
-            bare = scene_args::load(&SceneOptions { ground, ..options })?;
+            bare = scene::load(&SceneOptions { ground, ..options })?;
             &bare
         }
     };

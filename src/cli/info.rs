@@ -7,11 +7,11 @@ use anyhow::{Result, ensure};
 use glam::{DVec2, UVec2};
 use serde::Serialize;
 
-use super::scene_args::with_input;
+use super::args::scene::with_input;
 use super::{print, print_json};
 use crate::formats::remark_on_voids;
 use crate::options::values;
-use crate::scene::{Heights, SceneOptions, TerrainOptions};
+use crate::scene::{SceneOptions, TerrainOptions};
 use crate::terrain::{LargeGrid, ReadGrid, Region, Span};
 
 #[derive(clap::Args)]
@@ -57,20 +57,12 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let options =
         with_input(SceneOptions { terrain: args.terrain.clone(), ..Default::default() }, args.input.as_deref())?;
     let mut notes = Vec::new();
-    let TerrainOptions { heights, read, saved, .. } = &options.terrain;
-    let elevations = match heights {
-        // Voids need no filling and no tile is built, so that trying out flags on a large file stays quick.
-        Some(Heights::File(path)) => {
-            options.reading(|| saved.apply_to(crate::scene::open::survey(path, read, &mut notes)?))?
-        }
-        _ => options.terrain.load(&mut notes)?.into_elevations()?,
-    };
+    // Voids need no filling and no tile is built, so that trying out flags on a large file stays quick.
+    let elevations = options.reading(|| crate::scene::open::survey(&options.terrain, &mut notes))?;
     let cell = elevations.cell;
     let (data, voids) = elevations.into_data()?;
     let mut info = Info::new(&data, cell, &args.at, notes)?;
-    if matches!(heights, Some(Heights::File(_))) {
-        info.notes.extend(remark_on_voids(voids, read.voids));
-    }
+    info.notes.extend(remark_on_voids(voids, options.terrain.read.voids));
     if args.json { print_json(&info) } else { print(&info.describe()?) }
 }
 

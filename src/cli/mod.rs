@@ -3,11 +3,11 @@
 //! Results go to standard output, and notes and errors to standard error. The exit status is 0 when done, 1 for bad
 //! input or a failed run, and 2 for bad usage.
 
+mod args;
 mod bench;
 mod cache;
 mod compare;
 mod devices;
-mod examples;
 mod export;
 mod generate;
 mod info;
@@ -15,9 +15,7 @@ mod manual;
 mod paths;
 mod pick;
 mod render;
-mod scene_args;
 mod view;
-mod vulkan;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -30,6 +28,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::output::{clean_up_on_interrupt, note};
 use crate::render::paths::PathInfo;
 use crate::terrain::Damaged;
+use manual::examples;
 
 /// Draws a heightmap as lit, textured terrain, on raw Vulkan. With no command, it opens a window.
 #[derive(Parser)]

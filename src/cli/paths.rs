@@ -40,7 +40,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     let width = paths.iter().map(|path| path.name.len()).max().unwrap_or(0);
     let describe = |Row { name, summary, surface, reason, .. }| {
         let reason = reason.map(|reason| format!("{:width$}  unsupported: {reason}\n", "")).unwrap_or_default();
-        format!("{name:width$}  {:6}  {summary}\n{reason}", surface.name())
+        format!("{name:width$}  {surface:6}  {summary}\n{reason}")
     };
     print(&rows.map(describe).collect::<String>())
 }

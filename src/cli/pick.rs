@@ -6,7 +6,7 @@ use anyhow::Result;
 use glam::UVec2;
 use serde_json::json;
 
-use super::scene_args::{self, SceneArgs};
+use super::args::scene::{self, SceneArgs};
 use super::{bad_usage, print, print_json};
 use crate::options::values;
 use crate::render::paths::PathInfo;
@@ -45,7 +45,7 @@ pub(super) fn run(args: &mut Args, paths: &[PathInfo]) -> Result<()> {
             size.x, size.y
         )));
     }
-    let scene = scene_args::load(&options)?;
+    let scene = scene::load(&options)?;
     let tiles = scene.tile_source()?;
     let pick = |&pixel| Ok((pixel, scene.pick(pixel).map(|hit| scene.describe(&hit, &*tiles)).transpose()?));
     let picks = pixels.iter().map(pick).collect::<Result<Vec<_>>>()?.into_iter();

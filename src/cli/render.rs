@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::scene_args::{self, SceneArgs};
-use super::vulkan::VulkanArgs;
+use super::args::scene::{self, SceneArgs};
+use super::args::vulkan::VulkanArgs;
 use super::{bad_usage, print};
 use crate::formats::extension;
 use crate::gpu::DeviceOptions;
@@ -57,7 +57,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     if args.trace.is_some() && [&picture_file, &depth_file, &stats_file].into_iter().flatten().any(Output::is_stdout) {
         return Err(bad_usage("--trace goes to standard output, so no other output can"));
     }
-    let mut scene = scene_args::load(&options)?;
+    let mut scene = scene::load(&options)?;
 
     let behaviour = DeviceOptions { trace: args.trace.is_some(), ..Default::default() };
     let (picture, trace, depth, stats) = args.vulkan.with_device(behaviour, |device| {

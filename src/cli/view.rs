@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::scene_args::SceneArgs;
-use super::vulkan::VulkanArgs;
+use super::args::scene::SceneArgs;
+use super::args::vulkan::VulkanArgs;
 use super::{mending_the_cache, print};
 use crate::gpu::vk;
 use crate::output::note;
@@ -46,13 +46,14 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
+#[repr(i32)]
 enum PresentMode {
     /// Wait for the display's refresh
-    Fifo,
+    Fifo = vk::PresentModeKHR::FIFO.as_raw(),
     /// Show the newest picture at each refresh
-    Mailbox,
+    Mailbox = vk::PresentModeKHR::MAILBOX.as_raw(),
     /// Show each picture at once, even if it tears
-    Immediate,
+    Immediate = vk::PresentModeKHR::IMMEDIATE.as_raw(),
 }
 
 impl Args {
@@ -62,14 +63,9 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
-    let present_mode = match args.present_mode {
-        PresentMode::Fifo => vk::PresentModeKHR::FIFO,
-        PresentMode::Mailbox => vk::PresentModeKHR::MAILBOX,
-        PresentMode::Immediate => vk::PresentModeKHR::IMMEDIATE,
-    };
     let options = WindowOptions {
         vulkan: args.vulkan.options(),
-        present_mode,
+        present_mode: vk::PresentModeKHR::from_raw(args.present_mode as i32),
         fullscreen: args.fullscreen,
         panel: args.panel.unwrap_or(args.frames.is_none()),
         frames: args.frames,

@@ -251,15 +251,6 @@ impl Document {
         self.export(&Output::new(path)?)
     }
 
-    /// Saves a recovery copy under a free name, and returns that. [`Autosave`](super::Autosave) keeps one up to date.
-    pub fn save_recovery(&mut self) -> Result<PathBuf> {
-        self.check_editable()?;
-        self.end_stroke();
-        let mut copy = None;
-        self.recoverable().write(&self.scene, &mut copy)?;
-        Ok(copy.map(|copy| copy.path().to_owned()).unwrap_or_default())
-    }
-
     /// A command that opens its file with the camera, light and drawing as they are now.
     pub fn command_line(&self) -> String {
         self.origin.command_line(&self.scene)

@@ -19,7 +19,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
-use crate::formats::read_if_text;
+use crate::formats::{file_name, read_if_text};
 use crate::options::Choice;
 use crate::output::{Lock, Output, is_temporary_name, numbered};
 use crate::scene::file::saved_maps::{self, MapKind, OLD, SHARED_LIST};
@@ -157,10 +157,6 @@ fn may_name(text: &str, file: &Path, map: &Path) -> bool {
 fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let entries = folder.read_dir()?.collect::<io::Result<Vec<_>>>()?;
     Ok(entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|it| it.path()).collect())
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Whether a map has the bytes that Oreum wrote.

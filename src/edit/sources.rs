@@ -13,7 +13,9 @@ use super::map_store::MapStore;
 use crate::formats::{cannot_read, extension, image_outline, image_tiff, stamp};
 use crate::scene::file::saved_maps::{self, MapKind};
 use crate::scene::file::write::path_text;
-use crate::scene::{Channel, DrapedImage, GroundOptions, LayerOptions, LayerOrigin, Material, Scene, SceneOptions};
+use crate::scene::{
+    Channel, DrapedImage, GroundOptions, LayerOptions, LayerOrigin, Material, MaterialMap, Scene, SceneOptions,
+};
 use crate::terrain::{Georeference, Heightmap};
 
 pub(super) struct Sources {
@@ -124,19 +126,14 @@ fn with_copied_material(layer: LayerOptions, material: &Material, store: &mut Ma
     // As DirectX has it, because a reader takes that key at its word, and guesses for the other.
     let mut normal = normal.clone();
     normal.iter_mut().flat_map(|map| map.pixels_mut()).for_each(|pixel| pixel[1] = !pixel[1]);
-    let mut put = |bytes: Result<Vec<u8>>| store.put(MapKind::Material, "png", &bytes?);
-    Ok(LayerOptions {
-        name: Some(name.clone()),
-        material: None,
-        built_in: None,
-        albedo: Some(put(png(albedo))?),
-        normal: None,
-        normal_directx: normal.as_ref().map(png).map(&mut put).transpose()?,
-        roughness: roughness.as_ref().map(png).map(&mut put).transpose()?,
-        specular: specular.as_ref().map(png).map(&mut put).transpose()?,
-        height: height.as_ref().map(png).map(&mut put).transpose()?,
-        ..layer
-    })
+    let greys = [(MaterialMap::Roughness, roughness), (MaterialMap::Specular, specular), (MaterialMap::Height, height)];
+    let files = [(MaterialMap::Albedo, Some(png(albedo))), (MaterialMap::NormalDirectx, normal.as_ref().map(png))];
+    let files = files.into_iter().chain(greys.map(|(map, grey)| (map, grey.as_ref().map(png))));
+    let put = |(map, bytes): (_, Option<Result<Vec<u8>>>)| {
+        Some(bytes?.and_then(|it| Ok((map, store.put(MapKind::Material, "png", &it)?))))
+    };
+    let maps = files.filter_map(put).collect::<Result<_>>()?;
+    Ok(LayerOptions { name: Some(name.clone()), material: None, built_in: None, maps, ..layer })
 }
 
 pub(super) fn png<P: Pixel<Subpixel = u8> + PixelWithColorType>(image: &ImageBuffer<P, Vec<u8>>) -> Result<Vec<u8>> {

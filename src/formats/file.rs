@@ -24,7 +24,7 @@ enum Format {
     Raw(raw::Layout),
 }
 
-/// Whether a path has the extension of a format that [`read_heightmap`](super::read_heightmap) knows.
+/// Whether a path has the extension of a format of heights.
 pub fn is_heightmap_name(path: &Path) -> bool {
     has_own_header(path) || is_raw_name(path) || convert::gdal_format(path).is_some()
 }

@@ -23,7 +23,7 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 
 pub(crate) use self::codecs::tiff::{exact_tiff, image_tiff, keeps_its_place};
-use crate::terrain::{Elevations, Heightmap, LargeGrid, ReadGrid, Region, Span};
+use crate::terrain::{Elevations, LargeGrid, ReadGrid, Region, Span};
 pub(crate) use codecs::glb::write_glb;
 pub(crate) use codecs::picture::is_picture;
 use codecs::{asc, exr, hgt, picture, png, raw, tiff};
@@ -38,8 +38,7 @@ pub(crate) use options::remark_on_voids;
 pub use options::{ByteOrder, Encoding, Nodata, RawType, ReadOptions, Voids};
 use raster::{Raster, Stored};
 use request::Request;
-pub use room::Room;
-pub(crate) use room::TooLarge;
+pub(crate) use room::{Room, TooLarge};
 pub use saved::SavedTerrain;
 pub(crate) use source::{cannot_read, read_if_text};
 pub(crate) use source::{read_text, read_text_up_to};
@@ -50,14 +49,8 @@ internal! {
     pub use write::{HeightFormat, write_heightmap};
 }
 
-/// Reads a heightmap into memory, in the format that its extension names, or a folder of tiles. What had to be assumed
-/// is added to `notes`.
-pub fn read_heightmap(path: &Path, options: &ReadOptions, room: Room, notes: &mut Vec<String>) -> Result<Heightmap> {
-    let elevations = read_elevations(path, options, room, notes)?;
-    fill(elevations, options, notes).with_context(|| cannot_read(path))
-}
-
-/// Reads a heightmap with its voids not yet filled, and on disk if `room` says so.
+/// Reads a heightmap in the format that its extension names, or a folder of tiles. Its voids are not yet filled, and it
+/// is on disk if `room` says so. What had to be assumed is added to `notes`.
 pub(crate) fn read_elevations(
     path: &Path,
     options: &ReadOptions,
@@ -86,7 +79,7 @@ pub(crate) fn read_elevations(
 }
 
 /// The samples across and down all of a heightmap or folder of tiles, whatever the options crop.
-pub fn full_size(path: &Path, options: &ReadOptions) -> Result<UVec2> {
+pub(crate) fn full_size(path: &Path, options: &ReadOptions) -> Result<UVec2> {
     let size =
         if path.is_dir() { mosaic::size(path, options) } else { file::outline(path, options).map(|it| it.0.size) };
     size.with_context(|| cannot_read(path))
@@ -106,27 +99,25 @@ fn check_crop(crop: Option<Region>, size: UVec2) -> Result<Region> {
     Ok(region)
 }
 
-fn fill(elevations: Elevations, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Heightmap> {
-    let map = Heightmap::from_elevations(elevations)?;
-    notes.extend(remark_on_voids(map.void_counts(), options.voids));
-    Ok(map)
-}
-
 /// Treats heights in memory as a file in metres would be treated. NaN is a void.
-pub fn from_metres(
-    size: UVec2,
+pub(crate) fn from_metres(
+    heights: LargeGrid,
     cell: DVec2,
-    heights: Vec<f32>,
     options: &ReadOptions,
     notes: &mut Vec<String>,
-) -> Result<Heightmap> {
-    let raster = Raster { cell: Some(cell), ..Raster::new(LargeGrid::of(size, heights), Stored::Float).in_metres() };
+) -> Result<Elevations> {
+    let raster = Raster { cell: Some(cell), ..Raster::new(heights, Stored::Float).in_metres() };
     let mut raster = raster.north_up(options.flips_rows(), notes)?;
     if options.crop.is_some() {
-        let region = check_crop(options.crop, size)?;
+        let region = check_crop(options.crop, raster.values.size())?;
         raster.values = LargeGrid::of(region.size(), raster.values.read(region)?.values);
     }
-    fill(calibrate::to_metres(raster, options, notes)?, options, notes)
+    calibrate::to_metres(raster, options, notes)
+}
+
+/// A path's last part, as text.
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// A path's extension in lower case, or nothing.

@@ -16,7 +16,7 @@ options! {
         /// O in: height in metres = stored value × S + O
         height_offset: f64 = "O", values::number;
         /// The metres that the sample type's 0 and maximum stand for; for floats, 0 and 1
-        height_range: DVec2 = "LO,HI", values::height_range [conflicts_with_all = ["height_scale", "height_offset"]];
+        height_range: DVec2 = "LO,HI" [conflicts_with_all = ["height_scale", "height_offset"]], values::height_range;
         /// Multiplies the heights, once they are in metres
         exaggeration: f64 = "K", values::not_negative;
         /// Samples across and down a RAW file that is not square

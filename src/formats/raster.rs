@@ -1,10 +1,9 @@
 //! A file's numbers, before they are given a meaning.
 
 use anyhow::Result;
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 
 use super::geo::{Orientation, Outline};
-use crate::memory::allocate;
 use crate::terrain::{Georeference, LargeGrid, ReadGrid};
 
 /// The stored values, row by row, with what the file says about them.
@@ -66,9 +65,4 @@ impl Raster {
         let values = Orientation::turn(&mut outline, is_south_first, notes).apply(self.values)?;
         Ok(Self { values, place: outline.place, ..self })
     }
-}
-
-/// Room for a raster's values.
-pub(super) fn allocate_values(size: UVec2) -> Result<Vec<f32>> {
-    allocate(size.as_u64vec2().element_product())
 }

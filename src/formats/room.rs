@@ -61,9 +61,6 @@ impl Room<'_> {
     /// A grid of zeros, if there is room for one of this size.
     pub(crate) fn zeros(self, size: UVec2) -> Result<LargeGrid> {
         self.admit(size)?;
-        match self {
-            Self::Memory | Self::IfSmall | Self::Tile => LargeGrid::new(size, None),
-            Self::Disk(folder) => LargeGrid::new(size, Some(folder)),
-        }
+        LargeGrid::new(size, if let Self::Disk(folder) = self { Some(folder) } else { None })
     }
 }

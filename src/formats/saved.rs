@@ -17,8 +17,6 @@ const GREYS: [(Void, u8); 3] = [(Void::Hole, 255), (Void::Sea, 208), (Void::Outs
 pub struct SavedTerrain {
     /// A picture that is light where the source had no data.
     pub void_mask: Option<PathBuf>,
-    /// The samples that are opened, if not all are.
-    pub crop: Option<Region>,
     /// See [`Heightmap::step`].
     pub height_step: Option<f64>,
     /// See [`Heightmap::curvature_scale`].
@@ -32,18 +30,18 @@ impl SavedTerrain {
         GrayImage::from_fn(map.size().x, map.size().y, |x, y| Luma([grey(map.void_at(UVec2::new(x, y)))]))
     }
 
-    /// Adds them to what a file has given.
-    pub fn apply_to(&self, heights: Elevations) -> Result<Elevations> {
+    /// Adds them to what a file has given, which may be a `crop` of what was saved.
+    pub(crate) fn apply_to(&self, heights: Elevations, crop: Option<Region>) -> Result<Elevations> {
         let step = self.height_step.map_or(heights.step, |step| step as f32);
         let (mask, curvature_scale) =
-            (self.read_void_mask(heights.heights.size())?, self.curvature_scale.map(|it| it as f32));
+            (self.read_void_mask(heights.heights.size(), crop)?, self.curvature_scale.map(|it| it as f32));
         Elevations { step, curvature_scale, ..heights }.with_voids(mask)
     }
 
     /// Each sample's [kind of void](Void) as a byte, if there is a mask.
-    fn read_void_mask(&self, size: UVec2) -> Result<Option<LargeGrid<u8>>> {
+    fn read_void_mask(&self, size: UVec2, crop: Option<Region>) -> Result<Option<LargeGrid<u8>>> {
         let Some(path) = &self.void_mask else { return Ok(None) };
-        let mut mask = read_sample_map(path, size, self.crop)?.into_luma8().into_raw();
+        let mut mask = read_sample_map(path, size, crop)?.into_luma8().into_raw();
         let kind =
             |grey: u8| GREYS.iter().find(|it| it.1 == grey).map_or((grey > 127).then_some(Void::Hole), |it| Some(it.0));
         mask.iter_mut().for_each(|grey| *grey = Void::to_byte(kind(*grey)));

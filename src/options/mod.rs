@@ -22,25 +22,25 @@ pub(crate) trait Options: Default {
     fn with_gaps_from(self, others: &Self) -> Self;
 }
 
-/// Declares a struct of options under a heading in `--help`. Each reads `name: Type = "VALUE_NAME", parser;`, and its
-/// doc comment is its help. A [`choice!`] needs no parser. What is in brackets goes to clap. Fields after `others` are
-/// left as they are written.
+/// Declares a struct of options under a heading in `--help`. Each reads `name: Type = "VALUE_NAME" [clap], parser;`, and
+/// its doc comment is its help. A [`choice!`] needs no parser, and keys that are no flags need no heading or value name.
+/// Fields after `others` are left as they are written.
 macro_rules! options {
     (
-        $(#[$doc:meta])* pub struct $name:ident under $heading:literal {
-            $($(#[$help:meta])* $field:ident: $type:ty = $value_name:literal $(, $parser:path)? $([$($clap:tt)*])?;)*
+        $(#[$doc:meta])* pub struct $name:ident $(under $heading:literal)? {
+            $($(#[$help:meta])* $field:ident: $type:ty $(= $value_name:literal $([$($clap:tt)*])?)? $(, $parser:expr)?;)*
         }
         $(others { $($others:tt)* })?
     ) => {
         $(#[$doc])*
         #[derive(Clone, Debug, Default)]
-        #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = $heading))]
+        #[cfg_attr(feature = "cli", derive(clap::Args) $(, command(next_help_heading = $heading))?)]
         pub struct $name {
             $(
                 $(#[$help])*
                 #[cfg_attr(feature = "cli", arg(
-                    long, value_name = $value_name, ignore_case = true,
-                    $(value_parser = $parser, allow_hyphen_values = true,)? $($($clap)*)?
+                    long, ignore_case = true, $(value_parser = $parser, allow_hyphen_values = true,)?
+                    $(value_name = $value_name, $($($clap)*)?)?
                 ))]
                 pub $field: Option<$type>,
             )*
@@ -68,7 +68,7 @@ macro_rules! options {
             }
         }
     };
-    (@parser $parser:path) => { $parser };
+    (@parser $parser:expr) => { $parser };
     (@parser) => { $crate::options::choose };
 }
 pub(crate) use options;

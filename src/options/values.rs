@@ -23,25 +23,15 @@ pub fn not_negative(text: &str) -> Result<f64> {
     number(text).ok().filter(|&number| number >= 0.0).context("expected a number that is 0 or more")
 }
 
-pub fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64> {
-    let expected = || format!("expected a number from {} to {}", range.start(), range.end());
-    number(text).ok().filter(|number| range.contains(number)).with_context(expected)
-}
-
-pub fn field_of_view(text: &str) -> Result<f64> {
-    within(text, 0.01..=170.0)
+pub fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64> + Clone {
+    move |text| {
+        let expected = || format!("expected a number from {} to {}", range.start(), range.end());
+        number(text).ok().filter(|number| range.contains(number)).with_context(expected)
+    }
 }
 
 pub fn tiling(text: &str) -> Result<f64> {
-    within(text, 0.000_001..=1e9)
-}
-
-pub fn light_level(text: &str) -> Result<f64> {
-    within(text, 0.0..=10.0)
-}
-
-pub fn exposure(text: &str) -> Result<f64> {
-    within(text, -10.0..=10.0)
+    within(0.000_001..=1e9)(text)
 }
 
 pub fn msaa(text: &str) -> Result<u32> {
@@ -50,10 +40,6 @@ pub fn msaa(text: &str) -> Result<u32> {
         .ok()
         .filter(|&count: &u32| count.is_power_of_two() && count <= 64)
         .context("expected 1, 2, 4, 8, 16, 32 or 64")
-}
-
-pub fn anisotropy(text: &str) -> Result<u32> {
-    count_up_to(text, 64).map(NonZeroU32::get)
 }
 
 pub fn point(text: &str) -> Result<DVec3> {
@@ -72,9 +58,7 @@ pub fn height_range(text: &str) -> Result<DVec2> {
 
 /// A sample's or a pixel's column and row.
 pub fn position(text: &str) -> Result<UVec2> {
-    let index = |text: &str| text.trim().parse::<u32>().ok();
-    let position = text.split_once(',').and_then(|(col, row)| index(col).zip(index(row)));
-    position.map(UVec2::from).context("expected two whole numbers that are 0 or more, as in 10,20")
+    whole_numbers(text).map(UVec2::from).context("expected two whole numbers that are 0 or more, as in 10,20")
 }
 
 /// The first column and row, and then the numbers of columns and rows.
@@ -119,17 +103,11 @@ pub fn size(text: &str) -> Result<UVec2> {
     sides.map(UVec2::from).context("expected two whole numbers above 0, as in 1280x720")
 }
 
-pub fn rounds(text: &str) -> Result<NonZeroU32> {
-    count_up_to(text, 1000)
-}
-
-pub fn frames(text: &str) -> Result<NonZeroU32> {
-    count_up_to(text, 100_000)
-}
-
-fn count_up_to(text: &str, most: u32) -> Result<NonZeroU32> {
-    let count = text.trim().parse().ok().filter(|count: &NonZeroU32| count.get() <= most);
-    count.with_context(|| format!("expected a whole number from 1 to {most}"))
+pub fn count_up_to(most: u32) -> impl Fn(&str) -> Result<NonZeroU32> + Clone {
+    move |text| {
+        let count = text.trim().parse().ok().filter(|count: &NonZeroU32| count.get() <= most);
+        count.with_context(|| format!("expected a whole number from 1 to {most}"))
+    }
 }
 
 pub fn mebibytes(text: &str) -> Result<NonZeroU32> {

@@ -6,7 +6,7 @@ use image::load_from_memory;
 
 use super::SceneOptions;
 use super::materials::material::Material;
-use crate::terrain::Heightmap;
+use crate::terrain::LargeGrid;
 
 /// The width of every generated map.
 pub const SIDE_METRES: f64 = 16_384.0;
@@ -76,8 +76,12 @@ impl BuiltIn {
     }
 }
 
-pub(super) fn terrain() -> Result<Heightmap> {
+/// The heights, and their cell.
+pub(super) fn terrain() -> Result<(LargeGrid, DVec2)> {
     let picture = load_from_memory(include_bytes!("../../assets/built-in/heights.png"))?.into_luma16();
     let heights = picture.iter().map(|&stored| f32::from(stored) * (RELIEF_METRES / 65535.0)).collect();
-    Heightmap::new(picture.dimensions().into(), DVec2::splat(SIDE_METRES / f64::from(picture.width() - 1)), heights)
+    Ok((
+        LargeGrid::of(picture.dimensions().into(), heights),
+        DVec2::splat(SIDE_METRES / f64::from(picture.width() - 1)),
+    ))
 }

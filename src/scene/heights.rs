@@ -8,7 +8,7 @@ use glam::{DVec2, UVec2};
 use super::built_in;
 use crate::formats::{self, ReadOptions, Room, SavedTerrain};
 use crate::options::values;
-use crate::terrain::{Heightmap, check_size};
+use crate::terrain::{Elevations, Heightmap, LargeGrid, ReadGrid, check_size};
 
 /// A source of heights, other than a flat grid.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl TerrainOptions {
         let has_source = self.grid.is_some() || self.heights.is_some();
         let read = self.read.clone().or(others.read.clone());
         let source = if has_source { self } else { others };
-        Self { saved: SavedTerrain { crop: read.crop, ..source.saved }, read, ..source }
+        Self { read, ..source }
     }
 
     /// Whether they are the built-in heights, at their own scale.
@@ -62,9 +62,7 @@ impl TerrainOptions {
     pub(super) fn full_size(&self) -> Result<UVec2> {
         match &self.heights {
             Some(Heights::File(path)) => formats::full_size(path, &self.read),
-            _ => Ok(Self { read: ReadOptions::default(), ..self.clone() }
-                .read_source(Room::Memory, &mut Vec::new())?
-                .size()),
+            _ => Ok(self.made()?.0.size()),
         }
     }
 
@@ -79,24 +77,37 @@ impl TerrainOptions {
     }
 
     pub(super) fn load_in(&self, room: Room, notes: &mut Vec<String>) -> Result<Heightmap> {
-        Heightmap::from_elevations(self.saved.apply_to(self.read_source(room, notes)?.into_elevations()?)?)
+        let map = Heightmap::from_elevations(self.elevations(room, notes)?).with_context(|| self.cannot_be_used())?;
+        notes.extend(formats::remark_on_voids(map.void_counts(), self.read.voids));
+        Ok(map)
     }
 
-    fn read_source(&self, room: Room, notes: &mut Vec<String>) -> Result<Heightmap> {
-        let mut from_metres = |size, cell, heights| formats::from_metres(size, cell, heights, &self.read, notes);
+    /// The heights with their voids not yet filled. Only a file's go where `room` says.
+    pub(super) fn elevations(&self, room: Room, notes: &mut Vec<String>) -> Result<Elevations> {
+        let heights = match &self.heights {
+            Some(Heights::File(path)) => formats::read_elevations(path, &self.read, room, notes)?,
+            _ => (self.made().and_then(|(heights, cell)| formats::from_metres(heights, cell, &self.read, notes)))
+                .with_context(|| self.cannot_be_used())?,
+        };
+        self.saved.apply_to(heights, self.read.crop)
+    }
+
+    /// The heights that come from no file, and their cell.
+    fn made(&self) -> Result<(LargeGrid, DVec2)> {
         match (&self.heights, self.grid) {
-            (Some(Heights::File(path)), _) => formats::read_heightmap(path, &self.read, room, notes),
-            (Some(Heights::Listed(size, heights)), _) => {
-                from_metres(*size, DVec2::ONE, heights.clone()).context("the scene's heights cannot be used")
+            (Some(Heights::Listed(size, heights)), _) => Ok((LargeGrid::of(*size, heights.clone()), DVec2::ONE)),
+            (_, Some(cells)) => {
+                Ok((Room::Memory.zeros(check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1)?)?, DVec2::ONE))
             }
-            (None, Some(cells)) => check_size(u64::from(cells.x) + 1, u64::from(cells.y) + 1)
-                .and_then(|size| from_metres(size, DVec2::ONE, Room::Memory.zeros(size)?.into_values()?))
-                .context("the grid cannot be made"),
-            (None, None) => {
-                let made = built_in::terrain()?;
-                from_metres(made.size(), made.cell(), made.heights().to_vec())
-                    .context("the built-in scene cannot be used")
-            }
+            _ => built_in::terrain(),
+        }
+    }
+
+    fn cannot_be_used(&self) -> String {
+        match (&self.heights, self.grid) {
+            (Some(Heights::File(path)), _) => formats::cannot_read(path),
+            (None, Some(_)) => "the grid cannot be made".into(),
+            _ => "the scene's heights cannot be used".into(),
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use glam::UVec2;
 
-use super::{SceneOptions, settings};
+use super::{SceneOptions, TerrainOptions, settings};
 use crate::cache::{Cache, TILES};
 use crate::formats::{self, ReadOptions, Room, SavedTerrain, TooLarge, Voids, stamp, tiles_in};
 use crate::output::{in_real_folder, resolve};
@@ -70,8 +70,7 @@ pub(super) fn open(path: &Path, options: &SceneOptions, notes: &mut Vec<String>)
                 Cache::touch(home.folder(), &label);
                 let (identity, mut remarks) = (identify()?, Vec::new());
                 make_room(&cache, &home, size, notes)?;
-                let heights =
-                    saved.apply_to(formats::read_elevations(path, read, Room::Disk(home.folder()), &mut remarks)?)?;
+                let heights = options.terrain.elevations(Room::Disk(home.folder()), &mut remarks)?;
                 ensure!(identify()? == identity, "{} changed while it was read; open it again", path.display());
                 build_tiles(heights, smooths, home.folder(), file, |metadata| Header {
                     identity,
@@ -84,7 +83,7 @@ pub(super) fn open(path: &Path, options: &SceneOptions, notes: &mut Vec<String>)
     };
     Cache::touch(tiles.home.folder(), &label);
     notes.extend_from_slice(&tiles.header.notes);
-    notes.extend(formats::remark_on_voids(tiles.header.metadata.void_counts, read.voids));
+    notes.extend(formats::remark_on_voids(tiles.header.metadata.summary.void_counts, read.voids));
     Ok(Heightmap::streamed(Stream::new(tiles)))
 }
 
@@ -110,14 +109,14 @@ pub(super) fn within_budget(map: Heightmap, options: &SceneOptions) -> Result<He
     Ok(Heightmap::streamed(Stream::new(DiskTiles::new(home, built))))
 }
 
-/// A file's heights, however many: in memory, or in a scratch file beside the cache that goes when they do.
-pub fn survey(path: &Path, read: &ReadOptions, notes: &mut Vec<String>) -> Result<Elevations> {
+/// A terrain's heights, however many: in memory, or in a scratch file beside the cache that goes when they do.
+pub fn survey(terrain: &TerrainOptions, notes: &mut Vec<String>) -> Result<Elevations> {
     let mut remarks = Vec::new();
-    match formats::read_elevations(path, read, Room::IfSmall, &mut remarks) {
+    match terrain.elevations(Room::IfSmall, &mut remarks) {
         Err(error) if error.is::<TooLarge>() => {
             let home = Home::Cached(Cache::of_user()?.folder().to_owned());
             std::fs::create_dir_all(home.folder()).with_context(|| home.cannot_write())?;
-            formats::read_elevations(path, read, Room::Disk(home.folder()), notes).map_err(|error| home.explain(error))
+            terrain.elevations(Room::Disk(home.folder()), notes).map_err(|error| home.explain(error))
         }
         small => small.inspect(|_| notes.append(&mut remarks)),
     }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::DVec2;
+use glam::{DVec2, UVec2};
+use serde::{Deserialize, Serialize};
 
-use super::{Georeference, LargeGrid, VoidCounts, voids};
+use super::{Georeference, LargeGrid, ReadGrid, Span, VoidCounts, voids};
 
 /// Heights in memory or on disk, with what is known of them.
 pub struct Elevations {
@@ -24,6 +25,18 @@ pub struct Elevations {
     pub sea_level: Option<f32>,
     /// See [`Heightmap::curvature_scale`](super::Heightmap::curvature_scale). With none, it is fitted to the heights.
     pub curvature_scale: Option<f32>,
+}
+
+/// What is known of filled heights, wherever they are kept. Each field has a getter on [`Heightmap`](super::Heightmap).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub size: UVec2,
+    pub cell: DVec2,
+    pub span: Span,
+    pub step: f32,
+    pub georeference: Option<Georeference>,
+    pub void_counts: VoidCounts,
+    pub sea_level: Option<f32>,
 }
 
 impl Elevations {
@@ -47,9 +60,16 @@ impl Elevations {
         self.with_voids(holes)
     }
 
+    /// `span` is that of its heights.
+    pub(super) fn summary(&self, span: Span) -> Result<Summary> {
+        let (&Self { cell, step, sea_level, .. }, georeference) = (self, self.georeference.clone());
+        let void_counts = self.voids.as_deref().map(VoidCounts::of).transpose()?.unwrap_or_default();
+        Ok(Summary { size: self.heights.size(), cell, span, step, georeference, void_counts, sea_level })
+    }
+
     /// The heights, with NaN at every void, and the number of voids of each kind.
     pub fn into_data(self) -> Result<(LargeGrid, VoidCounts)> {
-        let mut counts = self.voids.as_deref().map(VoidCounts::of).transpose()?.unwrap_or_default();
+        let mut counts = self.summary(Span::EMPTY)?.void_counts;
         if let Some(voids) = &self.voids {
             self.heights.zip(voids, |height, kind| if kind != 0 { f32::NAN } else { height })?;
         }

@@ -6,12 +6,12 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::disk::metadata::Metadata;
+use super::elevations::Summary;
 use super::filters::curvature;
 use super::filters::gaussian::GaussianPyramid;
 use super::limits::{MAX_METRES, check_metres, check_size};
 use super::min_max::MinMaxTree;
-use super::probes::{self, Probe};
+use super::probes::Probe;
 use super::{
     Aabb, Elevations, Georeference, LargeGrid, ReadGrid, Region, Span, Stream, Void, VoidCounts, Window, grid,
 };
@@ -22,14 +22,8 @@ use super::{
 /// that cannot be read from disk count as the lowest that there are, and [`Self::check`] then fails.
 #[derive(Clone, Debug)]
 pub struct Heightmap {
-    size: UVec2,
-    cell: DVec2,
+    summary: Summary,
     storage: Storage,
-    void_counts: VoidCounts,
-    sea_level: Option<f32>,
-    span: Span,
-    step: f32,
-    georeference: Option<Georeference>,
     curvature_scale: OnceLock<f32>,
 }
 
@@ -65,36 +59,26 @@ impl Heightmap {
     pub(crate) fn from_elevations(source: Elevations) -> Result<Self> {
         let size = check_size(source.heights.size().x.into(), source.heights.size().y.into())?;
         check_metres(size, source.cell, source.heights.span()?)?;
-        let Elevations { heights, cell, step, georeference, voids, sea_level, curvature_scale } = source.filled()?;
-        let void_counts = voids.as_deref().map(VoidCounts::of).transpose()?.unwrap_or_default();
-        Ok(Self {
-            // Rounding can take a filled height a hair beyond the data.
-            span: heights.span()?,
-            storage: Storage::resident(size, heights.into_values()?, voids.filter(|_| void_counts.total() > 0)),
-            curvature_scale: curvature_scale.map(OnceLock::from).unwrap_or_default(),
-            size,
-            cell,
-            void_counts,
-            sea_level,
-            step,
-            georeference,
-        })
+        let source = source.filled()?;
+        // Rounding can take a filled height a hair beyond the data.
+        let summary = source.summary(source.heights.span()?)?;
+        let voids = source.voids.filter(|_| summary.void_counts.total() > 0);
+        let storage = Storage::resident(size, source.heights.into_values()?, voids);
+        Ok(Self { summary, storage, curvature_scale: source.curvature_scale.map(OnceLock::from).unwrap_or_default() })
     }
 
     /// One whose heights stay on disk.
     pub(crate) fn streamed(stream: Arc<Stream>) -> Self {
-        let metadata @ &Metadata { size, cell, step, curvature_scale, void_counts, sea_level, .. } = stream.metadata();
-        let (span, georeference) = (metadata.span(), metadata.georeference.clone());
-        let (storage, curvature_scale) = (Storage::Streamed(stream), curvature_scale.into());
-        Self { size, cell, storage, void_counts, sea_level, span, step, georeference, curvature_scale }
+        let (summary, curvature_scale) = (stream.metadata().summary.clone(), stream.metadata().curvature_scale.into());
+        Self { summary, storage: Storage::Streamed(stream), curvature_scale }
     }
 
     /// Its heights and voids as a grid, for building tiles.
     pub(crate) fn into_elevations(mut self) -> Result<Elevations> {
         self.pin();
-        let Self { size, cell, step, sea_level, georeference, storage, curvature_scale, .. } = self;
-        let Storage::Resident { heights, voids, .. } = storage else { return Err(super::Damaged.into()) };
-        let (heights, curvature_scale) = (LargeGrid::of(size, heights.values), curvature_scale.into_inner());
+        let Summary { size, cell, step, sea_level, georeference, .. } = self.summary;
+        let Storage::Resident { heights, voids, .. } = self.storage else { return Err(super::Damaged.into()) };
+        let (heights, curvature_scale) = (LargeGrid::of(size, heights.values), self.curvature_scale.into_inner());
         Ok(Elevations { heights, cell, step, georeference, voids, sea_level, curvature_scale })
     }
 
@@ -116,7 +100,7 @@ impl Heightmap {
 
     /// Records that its heights were rounded to multiples of so many metres.
     pub fn with_step(self, step: f32) -> Self {
-        Self { step, ..self }
+        Self { summary: Summary { step, ..self.summary }, ..self }
     }
 
     /// Replaces the heights of a region with `height(sample, old height)`. Voids stay voids, with a new fill.
@@ -132,7 +116,7 @@ impl Heightmap {
         }
         if let Some(min_max) = min_max.get_mut() {
             min_max.update(heights, region);
-            self.span = min_max.span(min_max.top_level(), UVec2::ZERO).unwrap_or(self.span);
+            self.summary.span = min_max.span(min_max.top_level(), UVec2::ZERO).unwrap_or(self.summary.span);
         }
     }
 
@@ -144,34 +128,29 @@ impl Heightmap {
 
     /// What makes its sharpest ridges' curvature about 1. It is fitted once, so that no edit moves far-off layers.
     pub fn curvature_scale(&self) -> f32 {
-        let heights = (self.size, |region| Ok(self.crop(region)));
-        let fit = || curvature::fit_scale(&GaussianPyramid::new(&heights, None)?, self.cell);
+        let fit = || curvature::fit_scale(&GaussianPyramid::new(self, None)?, self.summary.cell);
         *self.curvature_scale.get_or_init(|| fit().expect("a heightmap in memory has room for a third of its size"))
     }
 
     /// A clone that takes `heights`, which must equal its own, and so copies nothing large.
     pub(crate) fn clone_around(&self, heights: Vec<f32>) -> Self {
-        Self {
-            storage: Storage::resident(self.size, heights, self.pinned_voids()),
-            georeference: self.georeference.clone(),
-            curvature_scale: self.curvature_scale.clone(),
-            ..*self
-        }
+        let storage = Storage::resident(self.summary.size, heights, self.pinned_voids());
+        Self { summary: self.summary.clone(), storage, curvature_scale: self.curvature_scale.clone() }
     }
 
     /// Where it lies on a map, if its file said so.
     pub fn georeference(&self) -> Option<&Georeference> {
-        self.georeference.as_ref()
+        self.summary.georeference.as_ref()
     }
 
     /// The height of the water over its voids, if some of them are [sea](Void::Sea).
     pub fn sea_level(&self) -> Option<f32> {
-        self.sea_level
+        self.summary.sea_level
     }
 
     /// What its heights were rounded to, or 0.
     pub fn step(&self) -> f32 {
-        self.step
+        self.summary.step
     }
 
     /// A copy of some of its heights.
@@ -181,11 +160,8 @@ impl Heightmap {
 
     /// A lattice of its samples.
     pub fn probes(&self) -> Vec<Probe> {
-        let probe = |sample| {
-            let around = self.holding(Probe::reach(sample, self.last()));
-            Probe::new(sample, self.last(), self.cell.as_vec2(), &around, self.is_void(sample))
-        };
-        let compute = || probes::places(self.last()).map(probe).collect();
+        let compute =
+            || Probe::lattice(self, self.pinned_voids().as_deref(), self.summary.cell).expect("memory can be read");
         self.stream().map_or_else(compute, |stream| stream.metadata().probes.clone())
     }
 
@@ -203,32 +179,32 @@ impl Heightmap {
 
     /// Samples across and down.
     pub fn size(&self) -> UVec2 {
-        self.size
+        self.summary.size
     }
 
     /// The south-east sample, which is also the number of cells across and down.
     pub fn last(&self) -> UVec2 {
-        self.size - 1
+        self.summary.size - 1
     }
 
     /// A cell's width and depth, in metres.
     pub fn cell(&self) -> DVec2 {
-        self.cell
+        self.summary.cell
     }
 
     /// The whole map's width and depth, in metres.
     pub fn extent(&self) -> DVec2 {
-        self.last().as_dvec2() * self.cell
+        self.last().as_dvec2() * self.summary.cell
     }
 
     /// The lowest and highest height.
     pub fn span(&self) -> Span {
-        self.span
+        self.summary.span
     }
 
     /// The box that holds the whole terrain.
     pub fn bounds(&self) -> Aabb {
-        Aabb::over(DVec2::ZERO, self.extent(), self.span)
+        Aabb::of_samples(self.region(), self.summary.cell, self.summary.span)
     }
 
     /// Every height, row by row. For a streamed map that is a copy of them all.
@@ -243,7 +219,7 @@ impl Heightmap {
     #[inline]
     pub fn height(&self, sample: UVec2) -> f32 {
         let on_border = self.stream().and_then(|stream| stream.metadata().on_border(sample));
-        on_border.or_else(|| self.with_cell(sample, |heights| heights.at(sample))).unwrap_or(self.span.low)
+        on_border.or_else(|| self.with_cell(sample, |heights| heights.at(sample))).unwrap_or(self.summary.span.low)
     }
 
     /// What a sample stands for, if the source had no data for it.
@@ -262,17 +238,17 @@ impl Heightmap {
 
     /// Whether the source had no data for some samples.
     pub fn has_voids(&self) -> bool {
-        self.void_counts.total() > 0
+        self.summary.void_counts.total() > 0
     }
 
     /// The number of its voids of each kind.
     pub fn void_counts(&self) -> VoidCounts {
-        self.void_counts
+        self.summary.void_counts
     }
 
     /// Where a sample stands.
     pub fn position(&self, sample: UVec2) -> DVec3 {
-        let ground = sample.as_dvec2() * self.cell;
+        let ground = sample.as_dvec2() * self.summary.cell;
         DVec3::new(ground.x, self.height(sample).into(), ground.y)
     }
 
@@ -287,7 +263,7 @@ impl Heightmap {
         let point = point.clamp(DVec2::ZERO, self.last().as_dvec2());
         let cell = point.as_uvec2().min(self.last() - 1);
         let corners = self.with_cell(cell, |heights| grid::CORNERS.map(|corner| heights.at(cell + corner)));
-        (corners.unwrap_or([self.span.low; 4]).map(f64::from), point - cell.as_dvec2())
+        (corners.unwrap_or([self.summary.span.low; 4]).map(f64::from), point - cell.as_dvec2())
     }
 
     /// Whether the map reaches under or over a point.
@@ -297,14 +273,13 @@ impl Heightmap {
 
     /// The height of the ground straight under or over a point, if the map reaches there and does not lack the page.
     pub fn ground_under(&self, point: DVec3) -> Option<f64> {
-        let place = point.xz() / self.cell;
+        let place = point.xz() / self.summary.cell;
         self.covers(point).then(|| self.with_cell(place.as_uvec2(), |_| self.surface(place)))?
     }
 
-    /// The box that holds the samples from `first` to `last`, inclusive.
-    pub fn bounds_of(&self, first: UVec2, last: UVec2) -> Aabb {
-        let span = self.holding(Region { first, last }).span_in(Region { first, last });
-        Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, span)
+    /// The box that holds some of its samples.
+    pub fn bounds_of(&self, samples: Region) -> Aabb {
+        Aabb::of_samples(samples, self.summary.cell, self.holding(samples).span_in(samples))
     }
 
     /// Gives `read` heights that hold the cell to the south-east of a sample. `None` while a stream lacks that page.
@@ -321,7 +296,7 @@ impl Heightmap {
         match &self.storage {
             Storage::Resident { heights, .. } => Cow::Borrowed(heights),
             Storage::Streamed(stream) => Cow::Owned(
-                stream.read(region).map_or_else(|| Window::filled(region, self.span.low), |page| page.heights),
+                stream.read(region).map_or_else(|| Window::filled(region, self.summary.span.low), |page| page.heights),
             ),
         }
     }
@@ -341,15 +316,15 @@ impl Heightmap {
     /// Reads a streamed map into memory. One that is damaged stays as it is.
     fn pin(&mut self) {
         if let Some(page) = self.stream().and_then(|stream| stream.read(self.region())) {
-            let voids = page.voids.map(|kinds| LargeGrid::of(self.size, kinds.values).into());
-            self.storage = Storage::resident(self.size, page.heights.values, voids);
+            let voids = page.voids.map(|kinds| LargeGrid::of(self.summary.size, kinds.values).into());
+            self.storage = Storage::resident(self.summary.size, page.heights.values, voids);
         }
     }
 }
 
-impl ReadGrid for Arc<Heightmap> {
+impl ReadGrid for Heightmap {
     fn size(&self) -> UVec2 {
-        self.size
+        self.summary.size
     }
 
     fn read(&self, region: Region) -> Result<Window> {

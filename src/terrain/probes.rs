@@ -1,12 +1,11 @@
 //! A lattice of samples from all over a map: what the first view and the rules are fitted to.
 
-use glam::{UVec2, Vec2};
+use anyhow::Result;
+use glam::{DVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
 use super::filters::slopes;
-use super::grid;
-use crate::terrain::raster::region::Region;
-use crate::terrain::raster::window::Window;
+use super::{LargeGrid, ReadGrid, Region, grid};
 
 /// Steps of the lattice along a side, at most.
 const STEPS: u32 = 128;
@@ -24,20 +23,17 @@ pub struct Probe {
     pub is_void: bool,
 }
 
-/// The lattice, which takes in the borders of a map whose south-east sample is `last`.
-pub(super) fn places(last: UVec2) -> impl Iterator<Item = UVec2> {
-    let steps = last.min(UVec2::splat(STEPS));
-    grid::points(steps + 1).map(move |step| (step.as_u64vec2() * last.as_u64vec2() / steps.as_u64vec2()).as_uvec2())
-}
-
 impl Probe {
-    /// The samples that a probe depends on.
-    pub(super) fn reach(sample: UVec2, last: UVec2) -> Region {
-        Region::at(sample).grown(2, last)
-    }
-
-    pub(super) fn new(sample: UVec2, last: UVec2, cell: Vec2, around: &Window, is_void: bool) -> Self {
-        let gradient = slopes::sobel(slopes::around(last + 1, sample & !1, |at| around.at(at)), cell, 1);
-        Self { sample, height: around.at(sample), slope: gradient.length().atan().to_degrees(), is_void }
+    /// The lattice over a map, which takes in its borders.
+    pub(super) fn lattice(heights: &dyn ReadGrid, voids: Option<&LargeGrid<u8>>, cell: DVec2) -> Result<Vec<Self>> {
+        let (last, steps) = (heights.last(), heights.last().min(UVec2::splat(STEPS)));
+        let probe = |step: UVec2| {
+            let sample = (step.as_u64vec2() * last.as_u64vec2() / steps.as_u64vec2()).as_uvec2();
+            let around = heights.read(Region::at(sample).grown(2, last))?;
+            let gradient = slopes::sobel(slopes::around(last + 1, sample & !1, |at| around.at(at)), cell.as_vec2(), 1);
+            let is_void = voids.map(|voids| voids.at(sample)).transpose()?.is_some_and(|kind| kind > 0);
+            Ok(Self { sample, height: around.at(sample), slope: gradient.length().atan().to_degrees(), is_void })
+        };
+        grid::points(steps + 1).map(probe).collect()
     }
 }

@@ -12,7 +12,7 @@ use glam::{UVec2, Vec2};
 
 use crate::gpu::{
     Descriptor, Device, Error, GraphicsPipelineDesc, Image, ImageDesc, Load, Pipeline, Recorder, RenderingDesc, Result,
-    Sampler, Staging, Use, VertexBinding, vk,
+    Sampler, Staging, Use, VertexBinding, is_srgb, vk,
 };
 use crate::render::shaders;
 
@@ -29,14 +29,12 @@ pub(super) struct Overlay {
     atlas: Option<Image>,
     sampler: Sampler,
     staging: Staging,
-    encodes_srgb: bool,
 }
 
 impl Overlay {
-    /// For targets that do or do not encode sRGB themselves.
-    pub fn new(device: &Arc<Device>, encodes_srgb: bool) -> Result<Self> {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
         let sampler = Sampler::new(device, "font atlas", vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_EDGE)?;
-        Ok(Self { pipeline: None, atlas: None, sampler, staging: Staging::without_ring(device)?, encodes_srgb })
+        Ok(Self { pipeline: None, atlas: None, sampler, staging: Staging::without_ring(device)? })
     }
 
     pub fn set_font_atlas(&mut self, glyphs: &ColorImage) -> Result<()> {
@@ -78,7 +76,7 @@ impl Overlay {
         let Some(atlas) = self.atlas.as_ref().filter(|_| !draws.is_empty()) else { return Ok(()) };
         let pipeline = match &mut self.pipeline {
             Some(pipeline) => pipeline,
-            none => none.insert(new_pipeline(self.staging.device(), target.format(), self.encodes_srgb)?),
+            none => none.insert(new_pipeline(self.staging.device(), target.format())?),
         };
 
         recorder.image_barrier(target, Use::ColorAttachment, Use::ColorAttachment);
@@ -98,10 +96,10 @@ impl Overlay {
     }
 }
 
-fn new_pipeline(device: &Arc<Device>, format: vk::Format, encodes_srgb: bool) -> Result<Pipeline> {
+fn new_pipeline(device: &Arc<Device>, format: vk::Format) -> Result<Pipeline> {
     let stages = [shaders::WINDOW_OVERLAY_VERT, shaders::WINDOW_OVERLAY_FRAG];
     let desc = GraphicsPipelineDesc {
-        constants: &[encodes_srgb.into()],
+        constants: &[is_srgb(format).into()],
         sets: &[&[vk::DescriptorType::COMBINED_IMAGE_SAMPLER]],
         push_constant_bytes: size_of::<Vec2>(),
         vertex_bindings: &[VERTEX_BINDING],

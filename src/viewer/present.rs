@@ -24,8 +24,7 @@ pub struct Presenter {
 impl Presenter {
     /// Presents in `mode` or, where that is not offered, in FIFO.
     pub fn new(device: &Arc<Device>, surface: Surface, mode: vk::PresentModeKHR) -> Result<Self> {
-        let swapchain = Swapchain::new(device, surface, mode)?;
-        Ok(Self { overlay: Overlay::new(device, swapchain.encodes_srgb())?, swapchain, converter: None })
+        Ok(Self { swapchain: Swapchain::new(device, surface, mode)?, overlay: Overlay::new(device)?, converter: None })
     }
 
     /// The present mode in use.
@@ -53,7 +52,7 @@ impl Presenter {
     ) -> Result<Presented> {
         let picture = renderer.picture()?;
         let Self { overlay, swapchain, converter } = self;
-        let (format, can_copy, encodes_srgb) = (swapchain.format(), swapchain.takes_copies(), swapchain.encodes_srgb());
+        let (format, can_copy) = (swapchain.format(), swapchain.takes_copies());
         Ok(swapchain.present(window_size, |recorder, image| {
             // The sizes differ for a moment while the window is being resized.
             if can_copy && (picture.format(), picture.size()) == (format, image.size()) {
@@ -65,7 +64,7 @@ impl Presenter {
             } else {
                 let (pipeline, sampler) = match converter {
                     Some(converter) => converter,
-                    None => converter.insert(new_converter(renderer.device(), format, encodes_srgb)?),
+                    None => converter.insert(new_converter(renderer.device(), format)?),
                 };
                 let desc = RenderingDesc {
                     label: c"present",
@@ -84,10 +83,10 @@ impl Presenter {
     }
 }
 
-fn new_converter(device: &Arc<Device>, format: vk::Format, encodes_srgb: bool) -> gpu::Result<(Pipeline, Sampler)> {
+fn new_converter(device: &Arc<Device>, format: vk::Format) -> gpu::Result<(Pipeline, Sampler)> {
     let stages = [shaders::FULLSCREEN_VERT, shaders::WINDOW_PRESENT_FRAG];
     let desc = GraphicsPipelineDesc {
-        constants: &[encodes_srgb.into()],
+        constants: &[gpu::is_srgb(format).into()],
         sets: &[&[vk::DescriptorType::COMBINED_IMAGE_SAMPLER]],
         ..GraphicsPipelineDesc::new("present", &stages, Some(format))
     };

@@ -104,5 +104,12 @@ pub type Contents = (Vec<u32>, Option<oreum::scene::Paint>);
 
 pub fn contents(document: &Document) -> Contents {
     let heights = document.scene.terrain.heights().iter().map(|height| height.to_bits()).collect();
-    (heights, document.scene.paint.clone().filter(|paint| !paint.is_clear()))
+    (
+        heights,
+        document
+            .scene
+            .paint
+            .clone()
+            .filter(|paint| paint.images.iter().any(|image| image.iter().any(|&weight| weight > 0))),
+    )
 }

@@ -1,8 +1,10 @@
 //! Seeded terrains and cameras, from gentle to hostile.
 
 use fastrand::Rng;
+use oreum::formats::ReadOptions;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec2};
 use oreum::scene::Camera;
+use oreum::scene::{Heights, TerrainOptions};
 use oreum::terrain::noise::Noise;
 use oreum::terrain::{Heightmap, Region, grid};
 
@@ -62,3 +64,11 @@ pub fn dent(random: &mut Rng, map: &mut Heightmap) -> Region {
 
 /// Few samples, but so many tiles that a file of this size goes to the cache.
 pub const LONG: UVec2 = UVec2::new(90_000, 9);
+
+pub fn read_heightmap(
+    path: &std::path::Path,
+    read: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> anyhow::Result<Heightmap> {
+    TerrainOptions { heights: Some(Heights::File(path.into())), read: read.clone(), ..Default::default() }.load(notes)
+}

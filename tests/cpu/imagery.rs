@@ -384,7 +384,7 @@ fn a_saved_scene_can_be_cropped_with_its_paint_and_voids() {
     .unwrap();
     let state =
         |scene: &Scene, at| (scene.terrain.height(at), scene.terrain.is_void(at), scene.paint.as_ref().unwrap().at(at));
-    assert!(part.terrain.has_voids() && !part.paint.as_ref().unwrap().is_clear());
+    assert!(part.terrain.has_voids() && (0..4).any(|layer| part.paint.as_ref().unwrap().of_layer(layer).is_some()));
     assert!(crop.points().all(|at| state(&part, at - crop.first) == state(&document.scene, at)));
     folder.run("info saved.toml --flip-rows").fails(1, &["--flip-rows"]);
 }

@@ -278,7 +278,10 @@ fn names_that_toml_cannot_hold_stop_neither_a_save_nor_a_recovery() {
         flags.ground.layers = vec![std::path::PathBuf::from("grass").into(), material.clone().into()];
         let mut document = Document::open(Some(&folder.path("survey.asc")), &flags, &mut Vec::new()).unwrap();
         scribble(&mut document, 1);
-        let (recovered, saved) = (document.save_recovery().unwrap(), material.with_extension("toml"));
+        let (recovered, saved) = (
+            oreum::edit::Autosave::new(Default::default(), None).finish(&mut document).unwrap().unwrap(),
+            material.with_extension("toml"),
+        );
         document.save(&saved).unwrap();
         for path in [recovered, saved] {
             let reopened = Document::open(Some(&path), &Default::default(), &mut Vec::new()).unwrap();

@@ -3,12 +3,13 @@
 use clap::Parser;
 use fastrand::Rng;
 use image::{Rgb, RgbImage};
-use oreum::formats::{ReadOptions, Room, read_heightmap};
+use oreum::formats::ReadOptions;
 use oreum::glam::{DVec2, UVec2};
 use oreum::scene::{SceneOptions, Weights};
 use oreum::terrain::{Heightmap, Span, grid};
 
 use crate::common::program::Folder;
+use crate::common::terrains::read_heightmap;
 use crate::common::{is_long, strokes, terrains};
 
 #[derive(Parser)]
@@ -116,7 +117,7 @@ fn with_no_flags_an_exported_square_of_any_ground_is_read_in_its_own_order_and_s
             let (mut bytes, format) = (Vec::new(), oreum::formats::HeightFormat::of(name.as_ref()).unwrap());
             oreum::formats::write_heightmap(&mut bytes, &map, format).unwrap();
             let mut notes = Vec::new();
-            let read = read_heightmap(&folder.write(name, bytes), &ReadOptions::default(), Room::Memory, &mut notes);
+            let read = read_heightmap(&folder.write(name, bytes), &ReadOptions::default(), &mut notes);
             let kind = if name == "a.r32" { "f32" } else { "u16" };
             let is_right = notes.concat().contains(&format!("{0}x{0} samples of {kind}, little-endian", size.x));
             assert!(is_right, "seed {seed}, {name}: {notes:?} {:?}", read.err());

@@ -166,7 +166,10 @@ fn a_failed_save_leaves_the_work_unsaved_and_a_recovery_copy_replaces_nothing() 
     folder.write("a.maps", "a file in the folder's way");
     assert!(document.save(&folder.path("a.toml")).is_err() && document.is_unsaved() && !folder.path("a.toml").exists());
     for name in ["survey-recovered.toml", "survey-recovered-2.toml"] {
-        assert_eq!(document.save_recovery().unwrap(), folder.path(name));
+        assert_eq!(
+            oreum::edit::Autosave::new(Default::default(), None).finish(&mut document).unwrap().unwrap(),
+            folder.path(name)
+        );
         assert!(contents(&strokes::open(&folder, name)) == contents(&document));
     }
 }

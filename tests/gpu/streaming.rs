@@ -107,8 +107,14 @@ fn by_default_only_the_voids_outside_a_survey_are_cut_also_when_streamed() {
     let size = UVec2::new(700, 400);
     let is_void = |at: UVec2| at.x < 200 || at.as_vec2().distance([400.0, 200.0].into()) < 20.0;
     let heights = oreum::terrain::grid::points(size).map(|at| if is_void(at) { f32::NAN } else { 500.0 }).collect();
-    let map =
-        oreum::formats::from_metres(size, DVec2::splat(10.0), heights, &Default::default(), &mut Vec::new()).unwrap();
+    let read = oreum::formats::ReadOptions { cell_size: Some(DVec2::splat(10.0)), ..Default::default() };
+    let map = oreum::scene::TerrainOptions {
+        heights: Some(oreum::scene::Heights::Listed(size, heights)),
+        read,
+        ..Default::default()
+    }
+    .load(&mut Vec::new())
+    .unwrap();
     for budget in [4, 0] {
         let mut scene = Scene { voids: Voids::Auto, ..scene(&map, budget) };
         let depths = [100, 300, 400].map(|x| {

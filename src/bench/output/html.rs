@@ -72,7 +72,7 @@ impl Report {
             div class="scroll" {
                 table {
                     tr { @for name in &rows[0] { th { (name) } } }
-                    @for (row, entry) in rows[1..].iter().zip(&entries) { tr class=(entry.status.name()) { @for cell in row { td { (cell) } } } }
+                    @for (row, entry) in rows[1..].iter().zip(&entries) { tr class=(entry.status) { @for cell in row { td { (cell) } } } }
                 }
             }
             div class="charts" {
@@ -101,7 +101,7 @@ fn stacked(title: &str, names: &[&str], entries: &[&Entry], parts_of: fn(&Entry)
 fn pictures(entry: &Entry) -> Result<Markup> {
     let (Some(pictures), Some(proof)) = (&entry.pictures, &entry.proof) else { return Ok(html! {}) };
     Ok(html! {
-        figure class=(entry.status.name()) {
+        figure class=(entry.status) {
             figcaption {
                 b { (entry.path) } " against " (pictures.against) ": "
                 @if proof.reference.as_deref() == Some(pictures.against) { (proof.differing_pixels) " pixels differ; " }

@@ -5,33 +5,16 @@ mod csv;
 mod html;
 mod text;
 
-use super::report::{Case, Entry, Kind, Report, Status};
+use bytesize::ByteSize;
+
+use super::report::{Case, Entry, Kind, Report};
 use super::statistics::Time;
 pub(super) use text::columns;
-
-impl Status {
-    /// Its name in tables and in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Unsupported => "unsupported",
-            Self::Mismatch => "mismatch",
-        }
-    }
-}
 
 /// Three significant digits, or all the whole ones.
 pub(super) fn milliseconds(value: f64) -> String {
     let decimals = if value > 0.0 { (2.0 - value.log10().floor()).clamp(0.0, 6.0) } else { 0.0 };
     format!("{value:.0$}", decimals as usize)
-}
-
-fn bytes(count: u64) -> String {
-    match count {
-        ..10_000 => format!("{count} B"),
-        10_000..10_000_000 => format!("{} KiB", count.div_ceil(1 << 10)),
-        _ => format!("{} MiB", count.div_ceil(1 << 20)),
-    }
 }
 
 impl Report {
@@ -66,7 +49,7 @@ impl Report {
         };
         let row = |entry: &Entry| {
             let Some(time) = entry.frame_ms else {
-                return vec![entry.path.clone(), "-".into(), entry.status.name().into()];
+                return vec![entry.path.clone(), "-".into(), entry.status.to_string()];
             };
             let median = |time: Option<Time>| time.map(|time| milliseconds(time.median));
             let number = |count: Option<u64>| count.map(|count| count.to_string());
@@ -80,8 +63,8 @@ impl Report {
                     median(entry.cpu_ms),
                     number(entry.triangles),
                     number(entry.draws),
-                    entry.uploaded_bytes.map(bytes),
-                    entry.memory_bytes.map(bytes),
+                    entry.uploaded_bytes.map(|count| ByteSize(count).to_string()),
+                    entry.memory_bytes.map(|count| ByteSize(count).to_string()),
                     entry.proof.as_ref().map(|proof| format!("{:.2}", proof.deviation_px)),
                 ]),
                 Kind::Uploads => cells

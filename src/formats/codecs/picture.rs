@@ -13,10 +13,10 @@ use rayon::prelude::*;
 use crate::formats::codecs::encoding::PixelDecoder;
 use crate::formats::geo::Metadata;
 use crate::formats::options::ReadOptions;
-use crate::formats::raster::{Raster, Stored, allocate_values};
+use crate::formats::raster::{Raster, Stored};
 use crate::formats::source::{Source, damaged};
 use crate::formats::{exr, png, tiff};
-use crate::memory;
+use crate::memory::{self, allocate};
 use crate::terrain::check_size;
 
 /// Whether a path has the extension of an image format that is decoded here.
@@ -60,7 +60,7 @@ pub(in crate::formats) fn read(
 
     let pixels = PixelDecoder::new(options.encoding, Stored::Unsigned(most), source.request.uses_alpha)?;
     let pixels = if matches!(format, ImageFormat::Jpeg | ImageFormat::WebP) { pixels.lossy() } else { pixels };
-    let mut values = allocate_values(size)?;
+    let mut values = allocate(size.as_u64vec2().element_product())?;
     let (bytes, wide) = (picture.as_bytes(), picture.as_flat_samples_u16());
     let convert_row = |(y, row): (usize, &mut [f32])| {
         for (index, value) in (y * row.len()..).zip(row) {

@@ -6,8 +6,9 @@ use png::{ColorType, Decoder, InterlaceInfo, Limits, Transformations};
 
 use crate::formats::codecs::encoding::PixelDecoder;
 use crate::formats::options::ReadOptions;
-use crate::formats::raster::{Raster, Stored, allocate_values};
+use crate::formats::raster::{Raster, Stored};
 use crate::formats::source::{Source, damaged};
+use crate::memory::allocate;
 
 /// The most that deflate can shrink anything.
 pub(in crate::formats) const DEFLATE_RATIO: u64 = 1032;
@@ -23,7 +24,7 @@ pub(in crate::formats) fn read(source: &mut Source, options: &ReadOptions, notes
     source.rewind()?;
     // The passes of an interlaced image each run over all of it, so only memory will do for that.
     let target = source.target(size)?;
-    let mut woven = if header.interlaced { allocate_values(size)? } else { Vec::new() };
+    let mut woven = if header.interlaced { allocate(size.as_u64vec2().element_product())? } else { Vec::new() };
 
     let uses_alpha = source.request.uses_alpha;
     let mut decoder = Decoder::new_with_limits(&mut source.reader, Limits { bytes: 256 << 20 });

@@ -15,7 +15,7 @@ use super::options::ReadOptions;
 use super::raster::{Raster, Stored};
 use super::request::Request;
 use super::room::Room;
-use super::{check_crop, file};
+use super::{check_crop, file, file_name as name};
 use crate::progress::Progress;
 use crate::terrain::{BLOCK, ReadGrid, Region, Window, in_blocks};
 pub use listing::{is_tile_name, tiles_in};
@@ -140,8 +140,4 @@ fn lay_out(folder: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Res
 
 fn read_tile(path: &Path, options: &ReadOptions, request: Request, notes: &mut Vec<String>) -> Result<Raster> {
     file::read(path, options, request, notes).with_context(|| format!("its tile {}", name(path)))
-}
-
-fn name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

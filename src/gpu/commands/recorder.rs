@@ -8,7 +8,6 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::gpu::commands::recorder_ring::RingId;
-use crate::gpu::commands::secondary::Secondaries;
 use crate::gpu::commands::timeline::{PresentSemaphores, TimelineValue};
 use crate::gpu::commands::timestamps::Stopwatch;
 use crate::gpu::device::Device;
@@ -37,7 +36,9 @@ pub struct Recorder {
     pub(in crate::gpu) stopwatch: Stopwatch,
     pub(in crate::gpu) pushed_bytes: u64,
     pub(in crate::gpu) last_submission: TimelineValue,
-    pub(in crate::gpu) secondaries: Secondaries,
+    /// Each has its own pools, which no two threads may share. This recording has used the first so many.
+    pub(in crate::gpu) secondaries: Vec<Self>,
+    pub(in crate::gpu) secondaries_used: usize,
     /// For a secondary: its primary's recording.
     pub(in crate::gpu) part_of: Option<Recording>,
     /// Only [`Self::command`] hands it out.
@@ -74,7 +75,8 @@ impl Recorder {
             stopwatch: Stopwatch::default(),
             pushed_bytes: 0,
             pool,
-            secondaries: Secondaries::default(),
+            secondaries: Vec::new(),
+            secondaries_used: 0,
             events: Vec::new(),
             part_of: None,
             last_submission: TimelineValue::default(),
@@ -128,7 +130,7 @@ impl Recorder {
 
     /// The bytes that this recording has handed to the GPU: discard locks and push constants.
     pub fn uploaded_bytes(&self) -> u64 {
-        let secondaries = self.secondaries.used().iter().map(Self::uploaded_bytes);
+        let secondaries = self.secondaries[..self.secondaries_used].iter().map(Self::uploaded_bytes);
         self.discard.locked_bytes + self.pushed_bytes + secondaries.sum::<u64>()
     }
 
@@ -146,8 +148,7 @@ impl Recorder {
     /// # Safety
     /// The GPU must have finished with the command buffer and its descriptor sets.
     pub(in crate::gpu) unsafe fn restart(&mut self, info: &vk::CommandBufferBeginInfo) -> Result<()> {
-        (self.pushed_bytes, self.stopwatch.is_running) = (0, false);
-        self.secondaries.reset();
+        (self.pushed_bytes, self.secondaries_used, self.stopwatch.is_running) = (0, 0, false);
         self.events.clear();
         self.discard.reset();
         // SAFETY: the caller's promise.

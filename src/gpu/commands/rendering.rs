@@ -153,17 +153,13 @@ impl Rendering<'_> {
     /// `vkCmdBindPipeline`.
     #[doc(alias = "vkCmdBindPipeline")]
     pub fn bind_pipeline(&mut self, pipeline: &Pipeline) {
-        let (device, commands) = self.0.command("bind_pipeline", |line| {
-            line.object(pipeline.handle.raw).word(format_args!("{:?} depth={:?}", pipeline.topology, pipeline.depth))
-        });
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline.handle.raw) };
+        self.0.bind_pipeline(pipeline);
     }
 
     /// `vkCmdBindDescriptorSets`: binds a set that is already written as set `number`.
     #[doc(alias = "vkCmdBindDescriptorSets")]
     pub fn bind_set(&mut self, pipeline: &Pipeline, number: u32, set: DescriptorSet) -> Result<()> {
-        self.0.bind_set(vk::PipelineBindPoint::GRAPHICS, &pipeline.layout, number, set)
+        self.0.bind_set(pipeline, number, set)
     }
 
     /// Writes a descriptor set whose binding *i* is `descriptors[i]`, and binds it as set `number`.
@@ -174,7 +170,7 @@ impl Rendering<'_> {
     /// `vkCmdPushConstants`: Direct3D's `SetVertexShaderConstant`.
     #[doc(alias = "vkCmdPushConstants")]
     pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, value: &T) {
-        self.0.push(&pipeline.layout, value);
+        self.0.push_constants(pipeline, value);
     }
 
     /// `vkCmdBindVertexBuffers`, for one binding: Direct3D's `SetStreamSource`.

@@ -9,24 +9,6 @@ use crate::gpu::commands::rendering::{Attachments, Load, MAX_COLOR_ATTACHMENTS, 
 use crate::gpu::error::{Error, Result};
 use crate::gpu::resources::image::Image;
 
-/// A primary recorder's. Each has its own pools, which no two threads may share.
-#[derive(Default)]
-pub(in crate::gpu) struct Secondaries {
-    recorders: Vec<Recorder>,
-    used: usize,
-}
-
-impl Secondaries {
-    /// In this recording.
-    pub(in crate::gpu) fn used(&self) -> &[Recorder] {
-        &self.recorders[..self.used]
-    }
-
-    pub(in crate::gpu) fn reset(&mut self) {
-        self.used = 0;
-    }
-}
-
 impl Recorder {
     /// `vkCmdExecuteCommands`: records one pass as `parts` secondary command buffers, each on a thread of its own.
     ///
@@ -60,7 +42,7 @@ impl Recorder {
 
     /// Ones that this recording has not used yet.
     fn take_secondaries(&mut self, count: usize) -> Result<&mut [Self]> {
-        let Secondaries { recorders, used } = &mut self.secondaries;
+        let (recorders, used) = (&mut self.secondaries, &mut self.secondaries_used);
         let taken = *used..*used + count;
         while recorders.len() < taken.end {
             recorders.push(Self::new(&self.device, "secondary", vk::CommandBufferLevel::SECONDARY)?);

@@ -13,6 +13,14 @@ use crate::gpu::device::workarounds::Workarounds;
 use crate::gpu::error::{During, Error, Result};
 use crate::gpu::present::surface::Surface;
 
+/// The kinds of device, the best first.
+const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
+    (vk::PhysicalDeviceType::DISCRETE_GPU, "discrete"),
+    (vk::PhysicalDeviceType::INTEGRATED_GPU, "integrated"),
+    (vk::PhysicalDeviceType::VIRTUAL_GPU, "virtual"),
+    (vk::PhysicalDeviceType::CPU, "software"),
+];
+
 /// A `VkPhysicalDevice`, with what was learned about it.
 #[derive(Clone)]
 pub struct Adapter {
@@ -65,25 +73,22 @@ impl Adapter {
             Some((text, _)) => adapter.name.to_lowercase().contains(&text.to_lowercase()),
         };
         let best = (adapters.iter().filter(is_wanted))
-            .min_by_key(|adapter| (adapter.unusable.is_some(), preference(adapter.kind)))
+            .min_by_key(|adapter| (adapter.unusable.is_some(), adapter.preference()))
             .ok_or_else(|| {
                 let known: Vec<_> = adapters.iter().map(|known| format!("{} ({})", known.index, known.name)).collect();
                 let wanted = wanted.unwrap_or_default();
                 Error::NoDevice(format!("no device matches \"{wanted}\"; choose one of: {}", known.join(", ")))
             })?;
-        match &best.unusable {
-            Some(reason) => Err(Error::NoDevice(format!(
-                "{} cannot be used: {reason}; update its driver or choose another device",
-                best.name
-            ))),
-            None => Ok(best.clone()),
-        }
+        best.check_usable().map(|()| best.clone())
     }
 
     /// Fails, with the reason, if the adapter lacks something that Oreum needs.
     pub(super) fn check_usable(&self) -> Result<()> {
         match &self.unusable {
-            Some(reason) => Err(Error::NoDevice(format!("{} cannot be used: {reason}", self.name))),
+            Some(reason) => Err(Error::NoDevice(format!(
+                "{} cannot be used: {reason}; update its driver or choose another device",
+                self.name
+            ))),
             None => Ok(()),
         }
     }
@@ -95,13 +100,12 @@ impl Adapter {
 
     /// Its [`kind`](Self::kind), in a word.
     pub fn kind_name(&self) -> &'static str {
-        match self.kind {
-            vk::PhysicalDeviceType::DISCRETE_GPU => "discrete",
-            vk::PhysicalDeviceType::INTEGRATED_GPU => "integrated",
-            vk::PhysicalDeviceType::VIRTUAL_GPU => "virtual",
-            vk::PhysicalDeviceType::CPU => "software",
-            _ => "other",
-        }
+        KINDS.get(self.preference()).map_or("other", |(_, name)| name)
+    }
+
+    /// Lower is better.
+    fn preference(&self) -> usize {
+        KINDS.iter().take_while(|(kind, _)| *kind != self.kind).count()
     }
 
     pub(in crate::gpu) fn describe(
@@ -175,16 +179,6 @@ impl Adapter {
             raw,
             instance: instance.clone(),
         })
-    }
-}
-
-/// Lower is better.
-fn preference(kind: vk::PhysicalDeviceType) -> u32 {
-    match kind {
-        vk::PhysicalDeviceType::DISCRETE_GPU => 0,
-        vk::PhysicalDeviceType::INTEGRATED_GPU => 1,
-        vk::PhysicalDeviceType::VIRTUAL_GPU => 2,
-        _ => 3,
     }
 }
 

@@ -16,6 +16,8 @@ pub struct HostDevice<'a> {
     pub entry: &'a ash::Entry,
     /// An instance of Vulkan 1.3 or later.
     pub instance: &'a ash::Instance,
+    /// Whether it has `VK_EXT_debug_utils` enabled. If so, Oreum names its objects and passes for debuggers.
+    pub has_debug_utils: bool,
     /// The device's `VkPhysicalDevice`.
     pub physical_device: vk::PhysicalDevice,
     /// A device with `dynamicRendering`, `synchronization2`, `timelineSemaphore`, `maintenance4`,
@@ -36,8 +38,9 @@ impl Device {
     /// Each handle must be as [`HostDevice`] describes it, and outlive the result and all that is made from that. No
     /// other thread may use the queue during a call into Oreum.
     pub unsafe fn from_raw(host: HostDevice) -> Result<Arc<Self>> {
-        let (raw, entry, log) = (host.instance.clone(), host.entry.clone(), Default::default());
-        let instance = Instance { raw, entry, has_debug_utils: false, messenger: None, is_borrowed: true, log };
+        let (raw, entry, has_debug_utils) = (host.instance.clone(), host.entry.clone(), host.has_debug_utils);
+        let instance =
+            Instance { raw, entry, has_debug_utils, messenger: None, is_borrowed: true, log: Default::default() };
         let mut adapter = Adapter::describe(&Arc::new(instance), 0, host.physical_device, None)?;
         adapter.check_usable()?;
         (adapter.features, adapter.queue_family) = (host.features, host.queue_family);

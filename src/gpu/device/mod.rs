@@ -75,7 +75,7 @@ impl Device {
         let raw = create_device(&adapter)?;
         // SAFETY: the device was created with one queue of this family.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
-        Self::around(adapter, raw, queue, options)
+        Self::around(adapter, raw, queue, options).inspect(|device| device.set_name(queue, "queue"))
     }
 
     /// Takes over a `VkDevice`, which it destroys in the end unless the instance is a host program's.
@@ -111,7 +111,6 @@ impl Device {
         };
         device.timeline = device.create_timeline()?;
         device.set_name(device.timeline, "timeline");
-        device.set_name(*device.queue.lock(), "queue");
         Ok(Arc::new(device))
     }
 

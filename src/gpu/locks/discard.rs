@@ -12,7 +12,7 @@ use bytemuck::Pod;
 use crate::gpu::commands::recorder::Recorder;
 use crate::gpu::error::Result;
 use crate::gpu::resources::buffer::{BufferSlice, RawBuffer};
-use crate::gpu::resources::memory::Placement;
+use crate::gpu::resources::memory::Heap;
 
 const FIRST_BYTES: u64 = 4 << 10;
 
@@ -76,7 +76,7 @@ impl Recorder {
                     | Usage::VERTEX_BUFFER
                     | Usage::INDEX_BUFFER
                     | Usage::INDIRECT_BUFFER;
-                RawBuffer::new(&self.device, "per-frame data", size, usage, Placement::Dynamic)?
+                RawBuffer::new(&self.device, "per-frame data", size, usage, Heap::Mapped)?
             }
         };
         let buffer = arena.buffer.insert(buffer);

@@ -12,8 +12,8 @@ use crate::gpu::commands::barrier::Use;
 use crate::gpu::device::Device;
 use crate::gpu::error::{Error, Result};
 use crate::gpu::locks::staging::Staging;
-use crate::gpu::resources::buffer::{Buffer, Heap};
 use crate::gpu::resources::image::{Image, ImageDesc};
+use crate::gpu::resources::{buffer::Buffer, memory::Heap};
 
 impl<T: Pod> Buffer<T> {
     /// Replaces the first elements of a buffer in [`Heap::Mapped`] or [`Heap::Host`], once the GPU is idle.
@@ -57,8 +57,10 @@ impl MappedImage {
     pub fn write_in_place<T: Pod>(&mut self, texels: &[T]) -> Result<()> {
         let (size, layout) = (self.image.size(), self.layout);
         self.image.check_lock::<T>(self.image.rect(0))?;
-        let mapping = self.image.mapping().filter(|_| texels.len() == size.element_product() as usize);
-        let mapping = mapping.ok_or_else(|| Error::Misuse(format!("{} texels do not fill {size}", texels.len())))?;
+        if texels.len() != size.element_product() as usize {
+            return Err(Error::Misuse(format!("{} texels do not fill {size}", texels.len())));
+        }
+        let mapping = self.image.mapping().ok_or_else(|| Error::Misuse("a view of the image is still alive".into()))?;
         self.device.while_idle(|| {
             let rows = mapping[layout.offset as usize..].chunks_mut(layout.row_pitch as usize);
             for (row, source) in rows.zip(texels.chunks(size.x as usize)) {

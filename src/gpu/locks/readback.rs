@@ -15,7 +15,7 @@ use crate::gpu::locks::pitch::Pitch;
 use crate::gpu::locks::staging::Staging;
 use crate::gpu::resources::buffer::{Buffer, BufferSlice, RawBuffer};
 use crate::gpu::resources::image::{Image, Rect};
-use crate::gpu::resources::memory::Placement;
+use crate::gpu::resources::memory::Heap;
 
 /// A copy of part of a buffer. It is a slice of `T`; drop it to unlock.
 pub struct ReadLock<T> {
@@ -61,7 +61,7 @@ impl Staging {
         copy: impl FnOnce(&mut Recorder, &BufferSlice<u8>),
     ) -> Result<ReadLock<T>> {
         let usage = vk::BufferUsageFlags::TRANSFER_DST;
-        let buffer = RawBuffer::new(self.device(), "readback", bytes as u64, usage, Placement::Readback)?;
+        let buffer = RawBuffer::new(self.device(), "readback", bytes as u64, usage, Heap::Readback)?;
         let target = buffer.slice(0, bytes);
         self.recorder()?.labelled(c"readback", |recorder| {
             copy(recorder, &target);

@@ -14,7 +14,7 @@ use crate::gpu::device::Device;
 use crate::gpu::error::Result;
 use crate::gpu::locks::ring::Ring;
 use crate::gpu::resources::buffer::{BufferSlice, RawBuffer};
-use crate::gpu::resources::memory::{POISON, Placement};
+use crate::gpu::resources::memory::{Heap, POISON};
 
 /// The size of a ring that holds nothing.
 const NO_RING: u64 = 1;
@@ -141,5 +141,5 @@ impl Staging {
 }
 
 fn staging_buffer(device: &Arc<Device>, name: &str, bytes: u64) -> Result<RawBuffer> {
-    RawBuffer::new(device, name, bytes, vk::BufferUsageFlags::TRANSFER_SRC, Placement::Staging)
+    RawBuffer::new(device, name, bytes, vk::BufferUsageFlags::TRANSFER_SRC, Heap::Host)
 }

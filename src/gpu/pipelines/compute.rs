@@ -3,62 +3,42 @@
 use std::sync::Arc;
 
 use ash::vk;
-use bytemuck::Pod;
 use glam::UVec3;
 
 use crate::gpu::commands::recorder::Recorder;
 use crate::gpu::device::Device;
 use crate::gpu::error::{Error, Result};
 use crate::gpu::pipelines::descriptors::DescriptorSet;
-use crate::gpu::pipelines::layout::{Constants, Layout, only_one};
+use crate::gpu::pipelines::pipeline::Pipeline;
 use crate::gpu::pipelines::shader::Shader;
 use crate::gpu::resources::buffer::BufferSlice;
-use crate::gpu::resources::handle::Owned;
 
 /// The most workgroups that every device takes along one axis.
 pub const MAX_WORKGROUPS: u32 = 65535;
 
-/// A compute shader with its layout.
-pub struct ComputePipeline {
-    handle: Owned<vk::Pipeline>,
-    layout: Layout,
-}
-
-impl ComputePipeline {
-    /// `sets` gives the kind of each binding of each descriptor set, and `constants` the
+impl Pipeline {
+    /// Compiles a compute pipeline. `sets` gives the kind of each binding of each descriptor set, and `constants` the
     /// specialization constants, by `constant_id`.
-    pub fn new(
+    pub fn compute(
         device: &Arc<Device>,
         shader: &Shader,
         sets: &[&[vk::DescriptorType]],
         push_constant_bytes: usize,
         constants: &[u32],
     ) -> Result<Self> {
-        let layout = Layout::new(device, shader.name, sets, push_constant_bytes)?;
-        let (module, constants) = (shader.create_module(device, sets, push_constant_bytes)?, Constants::new(constants));
-        let constants = constants.info();
-        let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
-        let info = vk::ComputePipelineCreateInfo::default()
-            .stage(stage.stage(shader.stage).module(module.raw))
-            .layout(layout.handle.raw);
-        let handle = Owned::new(device, shader.name, "vkCreateComputePipelines", |raw| {
+        let call = (shader.name, "vkCreateComputePipelines");
+        Self::new(device, call, &[*shader], (sets, push_constant_bytes), constants, |stages, layout| {
+            let info = [vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout)];
             // SAFETY: the module and the layout are alive. That they agree is asked of the caller; see the module `gpu`.
-            only_one(unsafe { raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
-        })?;
-        Ok(Self { handle, layout })
+            unsafe { device.raw.create_compute_pipelines(vk::PipelineCache::null(), &info, None) }
+        })
     }
 }
 
 impl Recorder {
-    /// `vkCmdPushConstants`, for the next dispatches of a compute pipeline.
-    #[doc(alias = "vkCmdPushConstants")]
-    pub fn push_constants<T: Pod>(&mut self, pipeline: &ComputePipeline, value: &T) {
-        self.push(&pipeline.layout, value);
-    }
-
     /// `vkCmdDispatch`: binds a pipeline and its descriptor sets, from set 0 on, and runs so many workgroups.
     #[doc(alias = "vkCmdDispatch")]
-    pub fn dispatch(&mut self, pipeline: &ComputePipeline, sets: &[DescriptorSet], groups: UVec3) -> Result<()> {
+    pub fn dispatch(&mut self, pipeline: &Pipeline, sets: &[DescriptorSet], groups: UVec3) -> Result<()> {
         if groups.max_element() > MAX_WORKGROUPS {
             return Err(Error::Unsupported(format!(
                 "a dispatch of {groups} workgroups is over the limit of {MAX_WORKGROUPS}"
@@ -77,7 +57,7 @@ impl Recorder {
     #[doc(alias = "vkCmdDispatchIndirect")]
     pub fn dispatch_indirect(
         &mut self,
-        pipeline: &ComputePipeline,
+        pipeline: &Pipeline,
         sets: &[DescriptorSet],
         groups: BufferSlice<UVec3>,
     ) -> Result<()> {
@@ -90,11 +70,11 @@ impl Recorder {
         Ok(())
     }
 
-    fn bind_compute(&mut self, pipeline: &ComputePipeline, sets: &[DescriptorSet]) -> Result<()> {
-        let point = vk::PipelineBindPoint::COMPUTE;
-        let (device, commands) = self.command("bind_pipeline", |line| line.object(pipeline.handle.raw));
-        // SAFETY: see `Recorder`.
-        unsafe { device.cmd_bind_pipeline(commands, point, pipeline.handle.raw) };
-        (0..).zip(sets).try_for_each(|(number, &set)| self.bind_set(point, &pipeline.layout, number, set))
+    fn bind_compute(&mut self, pipeline: &Pipeline, sets: &[DescriptorSet]) -> Result<()> {
+        if pipeline.state.is_some() {
+            return Err(Error::Misuse("a graphics pipeline cannot be dispatched".into()));
+        }
+        self.bind_pipeline(pipeline);
+        (0..).zip(sets).try_for_each(|(number, &set)| self.bind_set(pipeline, number, set))
     }
 }

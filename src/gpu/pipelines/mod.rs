@@ -2,7 +2,7 @@
 
 pub mod compute;
 pub mod descriptors;
-pub mod layout;
+pub mod graphics;
 #[cfg(feature = "watch-shaders")]
 pub mod overrides;
 pub mod pipeline;

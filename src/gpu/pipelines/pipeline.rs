@@ -1,231 +1,106 @@
-//! Graphics pipelines: shaders and all the fixed-function state that Direct3D 9 set one render state at a time.
+//! What graphics and compute pipelines share: stages, specialization constants, a layout, and the commands that bind them.
 
 use std::sync::Arc;
 
 use ash::vk;
+use bytemuck::Pod;
 
-use crate::gpu::commands::rendering::MAX_COLOR_ATTACHMENTS;
+use crate::gpu::commands::recorder::Recorder;
 use crate::gpu::device::Device;
 use crate::gpu::error::{Error, Result};
-use crate::gpu::pipelines::layout::{Constants, Layout, only_one};
+use crate::gpu::pipelines::descriptors::DescriptorSet;
+use crate::gpu::pipelines::graphics::DepthTest;
 use crate::gpu::pipelines::shader::Shader;
 use crate::gpu::resources::handle::Owned;
 
-/// The layout of one vertex buffer: Direct3D's vertex declaration, for one stream.
-#[derive(Clone, Copy, Debug)]
-pub struct VertexBinding<'a> {
-    /// Bytes from one element to the next.
-    pub stride: usize,
-    /// Whether it steps per vertex or per instance.
-    pub rate: vk::VertexInputRate,
-    /// Each attribute's format and offset. Locations count up from 0, across all bindings.
-    pub attributes: &'a [(vk::Format, usize)],
-}
+/// What ash returns for a batch of pipelines. Here each batch has one.
+type Batch = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
-impl<'a> VertexBinding<'a> {
-    /// For a buffer with a `T` for each vertex.
-    pub const fn per_vertex<T>(attributes: &'a [(vk::Format, usize)]) -> Self {
-        Self { stride: size_of::<T>(), rate: vk::VertexInputRate::VERTEX, attributes }
-    }
-
-    /// For a buffer with a `T` for each instance.
-    pub const fn per_instance<T>(attributes: &'a [(vk::Format, usize)]) -> Self {
-        Self { stride: size_of::<T>(), rate: vk::VertexInputRate::INSTANCE, attributes }
-    }
-}
-
-/// What a pipeline does with the depth buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DepthTest {
-    /// The pass has no depth buffer.
-    None,
-    /// Keep the nearest fragment, and record its depth.
-    Nearest,
-    /// Draw only where nothing has been drawn.
-    Background,
-    /// Draw only where something has been, and record nothing. For geometry that is infinitely far.
-    Foreground,
-}
-
-/// What a graphics [`Pipeline`] is to be.
-#[derive(Clone, Copy, Debug)]
-pub struct GraphicsPipelineDesc<'a> {
-    /// For debuggers and messages.
-    pub name: &'a str,
-    /// Its stages.
-    pub shaders: &'a [Shader<'a>],
-    /// The value of each specialization constant, by `constant_id`.
-    pub constants: &'a [u32],
-    /// The kind of each binding of each descriptor set.
-    pub sets: &'a [&'a [vk::DescriptorType]],
-    /// The size of its push constants; 128 bytes are always allowed.
-    pub push_constant_bytes: usize,
-    /// Its vertex buffers, by binding.
-    pub vertex_bindings: &'a [VertexBinding<'a>],
-    /// How indices make triangles. A patch for tessellation is one vertex.
-    pub topology: vk::PrimitiveTopology,
-    /// Whether an index of all ones starts a new strip.
-    pub primitive_restart: bool,
-    /// Draw edges only.
-    pub wireframe: bool,
-    /// Leave out back faces, whose corners run clockwise.
-    pub culls: bool,
-    /// Lay its colours, which are premultiplied by their alpha, over what is there.
-    pub blends: bool,
-    /// The formats of its colour attachments, followed by `UNDEFINED`.
-    pub color_formats: [vk::Format; MAX_COLOR_ATTACHMENTS],
-    /// Its samples in each pixel.
-    pub samples: u32,
-    /// How it uses the depth buffer.
-    pub depth: DepthTest,
-    /// The depth buffer's format. The default is `D32_SFLOAT`.
-    pub depth_format: vk::Format,
-    /// Reversed Z, the default: depth is 1 at the near plane, and 0 far away.
-    pub reversed_z: bool,
-}
-
-impl<'a> GraphicsPipelineDesc<'a> {
-    /// A filled, culled and opaque triangle list with no inputs and no depth buffer.
-    pub fn new(name: &'a str, shaders: &'a [Shader<'a>], color_formats: impl IntoIterator<Item = vk::Format>) -> Self {
-        let mut color_formats = color_formats.into_iter();
-        Self {
-            name,
-            shaders,
-            constants: &[],
-            sets: &[],
-            vertex_bindings: &[],
-            topology: vk::PrimitiveTopology::TRIANGLE_LIST,
-            primitive_restart: false,
-            push_constant_bytes: 0,
-            wireframe: false,
-            culls: true,
-            blends: false,
-            color_formats: std::array::from_fn(|_| color_formats.next().unwrap_or_default()),
-            samples: 1,
-            depth: DepthTest::None,
-            depth_format: vk::Format::D32_SFLOAT,
-            reversed_z: true,
-        }
-    }
-}
-
-/// A `VkPipeline` with its layout.
+/// A `VkPipeline` with its `VkPipelineLayout`, from [`Self::graphics`] or [`Self::compute`].
 pub struct Pipeline {
     pub(in crate::gpu) handle: Owned<vk::Pipeline>,
-    pub(in crate::gpu) layout: Layout,
-    /// For traces.
-    pub(in crate::gpu) topology: vk::PrimitiveTopology,
-    pub(in crate::gpu) depth: DepthTest,
+    pub(super) layout: Owned<vk::PipelineLayout>,
+    pub(super) sets: Vec<vk::DescriptorSetLayout>,
+    pub(super) push_bytes: usize,
+    /// What a trace says of a graphics pipeline. `None` for a compute pipeline.
+    pub(super) state: Option<(vk::PrimitiveTopology, DepthTest)>,
 }
 
 impl Pipeline {
     /// Its `VkPipeline` and `VkPipelineLayout`, for Vulkan calls of your own.
     pub fn raw(&self) -> (vk::Pipeline, vk::PipelineLayout) {
-        (self.handle.raw, self.layout.handle.raw)
+        (self.handle.raw, self.layout.raw)
     }
 
-    /// Compiles a graphics pipeline for dynamic rendering. The viewport and scissor are set by the pass.
-    pub fn graphics(device: &Arc<Device>, desc: &GraphicsPipelineDesc) -> Result<Self> {
-        if desc.wireframe && !device.features().fill_mode_non_solid {
-            return Err(Error::Unsupported("this device cannot draw wireframes: it lacks fillModeNonSolid".into()));
-        }
-        let layout = Layout::new(device, desc.name, desc.sets, desc.push_constant_bytes)?;
-        let constants = Constants::new(desc.constants);
-        let constants = constants.info();
-        let modules = desc
-            .shaders
-            .iter()
-            .map(|shader| shader.create_module(device, desc.sets, desc.push_constant_bytes))
-            .collect::<Result<Vec<_>>>()?;
-        let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
-        let stages: Vec<_> = desc
-            .shaders
-            .iter()
-            .zip(&modules)
-            .map(|(shader, module)| stage.stage(shader.stage).module(module.raw))
-            .collect();
-
-        let (bindings, attributes) = describe_vertices(desc.vertex_bindings);
-        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(&bindings)
-            .vertex_attribute_descriptions(&attributes);
-        let input_assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-            .topology(desc.topology)
-            .primitive_restart_enable(desc.primitive_restart);
-        let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(1);
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
-            .polygon_mode(if desc.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
-            .cull_mode(if desc.culls { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE })
-            .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
-            .line_width(1.0);
-        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::from_raw(desc.samples));
-        let depth_stencil = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(desc.depth != DepthTest::None)
-            .depth_write_enable(desc.depth == DepthTest::Nearest)
-            .depth_compare_op(match (desc.depth, desc.reversed_z) {
-                (DepthTest::Foreground, true) => vk::CompareOp::LESS,
-                (DepthTest::Foreground, false) => vk::CompareOp::GREATER,
-                (_, true) => vk::CompareOp::GREATER_OR_EQUAL,
-                (_, false) => vk::CompareOp::LESS_OR_EQUAL,
-            });
-        let colors = desc.color_formats.iter().take_while(|&&format| format != vk::Format::UNDEFINED).count();
-        let blend = [describe_blending(desc.blends); MAX_COLOR_ATTACHMENTS];
-        let color_blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blend[..colors]);
-        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
-            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let depth_format = if desc.depth == DepthTest::None { vk::Format::UNDEFINED } else { desc.depth_format };
-        let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(&desc.color_formats[..colors])
-            .depth_attachment_format(depth_format);
-
-        // State for stages that the pipeline lacks is ignored.
-        let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
-            .vertex_input_state(&vertex_input)
-            .input_assembly_state(&input_assembly)
-            .tessellation_state(&tessellation)
-            .viewport_state(&viewport)
-            .rasterization_state(&rasterization)
-            .multisample_state(&multisample)
-            .depth_stencil_state(&depth_stencil)
-            .color_blend_state(&color_blend)
-            .dynamic_state(&dynamic)
-            .layout(layout.handle.raw)
-            .push_next(&mut rendering);
-        let handle = Owned::new(device, desc.name, "vkCreateGraphicsPipelines", |raw| {
-            // SAFETY: the modules and the layout are alive. That they agree is asked of the caller; see the module `gpu`.
-            only_one(unsafe { raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
+    /// Makes the stages and the layout, and hands them to `create`, which is the Vulkan function `call`. All bindings
+    /// and push constants are visible to every stage, and the constants' ids count up from 0.
+    pub(super) fn new(
+        device: &Arc<Device>,
+        (name, call): (&str, &'static str),
+        shaders: &[Shader],
+        (kinds, push_bytes): (&[&[vk::DescriptorType]], usize),
+        constants: &[u32],
+        create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo], vk::PipelineLayout) -> Batch,
+    ) -> Result<Self> {
+        let sets = kinds.iter().map(|kinds| device.set_layout(kinds)).collect::<Result<Vec<_>>>()?;
+        let range = vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL).size(push_bytes as u32);
+        let range = (push_bytes > 0).then_some(range);
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(range.as_slice());
+        // SAFETY: the set layouts are alive.
+        let layout = Owned::new(device, name, "vkCreatePipelineLayout", |raw| unsafe {
+            raw.create_pipeline_layout(&info, None)
         })?;
-        Ok(Self { handle, layout, topology: desc.topology, depth: desc.depth })
+
+        let place = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
+        let places = Vec::from_iter((0..constants.len() as u32).map(place));
+        let constants = vk::SpecializationInfo::default().map_entries(&places).data(bytemuck::cast_slice(constants));
+        let modules = shaders.iter().map(|shader| shader.create_module(device, kinds, push_bytes));
+        let modules = modules.collect::<Result<Vec<_>>>()?;
+        let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
+        let stages = shaders.iter().zip(&modules).map(|(shader, module)| stage.stage(shader.stage).module(module.raw));
+
+        let create =
+            |_: &_| create(&Vec::from_iter(stages), layout.raw).map(|made| made[0]).map_err(|(_, error)| error);
+        Ok(Self { handle: Owned::new(device, name, call, create)?, layout, sets, push_bytes, state: None })
+    }
+
+    fn bind_point(&self) -> vk::PipelineBindPoint {
+        if self.state.is_some() { vk::PipelineBindPoint::GRAPHICS } else { vk::PipelineBindPoint::COMPUTE }
     }
 }
 
-fn describe_blending(blends: bool) -> vk::PipelineColorBlendAttachmentState {
-    vk::PipelineColorBlendAttachmentState::default()
-        .color_write_mask(vk::ColorComponentFlags::RGBA)
-        .blend_enable(blends)
-        .src_color_blend_factor(vk::BlendFactor::ONE)
-        .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-        .src_alpha_blend_factor(vk::BlendFactor::ONE)
-        .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-}
-
-fn describe_vertices(
-    layouts: &[VertexBinding],
-) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
-    let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
-    for (binding, layout) in (0..).zip(layouts) {
-        bindings.push(vk::VertexInputBindingDescription {
-            binding,
-            stride: layout.stride as u32,
-            input_rate: layout.rate,
+impl Recorder {
+    /// `vkCmdBindPipeline`.
+    pub(in crate::gpu) fn bind_pipeline(&mut self, pipeline: &Pipeline) {
+        let (device, commands) = self.command("bind_pipeline", |line| {
+            let state = pipeline.state.iter().map(|(topology, depth)| format!("{topology:?} depth={depth:?}"));
+            state.fold(line.object(pipeline.handle.raw), |line, state| line.word(state))
         });
-        for &(format, offset) in layout.attributes {
-            let location = attributes.len() as u32;
-            attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: offset as u32 });
-        }
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_bind_pipeline(commands, pipeline.bind_point(), pipeline.handle.raw) };
     }
-    (bindings, attributes)
+
+    /// `vkCmdBindDescriptorSets`, for one set.
+    pub(in crate::gpu) fn bind_set(&mut self, pipeline: &Pipeline, number: u32, set: DescriptorSet) -> Result<()> {
+        assert!(self.may_use(set.only_in), "a descriptor set was kept beyond its recording");
+        if pipeline.sets.get(number as usize) != Some(&set.layout) {
+            return Err(Error::Misuse(format!("these descriptors do not fit set {number} of the pipeline's layout")));
+        }
+        let (point, layout) = (pipeline.bind_point(), pipeline.layout.raw);
+        let (device, commands) = self.command("bind_descriptor_sets", |line| line.number("set", number));
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_bind_descriptor_sets(commands, point, layout, number, &[set.raw], &[]) };
+        Ok(())
+    }
+
+    /// `vkCmdPushConstants`, for a pipeline's next dispatches or draws.
+    #[doc(alias = "vkCmdPushConstants")]
+    pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, value: &T) {
+        let bytes = bytemuck::bytes_of(value);
+        assert!(bytes.len() <= pipeline.push_bytes, "the pipeline has no room for these push constants");
+        self.pushed_bytes += bytes.len() as u64;
+        let (device, commands) = self.command("push_constants", |line| line.elements::<T>(1));
+        // SAFETY: see `Recorder`.
+        unsafe { device.cmd_push_constants(commands, pipeline.layout.raw, vk::ShaderStageFlags::ALL, 0, bytes) };
+    }
 }

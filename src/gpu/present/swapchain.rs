@@ -80,11 +80,6 @@ impl Swapchain {
         self.format.format
     }
 
-    /// Whether that format encodes linear colours as sRGB. If not, the shader must.
-    pub fn encodes_srgb(&self) -> bool {
-        is_srgb(self.format.format)
-    }
-
     /// The present mode in use.
     pub fn mode(&self) -> vk::PresentModeKHR {
         self.mode

@@ -12,19 +12,7 @@ use crate::gpu::device::Device;
 use crate::gpu::error::{Error, Result};
 use crate::gpu::resources::deletion::Recording;
 use crate::gpu::resources::handle::Owned;
-use crate::gpu::resources::memory::{Memory, Placement};
-
-/// Where a buffer lives. On an integrated or software device, all three are the same memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Heap {
-    /// Video memory.
-    #[default]
-    Device,
-    /// System memory, which a discrete GPU reads across the bus every time.
-    Host,
-    /// Video memory that the CPU can map, where there is any.
-    Mapped,
-}
+use crate::gpu::resources::memory::{Heap, Memory};
 
 /// An array of `T`, as a rule in device-local memory. [`Staging::lock`](crate::gpu::Staging::lock) fills it.
 pub struct Buffer<T> {
@@ -72,12 +60,7 @@ impl<T: Pod> Buffer<T> {
     ) -> Result<Self> {
         let bytes = (count as u64).saturating_mul(size_of::<T>() as u64);
         let usage = usage | vk::BufferUsageFlags::TRANSFER_DST | vk::BufferUsageFlags::TRANSFER_SRC;
-        let placement = match heap {
-            Heap::Device => Placement::Device,
-            Heap::Host => Placement::Staging,
-            Heap::Mapped => Placement::Dynamic,
-        };
-        let raw = RawBuffer::new(device, name, bytes, usage, placement)?;
+        let raw = RawBuffer::new(device, name, bytes, usage, heap)?;
         Ok(Self { raw, resting, heap, name: name.to_owned(), count, element: PhantomData })
     }
 
@@ -164,7 +147,7 @@ impl RawBuffer {
         name: &str,
         bytes: u64,
         usage: vk::BufferUsageFlags,
-        placement: Placement,
+        heap: Heap,
     ) -> Result<Self> {
         let limit = device.limits().max_allocation_bytes;
         if bytes == 0 {
@@ -180,12 +163,12 @@ impl RawBuffer {
         let handle = Owned::new(device, name, "vkCreateBuffer", |raw| unsafe { raw.create_buffer(&info, None) })?;
         // SAFETY: the buffer is alive.
         let requirements = unsafe { device.raw.get_buffer_memory_requirements(handle.raw) };
-        let memory = Memory::new(device, name, requirements, placement, true)?;
+        let memory = Memory::new(device, name, requirements, heap, true)?;
         // SAFETY: the allocation meets the buffer's requirements, and is freed after it.
         device.create("vkBindBufferMemory", |raw| unsafe {
             raw.bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())
         })?;
-        device.trace("create_buffer", |line| line.quoted(name).word(format_args!("{placement:?}")).bytes(bytes));
+        device.trace("create_buffer", |line| line.quoted(name).word(format_args!("{heap:?}")).bytes(bytes));
         Ok(Self { handle, bytes, memory })
     }
 

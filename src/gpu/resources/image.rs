@@ -12,7 +12,7 @@ use crate::gpu::error::{Error, Result};
 use crate::gpu::locks::staging::Staging;
 use crate::gpu::resources::deletion::Recording;
 use crate::gpu::resources::handle::Owned;
-use crate::gpu::resources::memory::{Memory, Placement};
+use crate::gpu::resources::memory::{Heap, Memory};
 
 /// What an [`Image`] is to be.
 #[derive(Clone, Copy, Debug)]
@@ -101,8 +101,8 @@ impl Image {
         // SAFETY: the image is alive.
         let requirements = unsafe { device.raw.get_image_memory_requirements(raw) };
         let is_linear = tiling == vk::ImageTiling::LINEAR;
-        let placement = if is_linear { Placement::Dynamic } else { Placement::Device };
-        let memory = Memory::new(&device, desc.name, requirements, placement, is_linear)?;
+        let heap = if is_linear { Heap::Mapped } else { Heap::Device };
+        let memory = Memory::new(&device, desc.name, requirements, heap, is_linear)?;
         // SAFETY: the allocation meets the image's requirements, and is freed after it.
         device.create("vkBindImageMemory", |device| unsafe {
             device.bind_image_memory(raw, memory.allocation.memory(), memory.allocation.offset())

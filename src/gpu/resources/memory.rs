@@ -11,16 +11,17 @@ use crate::gpu::device::adapter::Adapter;
 use crate::gpu::error::{Error, Result};
 use crate::gpu::resources::handle::Garbage;
 
-/// Who reads and writes an allocation, which decides its heap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::gpu) enum Placement {
-    /// Only the GPU: video memory, where there is any.
+/// Where a buffer or an image lives. On an integrated or software device, all are the same memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Heap {
+    /// Video memory, which only the GPU reads and writes.
+    #[default]
     Device,
-    /// The CPU writes and a copy reads, once: system memory.
-    Staging,
-    /// The CPU writes and shaders read: video memory that the CPU can map, where there is any.
-    Dynamic,
-    /// A copy writes and the CPU reads: cached system memory.
+    /// System memory that the CPU writes, as for staging. A discrete GPU reads it across the bus every time.
+    Host,
+    /// Video memory that the CPU can map and write, where there is any.
+    Mapped,
+    /// Cached system memory, which a copy writes and the CPU reads.
     Readback,
 }
 
@@ -36,7 +37,7 @@ impl Memory {
         device: &Arc<Device>,
         name: &str,
         mut requirements: vk::MemoryRequirements,
-        placement: Placement,
+        heap: Heap,
         linear: bool,
     ) -> Result<Self> {
         let out_of_memory = |reason| Error::OutOfMemory { name: name.to_owned(), bytes: requirements.size, reason };
@@ -47,20 +48,20 @@ impl Memory {
         if device.is_told_to_fail() {
             return Err(out_of_memory("the device was told to fail".into()));
         }
-        if placement != Placement::Device {
+        if heap != Heap::Device {
             // Mapped bytes are handed out as slices of the caller's types.
             requirements.alignment = requirements.alignment.max(64);
         }
-        if placement == Placement::Staging {
+        if heap == Heap::Host {
             let adapter = device.adapter();
             // SAFETY: a query on a live instance.
             let types = unsafe { adapter.instance.raw.get_physical_device_memory_properties(adapter.raw) };
             requirements.memory_type_bits = prefer_system_memory(&types, requirements.memory_type_bits);
         }
-        let location = match placement {
-            Placement::Device => MemoryLocation::GpuOnly,
-            Placement::Staging | Placement::Dynamic => MemoryLocation::CpuToGpu,
-            Placement::Readback => MemoryLocation::GpuToCpu,
+        let location = match heap {
+            Heap::Device => MemoryLocation::GpuOnly,
+            Heap::Host | Heap::Mapped => MemoryLocation::CpuToGpu,
+            Heap::Readback => MemoryLocation::GpuToCpu,
         };
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };

@@ -54,23 +54,18 @@ pub(crate) struct GroundMaps {
     pub noise: Image,
     /// The draped image, with its alpha premultiplied.
     pub image: Option<Image>,
-    pub samplers: Samplers,
+    /// From [`samplers`], with the anisotropy that the last view chose.
+    pub samplers: (Sampler, Sampler),
+    anisotropy: u32,
     pub noise_sampler: Sampler,
     /// Each with its repeats in a metre.
-    layers: Vec<(DVec2, LayerUniforms)>,
+    pub layers: Vec<(DVec2, LayerUniforms)>,
     splat_uv: Vec4,
     draped_uv: Vec4,
     cell: DVec2,
     pub has_splat: bool,
     pub has_noise: bool,
     pub image_hides_all: bool,
-}
-
-/// Those whose anisotropy a view chooses.
-pub(crate) struct Samplers {
-    pub layers: Sampler,
-    pub image: Sampler,
-    anisotropy: u32,
 }
 
 impl GroundMaps {
@@ -90,7 +85,8 @@ impl GroundMaps {
         let layers: Vec<_> = ground.layers.iter().map(|layer| (repeats(layer), LayerUniforms::new(layer))).collect();
         let image = ground.image.as_deref();
         Ok(Self {
-            samplers: Samplers::new(staging.device(), 1)?,
+            samplers: samplers(staging.device(), 1)?,
+            anisotropy: 1,
             image_hides_all: image.is_some_and(|image| image.hides_all(terrain.size())),
             noise_sampler: Sampler::new(staging.device(), "noise", vk::Filter::LINEAR, vk::SamplerAddressMode::REPEAT)?,
             noise: upload_array(
@@ -117,8 +113,9 @@ impl GroundMaps {
 
     /// Uploads what a view is the first to need.
     pub fn ensure_for(&mut self, staging: &mut Staging, view: &View) -> Result<()> {
-        if self.samplers.anisotropy != view.drawing.anisotropy {
-            self.samplers = Samplers::new(staging.device(), view.drawing.anisotropy)?;
+        if self.anisotropy != view.drawing.anisotropy {
+            (self.samplers, self.anisotropy) =
+                (samplers(staging.device(), view.drawing.anisotropy)?, view.drawing.anisotropy);
         }
         if self.normal_roughness.is_none()
             && [Effect::NormalMaps, Effect::Specular].iter().any(|&it| view.drawing.applies(it))
@@ -138,10 +135,6 @@ impl GroundMaps {
         }
     }
 
-    pub fn layer_count(&self) -> u32 {
-        self.layers.len() as u32
-    }
-
     /// They depend on the eye, so they are made for each frame.
     pub fn uniforms(&self, eye: DVec3) -> GroundUniforms {
         let mut uniforms = GroundUniforms { splat_uv: self.splat_uv, draped_uv: self.draped_uv, ..Zeroable::zeroed() };
@@ -158,12 +151,10 @@ impl GroundMaps {
     }
 }
 
-impl Samplers {
-    fn new(device: &Arc<Device>, anisotropy: u32) -> Result<Self> {
-        let layers = Sampler::anisotropic(device, "layers", vk::SamplerAddressMode::REPEAT, anisotropy)?;
-        let image = Sampler::anisotropic(device, "draped image", vk::SamplerAddressMode::CLAMP_TO_EDGE, anisotropy)?;
-        Ok(Self { layers, image, anisotropy })
-    }
+/// The samplers of the layers and of the draped image.
+fn samplers(device: &Arc<Device>, anisotropy: u32) -> Result<(Sampler, Sampler)> {
+    let layers = Sampler::anisotropic(device, "layers", vk::SamplerAddressMode::REPEAT, anisotropy)?;
+    Ok((layers, Sampler::anisotropic(device, "draped image", vk::SamplerAddressMode::CLAMP_TO_EDGE, anisotropy)?))
 }
 
 impl LayerUniforms {

@@ -8,15 +8,13 @@ pub mod tile_arrays;
 use anyhow::{Context, Result};
 
 use super::frame::camera::FrameCamera;
-use super::frame::targets::Targets;
 use super::frame::uniforms::FrameUniforms;
-use super::variant::Variant;
 use crate::constants::{self as binding, by_index};
 use crate::gpu::vk::DescriptorType as Kind;
-use crate::gpu::{Descriptor, DescriptorSet, Device, Recorder, Staging};
+use crate::gpu::{Descriptor, DescriptorSet, Recorder, Staging};
 use crate::memory;
-use crate::scene::{Change, Drawing, Effect, Effects, Scene, Shading, View};
-use crate::terrain::{Needs, PatchSize, Selection, TerrainChange, TileStore};
+use crate::scene::{Change, Scene, Shading, View};
+use crate::terrain::{Needs, PatchSize, TerrainChange, TileStore};
 use ground::GroundMaps;
 use paint_tiles::PaintTiles;
 use sky_lut::SkyLut;
@@ -68,6 +66,13 @@ impl GpuTerrain {
 
     /// Uploads what an edit of the scene reaches.
     pub fn follow(&mut self, staging: &mut Staging, scene: &Scene, change: Change) -> Result<()> {
+        if change.heights.is_some() && self.store.terrain().stream().is_some() {
+            // The edit has read the heights into memory, so from now on all tiles are pinned. Caches keep their place in the log.
+            let streamed = std::mem::replace(self, Self::upload(staging, scene)?);
+            self.store.changes = streamed.store.changes;
+            self.store.changes.push(TerrainChange::AllLook);
+            return Ok(());
+        }
         self.store.edit(&scene.terrain, change.heights, change.is_final, &mut TileUpload(&self.tiles, staging))?;
         if let Some((changed, paint)) = change.paint.zip(scene.paint.as_ref()) {
             self.paint.upload(staging, &self.tiles.pyramid, paint, changed)?;
@@ -90,58 +95,11 @@ impl GpuTerrain {
         }
     }
 
-    /// Uploads the tiles that are needed and missing: see [`TileStore::load`].
-    pub fn load_tiles(
-        &mut self,
-        staging: &mut Staging,
-        needs: &Needs,
-        waits: bool,
-        scratch: &mut Selection,
-    ) -> Result<()> {
-        self.store.load(needs, waits, scratch, &mut TileUpload(&self.tiles, staging))
-    }
-
-    /// `is_cached` is whether this frame can go through the surface cache.
-    pub fn variant(
-        &self,
-        device: &Device,
-        view: &View,
-        targets: &Targets,
-        patch_size: PatchSize,
-        is_cached: bool,
-    ) -> Variant {
-        let (terrain, Drawing { shading, wireframe, effects, msaa, anisotropy, .. }) =
-            (self.store.terrain(), view.drawing);
-        let is_compiled = |&effect: &Effect| view.drawing.applies(effect) && effect != Effect::HorizonCulling;
-        let effects: Effects = effects.iter().filter(is_compiled).collect();
-        Variant {
-            shading,
-            wireframe,
-            effects: effects.switched(&[Effect::SurfaceCache], is_cached),
-            samples: msaa,
-            taps: if anisotropy > 1 && !device.adapter().workarounds.anisotropy_in_shader { 0 } else { anisotropy },
-            patch_size,
-            layer_count: self.ground.layer_count(),
-            has_splat: self.ground.has_splat,
-            has_noise: self.ground.has_noise,
-            has_water: view.water_level(terrain).is_some(),
-            cuts_voids: self.cuts_voids,
-            has_paint: self.paint.exist(),
-            is_streamed: terrain.stream().is_some(),
-            is_under_water: view.eye_depth(terrain) > 0.0,
-            has_image: self.ground.image.is_some(),
-            image_hides_all: self.ground.image_hides_all && !self.paint.exist(),
-            color_format: targets.color.format(),
-            depth_format: targets.depth.format(),
-            reversed_z: targets.reversed_z,
-        }
-    }
-
     /// Writes a frame's uniforms, and descriptor set 0.
     pub fn write_set(&self, recorder: &mut Recorder, view: &View, uniforms: FrameUniforms) -> Result<DescriptorSet> {
         use Descriptor::{Texture, Uniform};
         let Self { tiles, paint, ground, sky, .. } = self;
-        let [heights, slopes, light] = &tiles.planes;
+        let ([heights, slopes, light], (layer_sampler, image_sampler)) = (&tiles.planes, &ground.samplers);
         // Something must be bound, even where no shader reads it.
         let [normals, image] =
             [&ground.normal_roughness, &ground.image].map(|map| map.as_ref().unwrap_or(&ground.albedo));
@@ -154,11 +112,11 @@ impl GpuTerrain {
             (binding::LIGHT_TILES_BINDING, Texture(light, &tiles.linear)),
             (binding::PAINT_TILES_BINDING, Texture(&paint.image, &tiles.linear)),
             (binding::RESIDENCY_BINDING, Texture(&tiles.residency, &tiles.nearest)),
-            (binding::ALBEDO_MAPS_BINDING, Texture(&ground.albedo, &ground.samplers.layers)),
-            (binding::NORMAL_ROUGHNESS_MAPS_BINDING, Texture(normals, &ground.samplers.layers)),
+            (binding::ALBEDO_MAPS_BINDING, Texture(&ground.albedo, layer_sampler)),
+            (binding::NORMAL_ROUGHNESS_MAPS_BINDING, Texture(normals, layer_sampler)),
             (binding::SPLAT_MAPS_BINDING, Texture(&ground.splat, &tiles.linear)),
             (binding::NOISE_MAP_BINDING, Texture(&ground.noise, &ground.noise_sampler)),
-            (binding::DRAPED_IMAGE_BINDING, Texture(image, &ground.samplers.image)),
+            (binding::DRAPED_IMAGE_BINDING, Texture(image, image_sampler)),
             (binding::SKY_LUT_BINDING, Texture(&sky.image, &tiles.linear)),
         ]);
         Ok(recorder.write_descriptors(&descriptors)?)

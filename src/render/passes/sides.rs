@@ -46,13 +46,13 @@ pub(crate) struct Sides {
 
 impl Sides {
     /// `squares` are where a path that chooses its own triangles has left samples out.
-    pub fn record(&mut self, frame: &mut Frame, squares: &[Square]) -> Result<()> {
+    pub fn record(&mut self, frame: &mut Frame, squares: &[Square], cuts_voids: bool) -> Result<()> {
         let Frame { terrain, view, patches, variant, .. } = *frame;
         let square =
             |&Patch { origin, level, .. }| Square { origin, side: variant.patch_size.get() << level, step: 1 << level };
         self.vertices.clear();
         // A block with holes through it would show that it is hollow. Frozen culling shows the selection alone.
-        if view.drawing.applies(Effect::Sides) && !variant.cuts_voids && view.frozen.is_none() {
+        if view.drawing.applies(Effect::Sides) && !cuts_voids && view.frozen.is_none() {
             self.trace(terrain, view.camera.eye, patches.iter().map(square).chain(squares.iter().copied()));
         }
         if self.vertices.is_empty() {

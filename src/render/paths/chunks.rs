@@ -10,7 +10,7 @@ use std::collections::hash_map::Entry;
 use anyhow::Result;
 use glam::UVec2;
 
-use super::shared::grid_mesh::{GEOMETRY, GridVertex, rewrite_vertices, upload_vertices};
+use super::shared::grid_mesh::{GEOMETRY, GridVertices};
 use super::{DrawPath, Drawn, PathInfo, Setup, SurfaceKind, everywhere};
 use crate::gpu::{Buffer, Staging};
 use crate::render::Frame;
@@ -27,9 +27,7 @@ pub(crate) const PATH: PathInfo = PathInfo {
 const CHUNK_CELLS: u32 = 128;
 
 struct Chunk {
-    vertices: Buffer<GridVertex>,
-    first: UVec2,
-    cells: UVec2,
+    vertices: GridVertices,
     bounds: Aabb,
     is_in_sight: bool,
 }
@@ -42,14 +40,14 @@ struct Chunks {
 
 fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
     let (mut chunks, mut indices, last) = (Vec::new(), HashMap::new(), setup.terrain.last());
-    for first in grid::points(last.map(|cells| cells.div_ceil(CHUNK_CELLS))).map(|chunk| chunk * CHUNK_CELLS) {
-        let cells = (first + CHUNK_CELLS).min(last) - first;
+    for samples in Region::up_to((last - 1) / CHUNK_CELLS).points().map(|at| Region::of_square(at, CHUNK_CELLS, last)) {
+        let cells = samples.size() - 1;
         if let Entry::Vacant(slot) = indices.entry(cells) {
             let count = 3 * grid::triangle_count(cells) as usize;
             slot.insert(setup.indices("chunk indices", count, grid::list_indices(cells).map(|index| index as u16))?);
         }
-        let bounds = setup.terrain.bounds_of(first, first + cells);
-        chunks.push(Chunk { vertices: upload_vertices(setup, first, cells)?, first, cells, bounds, is_in_sight: true });
+        let bounds = setup.terrain.bounds_of(samples);
+        chunks.push(Chunk { vertices: GridVertices::upload(setup, samples)?, bounds, is_in_sight: true });
     }
     Ok(Box::new(Chunks { chunks, indices }))
 }
@@ -61,12 +59,9 @@ impl DrawPath for Chunks {
     }
 
     fn follow(&mut self, staging: &mut Staging, terrain: &Heightmap, changed: Region) -> Result<()> {
-        for chunk in &mut self.chunks {
-            let held = Region { first: chunk.first, last: chunk.first + chunk.cells };
-            if held.intersection(changed).is_some() {
-                chunk.bounds = terrain.bounds_of(held.first, held.last);
-                rewrite_vertices(staging, (&chunk.vertices, held), terrain, changed)?;
-            }
+        for chunk in self.chunks.iter_mut().filter(|chunk| chunk.vertices.samples.intersection(changed).is_some()) {
+            chunk.bounds = terrain.bounds_of(chunk.vertices.samples);
+            chunk.vertices.rewrite(staging, terrain, changed)?;
         }
         Ok(())
     }
@@ -75,11 +70,12 @@ impl DrawPath for Chunks {
         frame.terrain_pass(&GEOMETRY, |pass, _| {
             let (mut drawn, mut bound) = (Drawn::default(), None);
             for chunk in self.chunks.iter().filter(|chunk| chunk.is_in_sight) {
-                if bound.replace(chunk.cells) != Some(chunk.cells) {
-                    pass.bind_index_buffer(self.indices[&chunk.cells].slice());
+                let cells = chunk.vertices.samples.size() - 1;
+                if bound.replace(cells) != Some(cells) {
+                    pass.bind_index_buffer(self.indices[&cells].slice());
                 }
-                let triangles = grid::triangle_count(chunk.cells);
-                pass.bind_vertex_buffer(0, chunk.vertices.slice());
+                let triangles = grid::triangle_count(cells);
+                pass.bind_vertex_buffer(0, chunk.vertices.buffer.slice());
                 pass.draw_indexed(3 * triangles as u32, 1);
                 drawn = Drawn { triangles: drawn.triangles + triangles, draws: drawn.draws + 1 };
             }

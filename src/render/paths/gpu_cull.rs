@@ -13,7 +13,7 @@ use super::shared::patch_mesh::{self, PatchMesh};
 use super::{DrawPath, Drawn, PathInfo, Setup, SurfaceKind, needs};
 use crate::constants::{CANDIDATES_BINDING, COUNT_BINDING, CULL_GROUP_SIZE, DRAWS_BINDING, by_index};
 use crate::gpu::vk::DescriptorType as Kind;
-use crate::gpu::{Barrier, Buffer, ComputePipeline, Descriptor, IndexedDraw, Staging, Use};
+use crate::gpu::{Barrier, Buffer, Descriptor, IndexedDraw, Pipeline, Staging, Use};
 use crate::render::passes::select::{Candidate, MAX_CANDIDATES};
 use crate::render::{Frame, Geometry, SHARED_SET, shaders};
 
@@ -39,7 +39,7 @@ static GEOMETRY: Geometry = Geometry {
 
 struct GpuCull {
     mesh: PatchMesh,
-    cull: ComputePipeline,
+    cull: Pipeline,
     draws: Buffer<IndexedDraw>,
     count: Buffer<u32>,
 }
@@ -49,7 +49,7 @@ fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
     let finest_patches = setup.terrain.last().map(|cells| cells.div_ceil(setup.patch_size.get())).element_product();
     let sets = [&SHARED_SET[..], &[Kind::STORAGE_BUFFER; 3]];
     Ok(Box::new(GpuCull {
-        cull: ComputePipeline::new(setup.device(), &shaders::PATHS_GPU_CULL_COMP, &sets, size_of::<u32>(), &[])?,
+        cull: Pipeline::compute(setup.device(), &shaders::PATHS_GPU_CULL_COMP, &sets, size_of::<u32>(), &[])?,
         draws: setup.indirect_buffer("culled draws", MAX_CANDIDATES.min(finest_patches as usize))?,
         count: setup.indirect_buffer("count of culled draws", 1)?,
         mesh,

@@ -4,7 +4,7 @@
 //!
 //! Bottleneck: vertices and triangle set-up. Nothing is culled, and most triangles are smaller than a pixel.
 
-use super::shared::grid_mesh::{GEOMETRY, GridMesh};
+use super::shared::grid_mesh::{self, GEOMETRY};
 use super::{PathInfo, SurfaceKind, everywhere};
 use crate::terrain::grid;
 
@@ -15,6 +15,6 @@ pub(crate) const PATH: PathInfo = PathInfo {
     support: everywhere,
     create: |setup| {
         let cells = setup.terrain.last();
-        GridMesh::create(setup, GEOMETRY, 3 * grid::triangle_count(cells), grid::list_indices(cells))
+        grid_mesh::create(setup, GEOMETRY, 3 * grid::triangle_count(cells), grid::list_indices(cells))
     },
 };

@@ -55,8 +55,9 @@ pub struct PathInfo {
 }
 
 /// The triangles that a path draws. Paths that draw `Full` give one picture, and so do those that draw `Lod`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum SurfaceKind {
     /// Every sample.
     Full,
@@ -64,17 +65,6 @@ pub enum SurfaceKind {
     Lod,
     /// Triangles that the driver chooses, between samples that the path chooses.
     Driver,
-}
-
-impl SurfaceKind {
-    /// Its name in tables and in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Full => "full",
-            Self::Lod => "lod",
-            Self::Driver => "driver",
-        }
-    }
 }
 
 /// A built path.

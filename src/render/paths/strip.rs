@@ -4,7 +4,7 @@
 //!
 //! Bottleneck: as for `list`. It reads a third of the indices, which seldom matters beside the triangles themselves.
 
-use super::shared::grid_mesh::{GEOMETRY, GridMesh};
+use super::shared::grid_mesh::{self, GEOMETRY};
 use super::{PathInfo, SurfaceKind, everywhere};
 use crate::gpu::vk;
 use crate::render::Geometry;
@@ -18,6 +18,6 @@ pub(crate) const PATH: PathInfo = PathInfo {
     create: |setup| {
         let cells = setup.terrain.last();
         let geometry = Geometry { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, ..GEOMETRY };
-        GridMesh::create(setup, geometry, grid::strip_index_count(cells), grid::strip_indices(cells))
+        grid_mesh::create(setup, geometry, grid::strip_index_count(cells), grid::strip_indices(cells))
     },
 };

@@ -4,7 +4,7 @@
 //!
 //! Bottleneck: as for `strip`. It saves four empty triangles a row, and makes the GPU look at every index.
 
-use super::shared::grid_mesh::{GEOMETRY, GridMesh};
+use super::shared::grid_mesh::{self, GEOMETRY};
 use super::{PathInfo, SurfaceKind, everywhere};
 use crate::gpu::vk;
 use crate::render::Geometry;
@@ -20,6 +20,6 @@ pub(crate) const PATH: PathInfo = PathInfo {
         let geometry =
             Geometry { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, primitive_restart: true, ..GEOMETRY };
         let indices = (0..cells.y).flat_map(|row| grid::row_strip_indices(cells, row).chain([u32::MAX]));
-        GridMesh::create(setup, geometry, (2 * u64::from(cells.x + 1) + 1) * u64::from(cells.y), indices)
+        grid_mesh::create(setup, geometry, (2 * u64::from(cells.x + 1) + 1) * u64::from(cells.y), indices)
     },
 };

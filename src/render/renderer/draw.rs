@@ -10,8 +10,10 @@ use crate::gpu::{HostCommands, vk::ImageUsageFlags as Usage};
 use crate::render::frame::camera::{FrameCamera, HostCamera};
 use crate::render::frame::targets::{HostTargets, OffscreenTargets, Targets};
 use crate::render::frame::{Frame, stats::FrameStats, uniforms::FrameUniforms};
+use crate::render::gpu_terrain::tile_arrays::TileUpload;
 use crate::render::passes::{resolve, select, sky, water};
 use crate::render::paths::{Drawn, SurfaceKind};
+use crate::render::variant::Variant;
 use crate::scene::{Camera, Drawing, View};
 use crate::terrain::TerrainChange;
 
@@ -100,7 +102,11 @@ impl Renderer {
         // Upload what this view and this path still lack. In a steady frame that is nothing.
         let needs = terrain.needs(view, camera, path.patch_size);
         let waits = terrain.store.terrain().stream().is_none_or(|stream| stream.waits());
-        terrain.load_tiles(staging, &needs, waits, selection)?;
+        let (is_lod, gpu_culls) = (path.info.surface == SurfaceKind::Lod, path.path.culls_patches());
+        if is_lod {
+            terrain.store.ensure_quadtree(path.patch_size)?;
+        }
+        terrain.store.load(&needs, waits, selection, &mut TileUpload(&terrain.tiles, staging))?;
         terrain.ground.ensure_for(staging, view)?;
         terrain.sky.update(staging, &view.light)?;
         for change in terrain.store.changes.since(path.seen) {
@@ -120,7 +126,6 @@ impl Renderer {
         // Choose the triangles, and ask for the streamed tiles that they want.
         let start = Instant::now();
         let mut pixel_error = path.path.select(&camera.culling, view.drawing.pixel_error);
-        let (is_lod, gpu_culls) = (path.info.surface == SurfaceKind::Lod, path.path.culls_patches());
         if let Some(tree) = terrain.store.quadtree(path.patch_size).filter(|_| is_lod) {
             select::choose(selection, tree, terrain, view, camera, gpu_culls);
             pixel_error = selection.pixel_error();
@@ -140,7 +145,7 @@ impl Renderer {
         let mut frame = Frame {
             patch_buffer: gpu_culls.then(|| select::write_buffer(recorder, patches, tree()?, camera)).transpose()?,
             shared_set: terrain.write_set(recorder, view, uniforms)?,
-            variant: terrain.variant(staging.device(), view, &targets, path.patch_size, window.is_some()),
+            variant: Variant::new(staging.device(), terrain, view, &targets, path.patch_size, window.is_some()),
             frustum: &camera.frustum,
             terrain: terrain.store.terrain(),
             path_pipelines: &mut path.pipelines,
@@ -159,7 +164,7 @@ impl Renderer {
         water::record(&mut frame)?;
         let is_cached = cache.record(&mut frame, window.as_ref(), &terrain.store.changes)?;
         objects.map_or(Ok(()), |record| record(&mut frame))?;
-        self.sides.record(&mut frame, path.path.squares())?;
+        self.sides.record(&mut frame, path.path.squares(), terrain.cuts_voids)?;
         sky::record(&mut frame)?;
         resolve::record(&mut frame, &terrain.tiles.nearest)?;
 

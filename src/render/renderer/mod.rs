@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
 
 use super::frame::{camera::FrameCamera, stats::FrameStats, targets::OffscreenTargets};
-use super::gpu_terrain::GpuTerrain;
+use super::gpu_terrain::{GpuTerrain, tile_arrays::TileUpload};
 use super::passes::sides::Sides;
 use super::passes::surface_cache::{PageCounts, SurfaceCache};
 use super::paths::{self, DrawPath, PathInfo, Setup, SurfaceKind};
@@ -115,7 +115,8 @@ impl Renderer {
     /// Follows an edit of the scene that it was made for, and uploads only what that reaches.
     ///
     /// Heights, normals, errors, bounds and weights follow at once. Shadows, sky light and the smoothing of terraces
-    /// reach far, so they wait for a change that [is final](Change::is_final).
+    /// reach far, so they wait for a change that [is final](Change::is_final). The first edit of streamed heights makes
+    /// the terrain resident, and uploads all of it.
     pub fn follow(&mut self, scene: &Scene, change: Change) -> Result<()> {
         self.terrain.follow(&mut self.staging, scene, change)?;
         self.staging.flush()?;
@@ -152,7 +153,12 @@ impl Renderer {
     #[doc(alias = "wait_for_tiles")]
     pub fn settle(&mut self, path: &PreparedPath, view: &View) -> Result<()> {
         let needs = self.terrain.needs(view, &FrameCamera::of(self.terrain.store.terrain(), view), path.patch_size);
-        self.terrain.load_tiles(&mut self.staging, &needs, true, &mut self.selection)?;
+        self.terrain.store.load(
+            &needs,
+            true,
+            &mut self.selection,
+            &mut TileUpload(&self.terrain.tiles, &mut self.staging),
+        )?;
         Ok(self.staging.flush().map(drop)?)
     }
 

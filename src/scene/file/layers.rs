@@ -1,10 +1,14 @@
 //! The `[surface]` table and the `[[layer]]` tables of a scene file.
 
+use std::{collections::BTreeMap, path::PathBuf};
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::table::{Table, items};
 use crate::options::{choose, values};
-use crate::scene::{Band, Channel, GroundOptions, LayerOptions, MapChannel, Rule, RuleOptions, SplatWeights, built_in};
+use crate::scene::{
+    Band, Channel, GroundOptions, LayerOptions, MapChannel, MaterialMap, Rule, RuleOptions, SplatWeights, built_in,
+};
 
 /// A layer, and its paint.
 type Painted = (LayerOptions, Option<MapChannel>);
@@ -28,9 +32,8 @@ pub(super) fn ground(root: &mut Table, was_saved: bool) -> Result<GroundOptions>
             return Err(table.error("paint is given here and in a [[layer]] too; keep one"));
         } else if !packed_paint.is_empty() {
             // Version 1 packs the paint of four layers into each picture, in the layers' order.
-            let channels = |file: &std::path::PathBuf| {
-                Channel::RGBA.map(|channel| Some(MapChannel { file: file.clone(), channel }))
-            };
+            let channels =
+                |file: &PathBuf| Channel::RGBA.map(|channel| Some(MapChannel { file: file.clone(), channel }));
             paint = packed_paint.iter().flat_map(channels).collect();
         }
         let tiling = table.parse("tiling", |text| text.split(',').map(values::tiling).collect())?.unwrap_or_default();
@@ -68,13 +71,8 @@ fn layer(table: &mut Table, must_be_base: bool) -> Result<Painted> {
             .read("name", |name| Ok(name.get_ref().as_str().context("expected a name in quotes")?.to_owned()))?,
         material: table.picture("material")?,
         built_in: table.parse("built-in", |name| built_in::find(name).map(|_| name.to_owned()))?,
-        albedo: table.picture("albedo")?,
-        normal: table.picture("normal")?,
-        normal_directx: table.picture("normal-directx")?,
-        roughness: table.picture("roughness")?,
-        specular: table.picture("specular")?,
-        height: table.picture("height")?,
-        variation: table.parse("variation", |text| values::within(text, 0.0..=4.0))?,
+        maps: material_maps(table)?,
+        variation: table.parse("variation", values::within(0.0..=4.0))?,
         tiling: table.parse("tiling", values::tiling)?,
         tint: table.parse("tint", values::color)?,
         alpha: table.picture("alpha")?,
@@ -88,6 +86,11 @@ fn layer(table: &mut Table, must_be_base: bool) -> Result<Painted> {
     Ok((layer, table.picture("paint")?.map(|file| MapChannel { file, channel: Channel::Grey })))
 }
 
+fn material_maps(table: &mut Table) -> Result<BTreeMap<MaterialMap, PathBuf>> {
+    let mut read = |map: MaterialMap| Ok(table.picture(map.into())?.map(|path| (map, path)));
+    MaterialMap::KEYS.into_iter().filter_map(|map| read(map).transpose()).collect()
+}
+
 fn splat_weights(table: &mut Table) -> Result<SplatWeights> {
     let file = table.picture("file")?.ok_or_else(|| table.error("splat needs a file"))?;
     let channel = table.parse("channel", choose)?.unwrap_or(Channel::Grey);
@@ -96,19 +99,7 @@ fn splat_weights(table: &mut Table) -> Result<SplatWeights> {
 }
 
 fn rule(table: &mut Table) -> Result<RuleOptions> {
-    let angle = |text: &str| values::within(text, 0.0..=90.0);
-    let curvature = |text: &str| values::within(text, -1.0..=1.0);
-    let rule = RuleOptions {
-        min_height: table.parse("min-height", values::number)?,
-        max_height: table.parse("max-height", values::number)?,
-        height_fade: table.parse("height-fade", values::not_negative)?,
-        min_slope: table.parse("min-slope", angle)?,
-        max_slope: table.parse("max-slope", angle)?,
-        slope_fade: table.parse("slope-fade", angle)?,
-        min_curvature: table.parse("min-curvature", curvature)?,
-        max_curvature: table.parse("max-curvature", curvature)?,
-        noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?,
-    };
+    let rule: RuleOptions = table.options()?;
     let is_backward = |min: Option<f64>, max: Option<f64>| min.zip(max).is_some_and(|(min, max)| min > max);
     if is_backward(rule.min_height, rule.max_height)
         || is_backward(rule.min_slope, rule.max_slope)
@@ -125,7 +116,7 @@ fn fitted(table: &mut Table) -> Result<Rule> {
         height: band("height")?,
         slope: band("slope")?,
         curvature: band("curvature")?,
-        noise: table.parse("noise", |text| values::within(text, 0.0..=100.0))?.unwrap_or(0.0) as f32,
+        noise: table.parse("noise", values::within(0.0..=100.0))?.unwrap_or(0.0) as f32,
         bias: table.parse("lean", values::point)?.unwrap_or_default().as_vec3(),
     })
 }

@@ -12,7 +12,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use toml::de::DeTable;
 
 use super::{
-    CameraOptions, DrawingOptions, GroundOptions, Heights, LightOptions, SavedTerrain, SceneOptions, TerrainOptions,
+    CameraOptions, DrawingOptions, GroundOptions, Heights, LightOptions, RuleOptions, SavedTerrain, SceneOptions,
+    TerrainOptions,
 };
 use crate::formats::{ReadOptions, read_text};
 use crate::options::{Options, choose, values};
@@ -82,7 +83,7 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
 fn home_of(key: &str) -> Option<&'static str> {
     let has_key = |names: &[&str]| names.contains(&key.replace('-', "_").as_str());
     let homes = [
-        ("layer.rule", key.starts_with("min-") || key.starts_with("max-") || key.ends_with("-fade")),
+        ("layer.rule", has_key(RuleOptions::NAMES)),
         ("terrain", has_key(ReadOptions::NAMES) || has_key(&["file", "heights", "grid"])),
         ("surface", has_key(&["texture", "bands", "splat", "tiling"])),
         ("camera", has_key(CameraOptions::NAMES)),
@@ -106,7 +107,6 @@ fn terrain(table: &mut Table) -> Result<TerrainOptions> {
         heights: table.file("file")?.map(Heights::File).or(listed),
         saved: SavedTerrain {
             void_mask: table.file("void-mask")?,
-            crop: read.crop,
             height_step: table.parse("height-step", values::not_negative)?,
             curvature_scale: table.parse("curvature-scale", values::not_negative)?,
         },

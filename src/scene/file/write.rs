@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use super::{RecoveryOf, SAVED_KEY, VERSION};
 use crate::formats::Voids;
-use crate::options::Choice;
 use crate::options::settings::{Settings, short, triple};
+use crate::options::{Choice, Options};
 use crate::output::in_real_folder;
 use crate::scene::settings;
 use crate::scene::{Band, Cover, Layer, LayerOptions, Rule, RuleOptions, Scene};
@@ -78,20 +78,14 @@ fn layer_text(
     paint: &Option<PathBuf>,
     relative: impl Fn(&PathBuf) -> Result<String>,
 ) -> Result<String> {
-    let files = [
-        ("material", &source.material),
-        ("albedo", &source.albedo),
-        ("normal", &source.normal),
-        ("normal-directx", &source.normal_directx),
-        ("roughness", &source.roughness),
-        ("specular", &source.specular),
-        ("height", &source.height),
-        ("alpha", &source.alpha),
-        ("paint", paint),
-    ];
+    let maps = source.maps.iter().map(|(map, path)| (map.into(), Some(path)));
+    let files = [("material", source.material.as_ref())]
+        .into_iter()
+        .chain(maps)
+        .chain([("alpha", source.alpha.as_ref()), ("paint", paint.as_ref())]);
     let mut own = Settings::default().some("name", source.name.clone()).some("built-in", source.built_in.clone());
     for (key, path) in files {
-        own = own.some(key, path.as_ref().map(&relative).transpose()?);
+        own = own.some(key, path.map(&relative).transpose()?);
     }
     if let Some(weights) = &source.splat {
         let keys = Settings::default().with("file", relative(&weights.map.file)?);
@@ -103,23 +97,13 @@ fn layer_text(
         .with("variation", short(layer.variation))
         .some("tint", source.tint.map(|_| triple(layer.tint)));
     Ok(own.to_table("[[layer]]")
-        + &match (layer.cover, source.rule) {
-            (Cover::Rule(rule), Some(given)) => given_rule(given, rule).to_table("[layer.rule]"),
+        + &match (layer.cover, source.rule.clone()) {
+            (Cover::Rule(rule), Some(given)) => {
+                RuleOptions { height_fade: Some(short(rule.height.fade)), ..given }.settings().to_table("[layer.rule]")
+            }
             (Cover::Rule(rule), None) => fitted_rule(rule).to_table("[layer.fitted]"),
             _ => String::new(),
         })
-}
-
-fn given_rule(given: RuleOptions, resolved: Rule) -> Settings {
-    (Settings::default().some("min-height", given.min_height))
-        .some("max-height", given.max_height)
-        .with("height-fade", short(resolved.height.fade))
-        .some("min-slope", given.min_slope)
-        .some("max-slope", given.max_slope)
-        .some("slope-fade", given.slope_fade)
-        .some("min-curvature", given.min_curvature)
-        .some("max-curvature", given.max_curvature)
-        .some("noise", given.noise)
 }
 
 fn fitted_rule(rule: Rule) -> Settings {

@@ -16,7 +16,6 @@ use crate::scene::ground::placement;
 use crate::scene::ground::rules::{self, Role};
 use crate::scene::ground::{Ground, Layer, MAX_LAYERS};
 use crate::scene::imagery::{DrapedImage, Footprint};
-use crate::scene::materials::material::Material;
 use crate::scene::materials::{noise_map, picture_limits};
 
 /// Metres before a material repeats, unless it is built in or the user says. Rock is seen from further off.
@@ -175,7 +174,10 @@ impl GroundOptions {
         water: Option<f64>,
         notes: &mut Vec<String>,
     ) -> Result<(Ground, Vec<LayerOrigin>)> {
-        let (terrain, image) = (footprint.terrain, self.read_texture(footprint, notes)?);
+        let image =
+            self.texture.as_deref().map(|path| DrapedImage::read(path, self.bands, footprint, notes)).transpose();
+        let (terrain, image) =
+            (footprint.terrain, self.or_stand_in(image, "the layers show instead", notes)?.flatten());
         let mut wanted = self.layers_or_built_in();
         let (count, tilings) = (wanted.len(), self.tiling.len());
         ensure!(
@@ -185,7 +187,8 @@ impl GroundOptions {
 
         let read = |layer: &LayerOptions| {
             let mut notes = Vec::new();
-            self.or_stand_in(layer.read_material(&mut notes), layer, &mut notes).map(|material| (material, notes))
+            let read = self.or_stand_in(layer.read_material(&mut notes), "plain grey stands in for it", &mut notes)?;
+            Ok((read.map_or_else(|| (layer.plain_material(STAND_IN_GREY), true), |material| (material, false)), notes))
         };
         // Whoever draws them will want the noise too.
         let (read, _) = rayon::join(|| wanted.par_iter().map(read).collect::<Result<_>>(), || &*noise_map::NOISE_MAP);
@@ -230,30 +233,14 @@ impl GroundOptions {
         Ok((ground, wanted.into_iter().zip(stand_ins).zip(kept).map(origin).collect()))
     }
 
-    /// It is `None` if there is no texture or, if that is allowed, if it cannot be read.
-    fn read_texture(&self, footprint: &Footprint, notes: &mut Vec<String>) -> Result<Option<DrapedImage>> {
-        match self.texture.as_deref().map(|path| DrapedImage::read(path, self.bands, footprint, notes)).transpose() {
-            Err(error) if self.allows_stand_ins => {
-                notes.push(format!("{error:#}; the layers show instead, and a save still names it"));
-                Ok(None)
-            }
-            read => read,
-        }
-    }
-
-    /// The material that was read or else, if that is allowed, plain grey; and whether it is the grey.
-    fn or_stand_in(
-        &self,
-        read: Result<Material>,
-        layer: &LayerOptions,
-        notes: &mut Vec<String>,
-    ) -> Result<(Material, bool)> {
+    /// What was read or else, if that is allowed, `None` and a note that says what is shown `instead`.
+    fn or_stand_in<T>(&self, read: Result<T>, instead: &str, notes: &mut Vec<String>) -> Result<Option<T>> {
         match read {
             Err(error) if self.allows_stand_ins => {
-                notes.push(format!("{error:#}; plain grey stands in for it, and a save still names it"));
-                Ok((layer.plain_material(STAND_IN_GREY), true))
+                notes.push(format!("{error:#}; {instead}, and a save still names it"));
+                Ok(None)
             }
-            read => Ok((read?, false)),
+            read => read.map(Some),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What can be said about one layer, and the material that comes of it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,11 +8,12 @@ use anyhow::Result;
 use glam::Vec3;
 use image::{GrayImage, Rgb, RgbImage};
 
+use crate::options::{options, values};
 use crate::scene::built_in;
-use crate::scene::ground::rules::{Band, Rule};
+use crate::scene::ground::rules::{Band, HEIGHT_FADE, Rule};
 use crate::scene::ground::splat::SplatWeights;
 use crate::scene::materials::material::Material;
-use crate::scene::materials::material_files::{self, Kind};
+use crate::scene::materials::material_files::{self, MaterialMap};
 
 /// One layer. `--layer` gives only its `material`; a scene file can give the rest.
 #[derive(Clone, Debug, Default)]
@@ -22,18 +24,8 @@ pub struct LayerOptions {
     pub material: Option<PathBuf>,
     /// The name of a built-in material.
     pub built_in: Option<String>,
-    /// This map and the next five replace the material's own.
-    pub albedo: Option<PathBuf>,
-    /// Green points up.
-    pub normal: Option<PathBuf>,
-    /// Green points down.
-    pub normal_directx: Option<PathBuf>,
-    /// White is rough.
-    pub roughness: Option<PathBuf>,
-    /// Mid-grey reflects 4%.
-    pub specular: Option<PathBuf>,
-    /// White stands proud.
-    pub height: Option<PathBuf>,
+    /// Maps that replace the material's own.
+    pub maps: BTreeMap<MaterialMap, PathBuf>,
     /// How much its colour and bumps vary across the map; 1 is as for natural ground.
     pub variation: Option<f64>,
     /// Metres that the material spans before it repeats.
@@ -61,27 +53,28 @@ pub struct LayerOrigin {
     pub kept_weights: Option<Arc<GrayImage>>,
 }
 
-/// A [`Rule`], in metres and degrees. An end that is left out is open.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RuleOptions {
-    /// The lowest ground that it covers.
-    pub min_height: Option<f64>,
-    /// The highest.
-    pub max_height: Option<f64>,
-    /// The metres over which it fades at those two.
-    pub height_fade: Option<f64>,
-    /// The gentlest slope that it covers.
-    pub min_slope: Option<f64>,
-    /// The steepest.
-    pub max_slope: Option<f64>,
-    /// The degrees over which it fades at those two.
-    pub slope_fade: Option<f64>,
-    /// The least [curvature](Rule::curvature) that it covers.
-    pub min_curvature: Option<f64>,
-    /// The greatest.
-    pub max_curvature: Option<f64>,
-    /// See [`Rule::noise`].
-    pub noise: Option<f64>,
+options! {
+    /// A [`Rule`], in metres and degrees. An end that is left out is open.
+    pub struct RuleOptions {
+        /// The lowest ground that it covers.
+        min_height: f64, values::number;
+        /// The highest ground that it covers.
+        max_height: f64, values::number;
+        /// The metres over which it fades at those two heights.
+        height_fade: f64, values::not_negative;
+        /// The gentlest slope that it covers.
+        min_slope: f64, values::within(0.0..=90.0);
+        /// The steepest slope that it covers.
+        max_slope: f64, values::within(0.0..=90.0);
+        /// The degrees over which it fades at those two slopes.
+        slope_fade: f64, values::within(0.0..=90.0);
+        /// The least [curvature](Rule::curvature) that it covers.
+        min_curvature: f64, values::within(-1.0..=1.0);
+        /// The greatest curvature that it covers.
+        max_curvature: f64, values::within(-1.0..=1.0);
+        /// See [`Rule::noise`].
+        noise: f64, values::within(0.0..=100.0);
+    }
 }
 
 /// A material's path or, where nothing has that path, a built-in material's name.
@@ -106,14 +99,14 @@ impl LayerOptions {
 
     /// The folder and the maps that it names for its material.
     pub(crate) fn material_paths(&self) -> impl Iterator<Item = &Path> {
-        self.material.as_deref().into_iter().chain(self.maps().map(|(_, path)| path))
+        self.material.iter().chain(self.maps.values()).map(PathBuf::as_path)
     }
 
     /// The files that its material is read from.
     pub(crate) fn material_files(&self) -> impl Iterator<Item = PathBuf> {
         let in_material =
             self.material.iter().flat_map(|path| material_files::find_maps(path, &mut Vec::new()).unwrap_or_default());
-        self.maps().map(|(kind, path)| (kind, path.to_owned())).chain(in_material).map(|(_, path)| path)
+        self.maps.values().cloned().chain(in_material.map(|(_, path)| path))
     }
 
     pub(in crate::scene) fn read_material(&self, notes: &mut Vec<String>) -> Result<Material> {
@@ -122,14 +115,9 @@ impl LayerOptions {
             None => self.plain_material(255),
         };
         material.name = self.material_name();
-        let found = self
-            .material
-            .as_deref()
-            .map(|path| material_files::find_maps(path, notes))
-            .transpose()?
-            .unwrap_or_default();
-        for (kind, path) in found.iter().map(|(kind, path)| (*kind, path.as_path())).chain(self.maps()) {
-            material_files::read_map(&mut material, kind, path, notes)?;
+        let found = self.material.as_deref().map(|path| material_files::find_maps(path, notes)).transpose()?;
+        for (kind, path) in found.into_iter().flatten().chain(self.maps.clone()) {
+            material_files::read_map(&mut material, kind, &path, notes)?;
             // At once, so that only one map at a time has its full size.
             material.limit_size(notes);
         }
@@ -144,20 +132,9 @@ impl LayerOptions {
 
     fn material_name(&self) -> String {
         let built_in = self.built_in.as_ref().and_then(|name| Some(built_in::find(name).ok()?.name.to_owned()));
-        let of_file = || self.material.as_deref().or(self.albedo.as_deref()).map(material_files::name_of);
+        let of_file =
+            || self.material.as_ref().or(self.maps.get(&MaterialMap::Albedo)).map(|path| material_files::name_of(path));
         self.name.clone().or(built_in).or_else(of_file).unwrap_or_default()
-    }
-
-    fn maps(&self) -> impl Iterator<Item = (Kind, &Path)> {
-        let maps = [
-            (Kind::Albedo, &self.albedo),
-            (Kind::Normal, &self.normal),
-            (Kind::NormalDirectX, &self.normal_directx),
-            (Kind::Roughness, &self.roughness),
-            (Kind::Specular, &self.specular),
-            (Kind::Height, &self.height),
-        ];
-        maps.into_iter().filter_map(|(kind, path)| Some((kind, path.as_deref()?)))
     }
 }
 
@@ -173,12 +150,7 @@ impl RuleOptions {
         let (min_slope, max_slope) =
             (self.min_slope.filter(|&slope| slope > 0.0), self.max_slope.filter(|&slope| slope < 90.0));
         Rule {
-            height: band(
-                self.min_height,
-                self.max_height,
-                self.height_fade,
-                relief * crate::scene::ground::rules::HEIGHT_FADE,
-            ),
+            height: band(self.min_height, self.max_height, self.height_fade, relief * HEIGHT_FADE),
             slope: band(min_slope, max_slope, self.slope_fade, 4.0),
             curvature: band(self.min_curvature, self.max_curvature, None, 0.15),
             noise: self.noise.unwrap_or(0.0) as f32,

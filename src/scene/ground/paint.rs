@@ -38,11 +38,6 @@ impl Paint {
         self.images.iter_mut().zip(weights.as_chunks().0).for_each(|(image, &four)| image[sample.into()] = Rgba(four));
     }
 
-    /// Whether it hides nothing.
-    pub fn is_clear(&self) -> bool {
-        self.images.iter().all(|image| image.iter().all(|&weight| weight == 0))
-    }
-
     /// One layer's weights, unless it has no paint.
     pub fn of_layer(&self, layer: usize) -> Option<GrayImage> {
         let image = self.images.get(layer / 4)?;

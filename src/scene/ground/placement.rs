@@ -74,7 +74,7 @@ pub(in crate::scene) fn place(
         } else if let Some(weights) = &layer.splat {
             let is_beside = layers[index - 1].splat.as_ref().is_some_and(|before| before.group == weights.group);
             if is_beside { Cover::Beside } else { Cover::Over }
-        } else if let Some(rule) = layer.rule {
+        } else if let Some(rule) = &layer.rule {
             Cover::Rule(rule.resolve(rules::relief(footprint.terrain)))
         } else {
             layer.fitted.map_or(covers[index], Cover::Rule)

@@ -46,11 +46,6 @@ impl Splat {
         }
         Self { images }
     }
-
-    /// The width and height of its images.
-    pub fn size(&self) -> UVec2 {
-        self.images[0].dimensions().into()
-    }
 }
 
 /// Enlarges a channel to `size`, so that it still lies on the map where it did.

@@ -8,30 +8,42 @@ use image::{DynamicImage, GrayImage, Luma, RgbImage};
 use crate::formats::{extension, is_picture, read_picture};
 use crate::scene::materials::material::Material;
 use crate::srgb;
+use MaterialMap as Kind;
 
-/// In order of preference, where two kinds give the same map.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::scene) enum Kind {
+/// What a picture of a material shows. They are in order of preference, where two give the same map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum MaterialMap {
+    /// Colour, in sRGB.
     Albedo,
-    NormalOpenGl,
-    NormalDirectX,
-    /// Either of those.
+    /// Normals whose green points up.
+    NormalOpengl,
+    /// Normals whose green points down.
+    NormalDirectx,
+    /// Normals in either convention.
     Normal,
+    /// White is rough.
     Roughness,
     /// The opposite of roughness.
     Gloss,
     /// Occlusion, roughness and metalness, one a channel.
     Packed,
+    /// Mid-grey reflects 4%.
     Specular,
+    /// White stands proud.
     Height,
     /// A map that is not used, named so that an earlier word does not decide: `rough_rock_ao.png`.
     Other,
 }
 
-impl Kind {
+impl MaterialMap {
+    /// Those that a layer in a scene file can name, each by its own key.
+    pub(crate) const KEYS: [Self; 6] =
+        [Self::Albedo, Self::Normal, Self::NormalDirectx, Self::Roughness, Self::Specular, Self::Height];
+
     fn gives(self) -> Self {
         match self {
-            Self::NormalOpenGl | Self::NormalDirectX => Self::Normal,
+            Self::NormalOpengl | Self::NormalDirectx => Self::Normal,
             Self::Gloss | Self::Packed => Self::Roughness,
             kind => kind,
         }
@@ -85,7 +97,7 @@ pub(in crate::scene) fn read_map(
     };
     match kind {
         Kind::Albedo => material.albedo = into_srgb(picture),
-        Kind::Normal | Kind::NormalOpenGl | Kind::NormalDirectX => {
+        Kind::Normal | Kind::NormalOpengl | Kind::NormalDirectx => {
             let mut normal = picture.into_rgb8();
             let is_seen_as_directx = kind == Kind::Normal && is_directx(&normal);
             if is_seen_as_directx {
@@ -94,7 +106,7 @@ pub(in crate::scene) fn read_map(
                     path.display()
                 ));
             }
-            if is_seen_as_directx || kind == Kind::NormalDirectX {
+            if is_seen_as_directx || kind == Kind::NormalDirectx {
                 normal.pixels_mut().for_each(|pixel| pixel[1] = !pixel[1]);
             }
             material.normal = Some(normal);
@@ -170,8 +182,8 @@ fn kind_of(name: &str) -> Option<Kind> {
     };
     let by_word = spaced.rsplit(|letter: char| !letter.is_alphabetic()).find_map(|word| match word {
         "color" | "colour" | "col" | "albedo" | "basecolor" | "diffuse" | "diff" => Some(Kind::Albedo),
-        "normalgl" | "gl" | "ogl" | "opengl" => Some(Kind::NormalOpenGl),
-        "normaldx" | "dx" | "directx" | "direct" => Some(Kind::NormalDirectX),
+        "normalgl" | "gl" | "ogl" | "opengl" => Some(Kind::NormalOpengl),
+        "normaldx" | "dx" | "directx" | "direct" => Some(Kind::NormalDirectx),
         "normal" | "normals" | "nor" | "norm" | "nrm" => Some(Kind::Normal),
         "roughness" | "rough" => Some(Kind::Roughness),
         "gloss" | "glossiness" | "smoothness" => Some(Kind::Gloss),

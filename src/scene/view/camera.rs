@@ -31,7 +31,7 @@ options! {
         /// The point that it looks at [default: the terrain's middle]
         target: DVec3 = "X,Y,Z", values::point;
         /// The vertical angle of view [default: 45]
-        fov: f64 = "DEG", values::field_of_view;
+        fov: f64 = "DEG", values::within(0.01..=170.0);
         /// The picture's size in pixels [default: 1280x720]
         size: UVec2 = "WxH", values::size;
     }

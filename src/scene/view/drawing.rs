@@ -94,7 +94,7 @@ options! {
     /// [`PathChoice`] and [`Drawing`], with gaps for defaults.
     pub struct DrawingOptions under "Drawing" {
         /// How triangles reach the GPU; `oreum paths` lists the ways [default: instanced]
-        path: String = "NAME", values::text [allow_hyphen_values = false];
+        path: String = "NAME" [allow_hyphen_values = false], values::text;
         /// The most that level of detail may move a point on screen; 0 draws every sample [default: 2, or 1 at high]
         pixel_error: f64 = "PX", values::not_negative;
         /// Cells along the side of a level-of-detail patch: a power of two from 2 to 128 [default: 8]
@@ -110,7 +110,7 @@ options! {
         /// Samples in each pixel [default: 1, or 4 at high]
         msaa: u32 = "N", values::msaa;
         /// The most texture samples along slanting ground [default: 1, or 8 at high]
-        anisotropy: u32 = "N", values::anisotropy;
+        anisotropy: u32 = "N", |text: &str| values::count_up_to(64)(text).map(u32::from);
         /// The height of a sea or lake, in metres
         water: f64 = "LEVEL", values::number;
     }

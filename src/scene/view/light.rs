@@ -27,9 +27,9 @@ options! {
         /// The sun's linear colour; 1,1,1 shows a surface's own colour [default: what comes through the air]
         sun_color: Vec3 = "R,G,B", values::color;
         /// The strength of a neutral light from all sides; 0 leaves the shade black [default: the sky's light]
-        ambient: f64 = "LEVEL", values::light_level;
+        ambient: f64 = "LEVEL", values::within(0.0..=10.0);
         /// Brightens the picture by so many stops, or darkens it [default: 0]
-        exposure: f64 = "STOPS", values::exposure;
+        exposure: f64 = "STOPS", values::within(-10.0..=10.0);
     }
 }
 

@@ -36,11 +36,11 @@ pub fn build_tiles(
     let source = source.filled()?;
     let (mut metadata, pyramid) = (Metadata::of(&source)?, TilePyramid::new(source.heights.last()));
     let Elevations { heights, voids, cell, step, curvature_scale, .. } = source;
-    let smooths = smooths && terraces::are_visible(metadata.size, cell, step, metadata.span());
+    let smooths = smooths && terraces::are_visible(metadata.summary.size, cell, step, metadata.summary.span);
     let (layout, options) = (TileLayout { pyramid, cell, step }, LandformOptions { smooths, has_sky: true });
     let landform = Landform::new(&heights, &layout, curvature_scale, options, Some(folder))?;
     (metadata.curvature_scale, metadata.is_smoothed) = (landform.curvature_scale, smooths);
-    let tiles = ComputedTiles { layout, heights, voids, landform: Some(landform) };
+    let tiles = ComputedTiles { layout, heights: heights.into(), voids, landform: Some(landform) };
     drop(progress);
 
     let pyramid = &tiles.layout.pyramid;
@@ -51,34 +51,28 @@ pub fn build_tiles(
         in_blocks(last, UVec2::new(if level == 0 { 8 } else { 2 }, 1) * TILE_CELLS, |cells| {
             let points = Region { last: cells.last + 1, ..cells }.grown(1, last);
             let ids = Region { first: cells.first / TILE_CELLS, last: cells.last / TILE_CELLS };
-            let block = Block { records: &records, pyramid, level, ids };
-            block.write(Record::Heights, Some(tiles.heights(level, points)?))?;
-            block.write(Record::Slopes, (level > 0).then(|| tiles.coarse_slopes(level, points)).transpose()?)?;
+            let ids = Vec::from_iter(ids.points().map(|at| TileId { level, at }));
+            let block = (&records, pyramid, &ids[..]);
+            write(block, Record::Heights, Some(tiles.heights(level, points)?))?;
+            write(block, Record::Slopes, (level > 0).then(|| tiles.coarse_slopes(level, points)).transpose()?)?;
             for channel in [Channel::Sky, Channel::Curvature, Channel::Smoothing, Channel::Voids] {
-                block.write(Record::Bytes(channel), tiles.channel(channel, level, points)?)?;
+                write(block, Record::Bytes(channel), tiles.channel(channel, level, points)?)?;
             }
-            progress.advance(ids.count() as u64);
+            progress.advance(ids.len() as u64);
             Ok(())
         })?;
     }
     records.finish(&header(metadata))
 }
 
-/// Some tiles of one level.
-struct Block<'a> {
-    records: &'a RecordWriter,
-    pyramid: &'a TilePyramid,
-    level: u32,
-    ids: Region,
-}
-
-impl Block<'_> {
-    /// Cuts one record for each tile out of `values`, if there are any.
-    fn write<T: Pod>(&self, record: Record, values: Option<Window<T>>) -> Result<()> {
-        let Some(values) = values else { return Ok(()) };
-        self.ids.points().try_for_each(|at| {
-            let (number, points) = record.place(self.pyramid, TileId { level: self.level, at });
-            self.records.add(number, &values.cut(points))
-        })
-    }
+/// Cuts one record for each of some tiles out of `values`, if there are any.
+fn write<T: Pod>(
+    (records, pyramid, ids): (&RecordWriter, &TilePyramid, &[TileId]),
+    record: Record,
+    values: Option<Window<T>>,
+) -> Result<()> {
+    let Some(values) = values else { return Ok(()) };
+    ids.iter()
+        .map(|&id| record.place(pyramid, id))
+        .try_for_each(|(number, points)| records.add(number, &values.cut(points)))
 }

@@ -13,6 +13,7 @@ use super::metadata::Metadata;
 use super::records::{RecordWriter, Records};
 use crate::cache::TILES;
 use crate::progress::Progress;
+use crate::terrain::elevations::Summary;
 use crate::terrain::lod::nodes::measure_nodes;
 use crate::terrain::lod::quadtree::Node;
 use crate::terrain::tiles::source::TileLayout;
@@ -82,7 +83,7 @@ impl TileSource for DiskTiles {
         let exists = match channel {
             Channel::Sky | Channel::Curvature => true,
             Channel::Smoothing => self.header.metadata.is_smoothed,
-            Channel::Voids => self.header.metadata.void_counts.total() > 0,
+            Channel::Voids => self.header.metadata.summary.void_counts.total() > 0,
         };
         exists.then(|| self.gather(Record::Bytes(channel), level, region)).transpose()
     }
@@ -90,7 +91,7 @@ impl TileSource for DiskTiles {
 
 impl DiskTiles {
     pub fn new(home: Home, (records, header): (Records, Header)) -> Self {
-        let Metadata { size, cell, step, .. } = header.metadata;
+        let Summary { size, cell, step, .. } = header.metadata.summary;
         let layout = TileLayout { pyramid: TilePyramid::new(size - 1), cell, step };
         Self { header, layout, home, records, node_files: Mutex::default() }
     }
@@ -115,7 +116,7 @@ impl DiskTiles {
         if let Some(file) = files.iter().find(|file| file.patch_size == patch_size) {
             return Ok(file.clone());
         }
-        let (name, last) = (format!("nodes-{}", patch_size.get()), self.header.metadata.size - 1);
+        let (name, last) = (format!("nodes-{}", patch_size.get()), self.header.metadata.summary.size - 1);
         let is_current = |identity: &String| *identity == self.header.identity;
         let (records, _) = self.home.open_or_make(&name, is_current, |file| {
             let progress = Progress::start("measuring errors".into(), Some(last.as_u64vec2().element_product()));
@@ -154,7 +155,7 @@ impl DiskTiles {
         let (top, side) = (self.layout.pyramid.top().level, TILE_CELLS / patch_size.get());
         let number = self.layout.pyramid.index(TileId { level: tile.level.min(top), ..tile })
             + tile.level.saturating_sub(top) as usize;
-        let last = ((self.header.metadata.size - 2) / patch_size.get()) >> tile.level;
+        let last = ((self.header.metadata.summary.size - 2) / patch_size.get()) >> tile.level;
         (number, Region { first: tile.at * side, last: ((tile.at + 1) * side - 1).min(last) })
     }
 }

@@ -1,26 +1,18 @@
 //! What is known of a streamed terrain without reading any tile.
 
 use anyhow::Result;
-use glam::{DVec2, UVec2};
+use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::terrain::{
-    BLOCK, Elevations, Georeference, LargeGrid, Probe, ReadGrid, Region, Span, TILE_CELLS, VoidCounts, in_blocks,
-    probes,
-};
+use crate::terrain::elevations::Summary;
+use crate::terrain::{BLOCK, Elevations, LargeGrid, Probe, ReadGrid, Region, Span, TILE_CELLS, in_blocks};
 
-/// Most fields are those of the [`Heightmap`](crate::terrain::Heightmap).
 #[derive(Serialize, Deserialize)]
 pub struct Metadata {
-    pub size: UVec2,
-    pub cell: DVec2,
-    pub step: f32,
+    pub summary: Summary,
     /// Whether its light has terraces taken out.
     pub is_smoothed: bool,
     pub curvature_scale: f32,
-    pub georeference: Option<Georeference>,
-    pub void_counts: VoidCounts,
-    pub sea_level: Option<f32>,
     pub checksum: u32,
     pub probes: Vec<Probe>,
     /// The finest tiles', row by row.
@@ -31,38 +23,24 @@ pub struct Metadata {
 
 impl Metadata {
     /// Surveys filled heights. What the landform decides is left at nothing.
-    pub fn of(source @ &Elevations { cell, step, sea_level, .. }: &Elevations) -> Result<Self> {
-        let (heights, voids, last) = (&source.heights, source.voids.as_deref(), source.heights.last());
-        let probe = |sample| {
-            let is_void = voids.map(|voids| voids.at(sample)).transpose()?.is_some_and(|kind| kind > 0);
-            Ok(Probe::new(sample, last, cell.as_vec2(), &heights.read(Probe::reach(sample, last))?, is_void))
-        };
+    pub fn of(source @ Elevations { heights, voids, cell, .. }: &Elevations) -> Result<Self> {
         let borders = heights.region().margins(heights.region()).map(|edge| Ok(heights.read(edge)?.values));
         let checksums = heights.scan(|run| crc32fast::hash(bytemuck::cast_slice(run)))?;
+        let tile_spans = tile_spans(heights)?;
         Ok(Self {
-            size: heights.size(),
-            cell,
-            step,
+            summary: source.summary(tile_spans.iter().copied().collect())?,
             is_smoothed: false,
             curvature_scale: 0.0,
-            georeference: source.georeference.clone(),
-            void_counts: voids.map(VoidCounts::of).transpose()?.unwrap_or_default(),
-            sea_level,
             checksum: crc32fast::hash(bytemuck::cast_slice(&checksums)),
-            probes: probes::places(last).map(probe).collect::<Result<_>>()?,
-            tile_spans: tile_spans(heights)?,
+            probes: Probe::lattice(heights, voids.as_deref(), *cell)?,
+            tile_spans,
             borders: borders.into_iter().collect::<Result<_>>()?,
         })
     }
 
-    /// The lowest and highest height.
-    pub fn span(&self) -> Span {
-        self.tile_spans.iter().copied().collect()
-    }
-
     /// The height of a sample, if it lies on the map's edge.
     pub fn on_border(&self, sample: UVec2) -> Option<f32> {
-        let last = self.size - 1;
+        let last = self.summary.size - 1;
         let side = [sample.y == 0, sample.y == last.y, sample.x == 0, sample.x == last.x].iter().position(|&is| is)?;
         Some(self.borders[side][sample[side / 2] as usize])
     }

@@ -48,8 +48,8 @@ pub(crate) struct Page {
 
 impl Stream {
     pub(crate) fn new(tiles: DiskTiles) -> Arc<Self> {
-        let Metadata { size, tile_spans, .. } = &tiles.header.metadata;
-        let min_max = MinMaxTree::of_tiles(Region::up_to(size - 1), tile_spans);
+        let Metadata { summary, tile_spans, .. } = &tiles.header.metadata;
+        let min_max = MinMaxTree::of_tiles(Region::up_to(summary.size - 1), tile_spans);
         Arc::new(Self {
             before_load: OnceLock::new(),
             pages: LruCache::new(KEPT_PAGES).into(),
@@ -97,9 +97,9 @@ impl Stream {
     }
 
     pub(crate) fn tile_bounds(&self, TileId { level, at }: TileId) -> Aabb {
-        let (Region { first, last }, cell) = (self.min_max.samples(level as usize, at), self.metadata().cell);
-        let span = self.min_max.span(level as usize, at).unwrap_or_else(|| self.metadata().span());
-        Aabb::over(first.as_dvec2() * cell, last.as_dvec2() * cell, span)
+        let summary = &self.metadata().summary;
+        let span = self.min_max.span(level as usize, at).unwrap_or(summary.span);
+        Aabb::of_samples(self.min_max.samples(level as usize, at), summary.cell, span)
     }
 
     /// Reads any samples now. `None` if they are damaged, which [`Self::check`] then says.
@@ -111,7 +111,7 @@ impl Stream {
 
     /// The page with the cell to the south-east of a sample. `None` if it is damaged, or has yet to be read.
     pub(crate) fn page(self: &Arc<Self>, sample: UVec2) -> Option<Arc<Page>> {
-        let tile = sample.min(self.metadata().size - 2) / TILE_CELLS;
+        let tile = sample.min(self.metadata().summary.size - 2) / TILE_CELLS;
         if let Some(page) = self.pages.lock().get(&tile) {
             return Some(page.clone());
         }

@@ -75,7 +75,7 @@ impl Landform {
         let differs = refilter(&self.curvature.finest, &smooth, changed, curvature::REACH, |pyramid, wanted| {
             curvature::curvature(pyramid, self.layout.cell, self.curvature_scale, wanted)
         })?;
-        differs.iter().try_for_each(|&region| self.curvature.update(region)).map(|()| differs)
+        self.curvature.update(differs)
     }
 
     /// Returns where the smoothing has changed. The other filters read it, so update those next.
@@ -93,7 +93,7 @@ impl Landform {
             refilter(&sky.finest, &self.smooth(heights), changed, sky_visibility::REACH, |pyramid, wanted| {
                 sky_visibility::sky_visibility(pyramid, self.layout.cell, wanted)
             })?;
-        differs.iter().try_for_each(|&region| sky.update(region)).map(|()| differs)
+        sky.update(differs)
     }
 
     fn smooth<'a>(&'a self, heights: &'a dyn ReadGrid) -> impl ReadGrid + 'a {

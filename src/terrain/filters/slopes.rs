@@ -11,16 +11,14 @@ use crate::terrain::{ReadGrid, Region, Window};
 
 /// The gradient at some samples, by central differences.
 pub fn gradients(heights: &dyn ReadGrid, cell: Vec2, samples: Region) -> Result<Window<Vec2>> {
-    let (size, heights) = (heights.size(), heights.read(samples.grown(1, heights.last()))?);
-    Ok(Window::from_fn(samples, |sample| {
-        let [north, middle, south] = around(size, sample, |at| heights.at(at));
+    convolve::<1, _>(heights, samples, |[north, middle, south]| {
         Vec2::new(middle[2] - middle[0], south[1] - north[1]) / (2.0 * cell)
-    }))
+    })
 }
 
 /// The mean gradient over one cell of `level`, by a Sobel filter on the heights of the level below.
 pub fn mean_gradients(below: &dyn ReadGrid, cell: Vec2, level: u32, points: Region) -> Result<Window<Vec2>> {
-    downsample(below, points, |heights| sobel(heights, cell, level))
+    convolve::<2, _>(below, points, |heights| sobel(heights, cell, level))
 }
 
 /// [`mean_gradients`] for one point, given the heights [`around`] it.
@@ -34,7 +32,7 @@ pub fn sobel([north, middle, south]: [[f32; 3]; 3], cell: Vec2, level: u32) -> V
 /// The heights that the next level's gradients come from: a tent filter that keeps a plane that plane up to the border.
 pub fn halved(below: &dyn ReadGrid, _: UVec2, points: Region) -> Result<Window> {
     let tent = |[before, at, after]: [f32; 3]| at + ((before - at) + (after - at)) / 4.0;
-    downsample(below, points, |[north, middle, south]| tent([tent(north), tent(middle), tent(south)]))
+    convolve::<2, _>(below, points, |[north, middle, south]| tent([tent(north), tent(middle), tent(south)]))
 }
 
 /// A gradient as an `R16G16_SFLOAT` texel.
@@ -45,9 +43,15 @@ pub fn texel(slope: Vec2) -> u32 {
     bytemuck::cast([f16::from_f32(slope.x), f16::from_f32(slope.y)])
 }
 
-fn downsample<T: Copy>(below: &dyn ReadGrid, points: Region, filter: impl Fn([[f32; 3]; 3]) -> T) -> Result<Window<T>> {
-    let (size, heights) = (below.size(), below.read(points.doubled(below.last()).grown(1, below.last()))?);
-    Ok(Window::from_fn(points, |point| filter(around(size, 2 * point, |at| heights.at(at)))))
+/// A 3×3 filter at every `STEP`-th height.
+fn convolve<const STEP: u32, T: Copy>(
+    grid: &dyn ReadGrid,
+    points: Region,
+    filter: impl Fn([[f32; 3]; 3]) -> T,
+) -> Result<Window<T>> {
+    let middles = if STEP == 1 { points } else { points.doubled(grid.last()) };
+    let (size, heights) = (grid.size(), grid.read(middles.grown(1, grid.last()))?);
+    Ok(Window::from_fn(points, |point| filter(around(size, STEP * point, |at| heights.at(at)))))
 }
 
 /// Three rows of three heights. Beyond the border the surface carries straight on, so that a slope keeps its light up

@@ -99,9 +99,9 @@ impl Blocks {
 }
 
 fn measure(map: &Heightmap, block: UVec2) -> (Aabb, [f64; FACTORS.len()]) {
-    let Region { first, last } = Region::of_square(block, BLOCK_CELLS, map.last());
+    let samples @ Region { first, .. } = Region::of_square(block, BLOCK_CELLS, map.last());
     let errors = FACTORS.map(|factor| cell_error(map, first, factor).max(seam_error(map, first, factor)));
-    (map.bounds_of(first, last), errors)
+    (map.bounds_of(samples), errors)
 }
 
 /// The greatest difference between a sample and its coarse cell, split either way.

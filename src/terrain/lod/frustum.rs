@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use crate::terrain::raster::span::Span;
 use crate::terrain::ray::Ray;
+use crate::terrain::{Region, Span};
 
 /// Pixels count downward, and view space upward.
 const FLIP_Y: DVec2 = DVec2::new(1.0, -1.0);
@@ -18,12 +18,10 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    /// The box over a rectangle of ground.
-    pub fn over(north_west: DVec2, south_east: DVec2, span: Span) -> Self {
-        Self {
-            min: DVec3::new(north_west.x, span.low.into(), north_west.y),
-            max: DVec3::new(south_east.x, span.high.into(), south_east.y),
-        }
+    /// The box over some samples of a map with cells of this size.
+    pub(crate) fn of_samples(Region { first, last }: Region, cell: DVec2, span: Span) -> Self {
+        let corner = |sample: UVec2, height: f32| (sample.as_dvec2() * cell).extend(height.into()).xzy();
+        Self { min: corner(first, span.low), max: corner(last, span.high) }
     }
 
     /// Its middle.

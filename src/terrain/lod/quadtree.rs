@@ -161,16 +161,12 @@ impl Quadtree {
     }
 
     pub(crate) fn bounds(&self, id: NodeId) -> Aabb {
-        self.over(id, self.shape.samples(id))
+        Aabb::of_samples(self.shape.samples(id), self.cell, self.nodes[self.index(id)].span)
     }
 
     /// A node's box without the seams, so that those of one level do not overlap.
     pub(crate) fn inner_bounds(&self, id: NodeId) -> Aabb {
-        self.over(id, self.shape.footprint(id))
-    }
-
-    fn over(&self, id: NodeId, Region { first, last }: Region) -> Aabb {
-        Aabb::over(first.as_dvec2() * self.cell, last.as_dvec2() * self.cell, self.nodes[self.index(id)].span)
+        Aabb::of_samples(self.shape.footprint(id), self.cell, self.nodes[self.index(id)].span)
     }
 
     /// The node's middle on the ground, in metres, were it not cut off by the map's border.

@@ -61,8 +61,9 @@ impl ByteMipmap {
         Ok(Self { coarser: Mipmap::of(&finest, count, tent_filter, finest.folder())?, finest })
     }
 
-    pub fn update(&self, changed: Region) -> Result<()> {
-        self.coarser.update(&self.finest, changed)
+    /// Carries a change to the finest level, if there is one, into all levels. It returns that change.
+    pub fn update(&self, changed: Option<Region>) -> Result<Option<Region>> {
+        changed.map(|changed| self.coarser.update(&self.finest, changed).map(|()| changed)).transpose()
     }
 
     pub fn read(&self, level: u32, region: Region) -> Result<Window<u8>> {

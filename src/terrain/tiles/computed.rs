@@ -12,7 +12,7 @@ use crate::terrain::{Heightmap, LargeGrid, ReadGrid, Region, Window};
 
 pub struct ComputedTiles<H> {
     pub layout: TileLayout,
-    pub heights: H,
+    pub heights: Arc<H>,
     pub voids: Option<Arc<LargeGrid<u8>>>,
     /// Flat shading does without it.
     pub landform: Option<Landform>,
@@ -28,7 +28,7 @@ pub fn tile_source(terrain: &Arc<Heightmap>, options: LandformOptions) -> Result
     Ok(Arc::new(tiles))
 }
 
-impl ComputedTiles<Arc<Heightmap>> {
+impl ComputedTiles<Heightmap> {
     pub fn of(terrain: Arc<Heightmap>) -> Self {
         let layout =
             TileLayout { pyramid: TilePyramid::new(terrain.last()), cell: terrain.cell(), step: terrain.step() };
@@ -37,7 +37,7 @@ impl ComputedTiles<Arc<Heightmap>> {
 
     /// Computes the landform, unless it has these options already. Returns whether it did.
     pub fn ensure_landform(&mut self, options: LandformOptions) -> Result<bool> {
-        let (terrain, layout @ TileLayout { cell, step, .. }) = (&self.heights, &self.layout);
+        let (terrain, layout @ TileLayout { cell, step, .. }) = (&*self.heights, &self.layout);
         let smooths = options.smooths && terraces::are_visible(terrain.size(), *cell, *step, terrain.span());
         let options = LandformOptions { smooths, ..options };
         self.landform.take_if(|landform| landform.options != options);
@@ -59,7 +59,7 @@ impl<H: ReadGrid + Send> TileSource for ComputedTiles<H> {
     }
 
     fn coarse_slopes(&self, level: u32, region: Region) -> Result<Window<u32>> {
-        self.landform.as_ref().context("the landform is not computed")?.coarse_slopes(&self.heights, level, region)
+        self.landform.as_ref().context("the landform is not computed")?.coarse_slopes(&*self.heights, level, region)
     }
 
     fn channel(&self, channel: Channel, level: u32, region: Region) -> Result<Option<Window<u8>>> {

@@ -18,7 +18,7 @@ use crate::terrain::{Heightmap, LandformOptions, Region, Void};
 const BATCH: usize = 16;
 
 pub struct PinnedTiles {
-    pub source: ComputedTiles<Arc<Heightmap>>,
+    pub source: ComputedTiles<Heightmap>,
     cut: &'static [Void],
     /// Those in the light tiles. They may stay there when they are switched off, since no shader then reads them.
     shadows: Option<Shadows>,
@@ -81,18 +81,18 @@ impl PinnedTiles {
     pub fn end_stroke(&mut self, mut stroke: Region, sink: &mut dyn TileSink) -> Result<()> {
         (self.has_old_shadows, self.checked_for) = (true, None);
         let ComputedTiles { landform: Some(landform), heights, .. } = &self.source else { return Ok(()) };
-        if let Some(smoothed) = landform.update_smoothing(heights, stroke)? {
+        if let Some(smoothed) = landform.update_smoothing(&**heights, stroke)? {
             self.update_shape(smoothed, sink)?;
             stroke = stroke.union(smoothed);
         }
         landform
-            .update_sky(heights, stroke)?
+            .update_sky(&**heights, stroke)?
             .map_or(Ok(()), |sky| self.upload(Plane::Light, Self::with_margin(sky), sink))
     }
 
     fn update_shape(&self, changed: Region, sink: &mut dyn TileSink) -> Result<Region> {
         let ComputedTiles { landform: Some(landform), heights, .. } = &self.source else { return Ok(changed) };
-        let (slopes, curvature) = (changed.grown(1, heights.last()), landform.update_shape(heights, changed)?);
+        let (slopes, curvature) = (changed.grown(1, heights.last()), landform.update_shape(&**heights, changed)?);
         self.upload(Plane::Slopes, Self::with_margin(slopes), sink)?;
         curvature.iter().try_for_each(|&region| self.upload(Plane::Light, Self::with_margin(region), sink))?;
         Ok(curvature.map_or(slopes, |curvature| curvature.union(slopes)))

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use glam::UVec2;
 
 use super::change_log::{ChangeLog, TerrainChange};
@@ -120,6 +120,7 @@ impl TileStore {
     }
 
     /// Takes the `changed` heights of an edited terrain. What reaches far waits for the end of the stroke.
+    /// Streamed tiles never change: an edit makes a terrain resident, and it then needs a new store.
     pub fn edit(
         &mut self,
         edited: &Heightmap,
@@ -127,12 +128,7 @@ impl TileStore {
         is_final: bool,
         sink: &mut dyn TileSink,
     ) -> Result<()> {
-        let Tiles::Pinned(pinned) = &mut self.tiles else {
-            let None = changed else {
-                bail!("a renderer that streams its terrain cannot follow edits; make a new one")
-            };
-            return Ok(());
-        };
+        let Tiles::Pinned(pinned) = &mut self.tiles else { return Ok(()) };
         if let Some(changed) = changed {
             let reached = pinned.edit(edited, changed, sink)?;
             self.quadtrees.iter_mut().for_each(|tree| tree.follow(&pinned.source.heights, changed));

@@ -1,13 +1,14 @@
 //! `--crop`, in every format.
 
 use fastrand::Rng;
-use oreum::formats::{ReadOptions, Room, read_heightmap};
+use oreum::formats::ReadOptions;
 use oreum::glam::UVec2;
 use oreum::terrain::{Region, grid};
 
 use super::geotiff::{SIZE, UTM, translate};
 use super::{Info, hill, srtm};
 use crate::common::program::Folder;
+use crate::common::terrains::read_heightmap;
 
 #[test]
 fn a_crop_is_that_part_of_the_whole_and_lies_where_it_did() {
@@ -32,9 +33,7 @@ fn a_crop_is_that_part_of_the_whole_and_lies_where_it_did() {
     for name in ["a.tif", "tiled.tif", "masked.tif", "b.png", "c.bmp", "d.asc", "tiles", "N10E010.hgt", "e.r8"] {
         for turn in 0..20 {
             let options = ReadOptions { height_scale: Some(1.0), flip_rows: Some(turn % 2 == 1), ..Default::default() };
-            let read = |crop| {
-                read_heightmap(&folder.path(name), &ReadOptions { crop, ..options }, Room::Memory, &mut Vec::new())
-            };
+            let read = |crop| read_heightmap(&folder.path(name), &ReadOptions { crop, ..options }, &mut Vec::new());
             let whole = read(None).unwrap();
             let first = UVec2::new(random.u32(..whole.last().x), random.u32(..whole.last().y));
             let last = UVec2::new(random.u32(first.x + 1..whole.size().x), random.u32(first.y + 1..whole.size().y));

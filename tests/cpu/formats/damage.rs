@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 use image::{DynamicImage, GrayImage};
-use oreum::formats::{Encoding, ReadOptions, Room, read_heightmap, read_picture};
+use oreum::formats::{Encoding, ReadOptions, read_picture};
 use oreum::glam::UVec2;
 
 use super::{geotiff, hill, pictures, srtm};
 use crate::common::program::Folder;
+use crate::common::terrains::read_heightmap;
 
 /// A small sound file of every kind.
 fn samples(folder: &Folder) -> Vec<String> {
@@ -45,7 +46,7 @@ fn no_change_to_a_file_panics_or_hangs() {
     let options = ReadOptions { encoding: Some(Encoding::Red), ..Default::default() };
     for name in samples(&folder) {
         let (sound, mut refused) = (folder.read(&name), 0);
-        read_heightmap(&folder.path(&name), &options, Room::Memory, &mut Vec::new()).unwrap();
+        read_heightmap(&folder.path(&name), &options, &mut Vec::new()).unwrap();
         for seed in 0..count {
             let (mut random, mut bytes) = (Rng::with_seed(seed), sound.clone());
             for _ in 0..random.u32(1..4) {
@@ -58,9 +59,7 @@ fn no_change_to_a_file_panics_or_hangs() {
                 bytes.truncate(random.usize(..bytes.len()));
             }
             let path = folder.write(&name, bytes);
-            let read = || {
-                (read_heightmap(&path, &options, Room::Memory, &mut Vec::new()).is_err(), read_picture(&path).is_err())
-            };
+            let read = || (read_heightmap(&path, &options, &mut Vec::new()).is_err(), read_picture(&path).is_err());
             refused += u64::from(std::panic::catch_unwind(read).unwrap_or_else(|_| panic!("{name}, seed {seed}")).0);
         }
         assert!(refused > 0, "{name}");
@@ -76,9 +75,7 @@ fn a_file_that_is_cut_off_is_refused_unless_nothing_was_lost() {
         .filter(|name| !name.contains(".r") && !name.ends_with("hgt") && !name.ends_with("asc"))
     {
         let sound = folder.read(&name);
-        let read = |bytes: &[u8]| {
-            read_heightmap(&folder.write(&name, bytes), &Default::default(), Room::Memory, &mut Vec::new())
-        };
+        let read = |bytes: &[u8]| read_heightmap(&folder.write(&name, bytes), &Default::default(), &mut Vec::new());
         let whole = read(&sound).unwrap();
         for length in (0..sound.len()).rev().step_by(3) {
             if let Ok(cut) = read(&sound[..length]) {

@@ -1,11 +1,12 @@
 //! Cells in many projections, against distances that GDAL's own projection library gives.
 
-use oreum::formats::{Grid, Reprojection, Room, read_heightmap};
+use oreum::formats::{Grid, Reprojection};
 use oreum::glam::{DVec2, DVec3, UVec2};
 use oreum::terrain::{Heightmap, Span};
 
 use super::Info;
 use crate::common::program::{Folder, Run};
+use crate::common::terrains::read_heightmap;
 
 /// Each with a longitude and latitude where it is used, or is far from true to scale.
 const SYSTEMS: [(&str, [f64; 2]); 38] = [
@@ -67,9 +68,8 @@ fn in_space(degrees: DVec2) -> DVec3 {
 
 #[test]
 fn every_projection_gives_ground_metres_and_its_place_on_the_globe() {
-    let read = |folder: &Folder, name: &str| {
-        read_heightmap(&folder.path(name), &Default::default(), Room::Memory, &mut Vec::new()).unwrap()
-    };
+    let read =
+        |folder: &Folder, name: &str| read_heightmap(&folder.path(name), &Default::default(), &mut Vec::new()).unwrap();
     let grid = |map: &Heightmap| Grid::new(map.georeference().unwrap().clone(), map.size(), Span::EMPTY);
     let folder = Folder::new();
     folder.write("N00E000.hgt", [0; 8]);

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::constants::{self as binding};
 use crate::gpu::vk::DescriptorType as Kind;
-use crate::gpu::{ComputePipeline, DepthTest, Device, Pipeline};
+use crate::gpu::{DepthTest, Device, Pipeline};
 use crate::render::pipelines::{Geometry, Pixels, compile};
 use crate::render::{SHARED_SET, shaders, variant::Variant};
 use crate::scene::Effect;
@@ -28,9 +28,9 @@ static PICTURE: Geometry = Geometry { own_set: &PIXEL_SET, ..Geometry::new("", &
 
 pub(crate) struct Programs {
     pub feedback: Pipeline,
-    pub keep: ComputePipeline,
-    pub claim: ComputePipeline,
-    pub fill: ComputePipeline,
+    pub keep: Pipeline,
+    pub claim: Pipeline,
+    pub fill: Pipeline,
     pub from_cache: Pipeline,
     pub direct: Pipeline,
 }
@@ -41,7 +41,7 @@ impl Programs {
             let pixels = Pixels { shader, depth: DepthTest::Foreground, writes_color };
             compile(device, &Geometry { name, ..PICTURE }, pixels, variant)
         };
-        let compute = |shader| ComputePipeline::new(device, shader, &[&SHARED_SET, &POOL_SET], 0, &variant.constants());
+        let compute = |shader| Pipeline::compute(device, shader, &[&SHARED_SET, &POOL_SET], 0, &variant.constants());
         let uncached = Variant { effects: variant.effects.switched(&[Effect::SurfaceCache], false), ..variant };
         // The two that blend layers take as long to compile as all the rest of a frame's.
         let ((fill, from_cache), (direct, feedback)) = rayon::join(

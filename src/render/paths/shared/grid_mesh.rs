@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
-use crate::gpu::{Buffer, Staging, VertexBinding, vk};
+use crate::gpu::{Buffer, Index, Staging, VertexBinding, vk};
 use crate::render::paths::{DrawPath, Drawn, Setup};
 use crate::render::{Frame, Geometry, shaders};
 use crate::terrain::{Heightmap, Region, grid};
@@ -29,97 +29,77 @@ pub(crate) static GEOMETRY: Geometry = Geometry {
     ..Geometry::new("grid", &[shaders::PATHS_GRID_VERT])
 };
 
-/// The samples of a rectangle of `cells`, row by row from `first`.
-pub(crate) fn upload_vertices(setup: &mut Setup, first: UVec2, cells: UVec2) -> Result<Buffer<GridVertex>> {
-    let terrain = setup.terrain;
-    let vertex = |offset| GridVertex { sample: first + offset, height: terrain.height(first + offset) };
-    setup.vertices("grid's vertex buffer", (cells + 1).element_product() as usize, grid::points(cells + 1).map(vertex))
+/// The vertices of some samples, row by row.
+pub(crate) struct GridVertices {
+    pub buffer: Buffer<GridVertex>,
+    pub samples: Region,
 }
 
-/// Locks each changed row of a buffer that holds the samples of `held`.
-pub(crate) fn rewrite_vertices(
-    staging: &mut Staging,
-    (vertices, held): (&Buffer<GridVertex>, Region),
-    terrain: &Heightmap,
-    changed: Region,
-) -> Result<()> {
-    let Some(Region { first, last }) = changed.intersection(held) else { return Ok(()) };
-    for y in first.y..=last.y {
-        let start = ((y - held.first.y) * held.size().x + first.x - held.first.x) as usize;
-        let mut lock = staging.lock(vertices, start..start + (last.x - first.x + 1) as usize)?;
-        for (vertex, sample) in lock.iter_mut().zip((first.x..).map(|x| UVec2::new(x, y))) {
-            *vertex = GridVertex { sample, height: terrain.height(sample) };
+impl GridVertices {
+    pub fn upload(setup: &mut Setup, samples: Region) -> Result<Self> {
+        let terrain = setup.terrain;
+        let vertices = samples.points().map(|sample| GridVertex { sample, height: terrain.height(sample) });
+        Ok(Self { buffer: setup.vertices("grid's vertex buffer", samples.count(), vertices)?, samples })
+    }
+
+    /// Locks each changed row.
+    pub fn rewrite(&self, staging: &mut Staging, terrain: &Heightmap, changed: Region) -> Result<()> {
+        let Some(changed) = changed.intersection(self.samples) else { return Ok(()) };
+        let mut samples = changed.points();
+        for row in changed.runs_in(self.samples) {
+            let mut lock = staging.lock(&self.buffer, row)?;
+            for (vertex, sample) in lock.iter_mut().zip(&mut samples) {
+                *vertex = GridVertex { sample, height: terrain.height(sample) };
+            }
+            lock.unlock()?;
         }
-        lock.unlock()?;
+        Ok(())
     }
-    Ok(())
 }
 
-enum Indices {
-    Short(Buffer<u16>),
-    Long(Buffer<u32>),
-}
-
-pub(crate) struct GridMesh {
+struct GridMesh<I> {
     geometry: Geometry,
-    vertices: Buffer<GridVertex>,
-    indices: Indices,
-    index_count: u32,
-    triangles: u64,
+    vertices: GridVertices,
+    indices: Buffer<I>,
 }
 
-impl GridMesh {
-    /// `indices` yields `index_count` indices into the samples.
-    pub fn create(
-        setup: &mut Setup,
-        geometry: Geometry,
-        index_count: u64,
-        indices: impl Iterator<Item = u32>,
-    ) -> Result<Box<dyn DrawPath>> {
-        let UVec2 { x, y } = setup.terrain.size();
-        let too_many = || format!("{x}x{y} samples are too many for one mesh; use --path instanced or a smaller map");
-        Ok(Box::new(Self::new(setup, geometry, index_count, indices).with_context(too_many)?))
-    }
-
-    fn new(
-        setup: &mut Setup,
-        geometry: Geometry,
-        index_count: u64,
-        indices: impl Iterator<Item = u32>,
-    ) -> Result<Self> {
-        let (cells, max_index) = (setup.terrain.last(), setup.device().limits().max_index);
-        let vertex_count = (cells + 1).element_product();
-        ensure!(vertex_count - 1 <= max_index, "this device's indices end at {max_index}");
-        let index_count = u32::try_from(index_count).ok().context("one draw call cannot take so many indices")?;
+/// `indices` yields `count` indices into the samples.
+pub(crate) fn create(
+    setup: &mut Setup,
+    geometry: Geometry,
+    count: u64,
+    indices: impl Iterator<Item = u32>,
+) -> Result<Box<dyn DrawPath>> {
+    const NAME: &str = "grid's index buffer";
+    let (all, max_index) = (setup.terrain.region(), setup.device().limits().max_index);
+    let create = || -> Result<Box<dyn DrawPath>> {
+        ensure!(all.count() - 1 <= max_index as usize, "this device's indices end at {max_index}");
+        ensure!(count <= u32::MAX.into(), "one draw call cannot take so many indices");
         // The index 0xFFFF is left free: it restarts a strip, and on some GPUs that cannot be switched off.
-        let indices = if vertex_count <= u16::MAX.into() {
-            Indices::Short(setup.indices(
-                "grid's index buffer",
-                index_count as usize,
-                indices.map(|index| index as u16),
-            )?)
+        Ok(if all.count() <= u16::MAX.into() {
+            let indices = setup.indices(NAME, count as usize, indices.map(|index| index as u16))?;
+            Box::new(GridMesh { geometry, indices, vertices: GridVertices::upload(setup, all)? })
         } else {
-            Indices::Long(setup.indices("grid's index buffer", index_count as usize, indices)?)
-        };
-        let vertices = upload_vertices(setup, UVec2::ZERO, cells)?;
-        Ok(Self { geometry, vertices, indices, index_count, triangles: grid::triangle_count(cells) })
-    }
+            let indices = setup.indices(NAME, count as usize, indices)?;
+            Box::new(GridMesh { geometry, indices, vertices: GridVertices::upload(setup, all)? })
+        })
+    };
+    let UVec2 { x, y } = all.size();
+    create()
+        .with_context(|| format!("{x}x{y} samples are too many for one mesh; use --path instanced or a smaller map"))
 }
 
-impl DrawPath for GridMesh {
+impl<I: Index> DrawPath for GridMesh<I> {
     fn follow(&mut self, staging: &mut Staging, terrain: &Heightmap, changed: Region) -> Result<()> {
-        rewrite_vertices(staging, (&self.vertices, terrain.region()), terrain, changed)
+        self.vertices.rewrite(staging, terrain, changed)
     }
 
     fn record(&mut self, frame: &mut Frame) -> Result<Drawn> {
         frame.terrain_pass(&self.geometry, |pass, _| {
-            pass.bind_vertex_buffer(0, self.vertices.slice());
-            match &self.indices {
-                Indices::Short(buffer) => pass.bind_index_buffer(buffer.slice()),
-                Indices::Long(buffer) => pass.bind_index_buffer(buffer.slice()),
-            }
-            pass.draw_indexed(self.index_count, 1);
-            Ok(Drawn { triangles: self.triangles, draws: 1 })
+            pass.bind_vertex_buffer(0, self.vertices.buffer.slice());
+            pass.bind_index_buffer(self.indices.slice());
+            pass.draw_indexed(self.indices.count() as u32, 1);
+            Ok(Drawn { triangles: grid::triangle_count(self.vertices.samples.last), draws: 1 })
         })
     }
 }
@@ -137,7 +117,7 @@ mod tests {
         let terrain = Heightmap::from_fn(UVec2::new(4200, 4000), glam::DVec2::ONE, |_| 0.0).unwrap();
         let mut staging = Staging::new(&device).unwrap();
         let mut setup = Setup::new(&mut staging, &terrain, PatchSize::default(), Heap::Device);
-        let message = format!("{:#}", GridMesh::create(&mut setup, GEOMETRY, 3, 0..3).err().unwrap());
+        let message = format!("{:#}", create(&mut setup, GEOMETRY, 3, 0..3).err().unwrap());
         assert!(message.contains("16777215") && message.contains("--path instanced"), "{message}");
         drop(staging);
         device.close().unwrap();

@@ -8,7 +8,7 @@ use crate::gpu::{Device, DeviceOptions, OpenOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Vulkan")]
-pub(super) struct VulkanArgs {
+pub struct VulkanArgs {
     /// A device from `oreum devices`, by its index or part of its name [default: the best, a discrete GPU first]
     #[arg(long, value_name = "INDEX|NAME")]
     device: Option<String>,

@@ -1,5 +1,7 @@
 //! `oreum completions` and `oreum man`: what a shell and `man` need, made from the flags themselves.
 
+pub mod examples;
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -10,7 +12,7 @@ use clap_complete::{CompleteEnv, Shell};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::{Cli, examples, print};
+use super::{Cli, print};
 use crate::output::Output;
 use crate::render::paths::PathInfo;
 use crate::viewer::KEYS;

@@ -1,11 +1,14 @@
 //! Holds a path's picture against another path's, and its depth against the heightmap itself.
 
+pub mod picture;
+pub mod rays;
+
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::picture::Picture;
 use crate::terrain::{Heightmap, TILE_CELLS, grid};
+use picture::Picture;
 
 /// Two pixels are the same within this many steps of sRGB, and this fraction of their depth.
 const COLOR_TOLERANCE: u8 = 2;
@@ -91,29 +94,22 @@ impl Picture {
     /// Takes each pixel back to its point, and measures on screen from there to the true surface above or below.
     fn deviation(&self, terrain: &Heightmap, any_diagonal: bool) -> f64 {
         let (frustum, size) = (&self.frustum, self.size());
-        let locate = |(index, &depth): (usize, &f32)| {
-            let pixel = UVec2::new(index as u32 % size.x, index as u32 / size.x).as_dvec2() + 0.5;
-            let seen = (pixel - size.as_dvec2() / 2.0) * DVec2::new(1.0, -1.0) / frustum.focal;
-            (
-                seen,
-                depth,
-                frustum.eye + (frustum.forward + frustum.right * seen.x + frustum.up * seen.y) * f64::from(depth),
-            )
-        };
-        let error = |pixel: (usize, &f32)| {
-            let (seen, depth, point) = locate(pixel);
+        let pixel_of = |index: usize| UVec2::new(index as u32 % size.x, index as u32 / size.x).as_dvec2() + 0.5;
+        let locate = |(index, &depth): (usize, &f32)| frustum.ray(pixel_of(index)).at(depth.into());
+        let error = |pixel @ (index, _): (usize, &f32)| {
             // On a cliff, a sliver of a pixel sideways is many pixels of height, so any height close by will do.
-            let reach = SLACK * f64::from(depth) * seen.extend(1.0).length() / frustum.focal;
+            let point = locate(pixel);
+            let reach = SLACK * point.distance(frustum.eye) / frustum.focal;
             let (low, high) = heights_near(terrain, point.xz(), reach, any_diagonal);
             let on_map = point.xz().clamp(DVec2::splat(-reach), terrain.extent() + reach);
-            let truth = frustum.to_view(DVec3::new(on_map.x, point.y.clamp(low, high), on_map.y));
-            (frustum.focal * (truth.xy() / truth.z.max(1e-9)).distance(seen)).min(1e6)
+            let truth = frustum.project(DVec3::new(on_map.x, point.y.clamp(low, high), on_map.y));
+            truth.map_or(f64::INFINITY, |truth| truth.distance(pixel_of(index))).min(1e6)
         };
         let mut pixels: Vec<_> = self.depth.iter().enumerate().filter(|(_, depth)| depth.is_finite()).collect();
         if terrain.stream().is_some() {
             // Tile by tile, so that each is read about once.
             pixels.sort_by_cached_key(|&pixel| {
-                ((locate(pixel).2.xz() / terrain.cell()).as_uvec2() / TILE_CELLS).to_array()
+                ((locate(pixel).xz() / terrain.cell()).as_uvec2() / TILE_CELLS).to_array()
             });
         }
         let mut errors: Vec<_> = pixels.into_par_iter().map(error).collect();

@@ -8,7 +8,7 @@ use crate::render::{PreparedPath, Renderer};
 use crate::scene::{Drawing, Effect, Shading, View};
 use crate::terrain::{Frustum, grid};
 
-pub(super) struct Picture {
+pub struct Picture {
     pub color: RgbImage,
     pub depth: Vec<f32>,
     pub frustum: Frustum,

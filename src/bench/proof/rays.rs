@@ -11,7 +11,7 @@ use crate::terrain::{LargeGrid, in_blocks};
 const BLOCK: UVec2 = UVec2::splat(32);
 
 /// As [`Renderer::read_depth`](crate::render::Renderer::read_depth) gives it, without water or the block's sides.
-pub(super) fn depth(scene: &Scene, view: &View) -> Result<Vec<f32>> {
+pub fn depth(scene: &Scene, view: &View) -> Result<Vec<f32>> {
     let (frustum, depth) = (view.camera.frustum(view.size), LargeGrid::new(view.size, None)?);
     in_blocks(view.size, BLOCK, |pixels| {
         let cast = |pixel: UVec2| scene.cast_without_sides(&frustum.ray(pixel.as_dvec2() + 0.5));

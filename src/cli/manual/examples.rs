@@ -3,12 +3,12 @@
 use crate::viewer::KEYS;
 
 /// As `--help` shows them.
-pub(super) fn help(command: &str) -> String {
+pub fn help(command: &str) -> String {
     of(command).iter().fold("Examples:".into(), |text, (purpose, line)| format!("{text}\n  # {purpose}\n  {line}"))
 }
 
 /// Each one's purpose and command line.
-pub(super) fn of(command: &str) -> &'static [(&'static str, &'static str)] {
+pub fn of(command: &str) -> &'static [(&'static str, &'static str)] {
     match command {
         "render" => &[
             ("A heightmap in evening light", "oreum render mountain.tif -o mountain.png --sun 270,8"),
@@ -53,7 +53,7 @@ pub(super) fn of(command: &str) -> &'static [(&'static str, &'static str)] {
 }
 
 /// The window's controls, in two columns.
-pub(super) fn key_help() -> String {
+pub fn key_help() -> String {
     let (left, right) = KEYS.split_at(KEYS.len() / 2);
     let lines =
         left.iter().zip(right).map(|((a, a_does), (b, b_does))| format!("\n  {a:19} {a_does:30} {b:21} {b_does}"));

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::bad_usage;
+use crate::cli::bad_usage;
 use crate::edit::Document;
 use crate::output::{Outputs, note, resolve};
 use crate::render::paths::{self, PathInfo};
 use crate::scene::{Scene, SceneOptions, holds_scene};
 
 #[derive(clap::Args)]
-pub(super) struct SceneArgs {
+pub struct SceneArgs {
     /// A heightmap, a folder of tiles, or a scene in TOML [default: the built-in scene]
     #[arg(help_heading = None)]
     pub input: Option<PathBuf>,
@@ -59,7 +59,7 @@ impl SceneArgs {
     }
 }
 
-pub(super) fn with_input(flags: SceneOptions, input: Option<&Path>) -> Result<SceneOptions> {
+pub fn with_input(flags: SceneOptions, input: Option<&Path>) -> Result<SceneOptions> {
     match input {
         Some(input) if flags.terrain.grid.is_some() && !holds_scene(input) => {
             Err(bad_usage("--grid is instead of a heightmap; give one or the other"))
@@ -70,7 +70,7 @@ pub(super) fn with_input(flags: SceneOptions, input: Option<&Path>) -> Result<Sc
 }
 
 /// Loads a scene, and prints its notes.
-pub(super) fn load(options: &SceneOptions) -> Result<Scene> {
+pub fn load(options: &SceneOptions) -> Result<Scene> {
     let mut notes = Vec::new();
     let scene = Scene::load(options, &mut notes)?;
     notes.iter().for_each(note);

@@ -1,0 +1,4 @@
+//! The flags that several commands share.
+
+pub mod scene;
+pub mod vulkan;
