@@ -178,7 +178,7 @@ impl Run<'_> {
             let lod = Picture::draw(self.renderer, &mut lod_path, &view)?;
             let full = match &mut full_path {
                 Some(path) => Picture::draw(self.renderer, path, &view)?,
-                None => lod.with_depth(rays::depth(self.scene, &view)?),
+                None => Picture { color: lod.color.clone(), depth: rays::depth(self.scene, &view)?, ..lod },
             };
             ensure!(
                 frame > 0 || full.shows_terrain(),

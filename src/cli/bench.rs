@@ -14,7 +14,6 @@ use crate::render::paths::{self, PathInfo};
 use crate::scene::Quality;
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
 pub(super) struct Args {
     /// Write the results, with every sample, for `oreum compare`
     #[arg(long, value_name = "FILE")]

@@ -13,7 +13,6 @@ use crate::cache::{Cache, CacheEntry};
 use crate::options::values;
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
 pub(super) struct Args {
     /// Remove all tiles and converted files. They are made again when next needed
     #[arg(long)]

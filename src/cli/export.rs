@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use image::codecs::png::PngEncoder;
 use image::{DynamicImage, RgbaImage};
 
 use super::args::scene::{self, SceneArgs};
@@ -22,7 +21,6 @@ const MESH_BYTES: u64 = 24;
 const WEIGHT_BYTES: u64 = 16;
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
 pub(super) struct Args {
     /// What to write: heights as .png, .r16, .raw, .r32 or .tif, a mesh as .glb, or a scene with its maps as .toml
     #[arg(short, long, value_name = "OUT", required_unless_present = "weights")]
@@ -148,7 +146,7 @@ fn write_splats<'a>(scene: &Scene, outputs: &'a [Output]) -> Result<(Vec<Written
         // An alpha of 0 that is no layer's would only make the picture look empty.
         let image = DynamicImage::from(image);
         let image = if layers.len() == 4 { image } else { image.into_rgb8().into() };
-        written.push(output.write(|to| Ok(image.write_with_encoder(PngEncoder::new(to))?))?);
+        written.push(output.write_png(&image)?);
         let channels: Vec<_> = "RGBA"
             .chars()
             .zip(layers)

@@ -12,7 +12,6 @@ use crate::generate::{self, MAX_SIDE};
 use crate::output::Output;
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
 pub(super) struct Args {
     /// The heightmap to write: .tif, which keeps the scale, or .png, .r16, .raw or .r32
     #[arg(short, long, value_name = "OUT", required_unless_present = "materials")]

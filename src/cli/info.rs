@@ -15,7 +15,6 @@ use crate::scene::{SceneOptions, TerrainOptions};
 use crate::terrain::{LargeGrid, ReadGrid, Region, Span};
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
 pub(super) struct Args {
     /// A heightmap, a folder of tiles, or a scene in TOML [default: the built-in scene]
     input: Option<PathBuf>,

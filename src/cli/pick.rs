@@ -13,7 +13,6 @@ use crate::render::paths::PathInfo;
 use crate::scene::Pick;
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
 pub(super) struct Args {
     /// Pixels of the picture that `render` would draw, from 0,0 at its top left
     #[arg(long = "pixel", value_name = "X,Y", required = true, num_args = 1..)]

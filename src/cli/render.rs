@@ -15,7 +15,6 @@ use crate::render::paths::PathInfo;
 use crate::render::{Renderer, usual_quality};
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
 pub(super) struct Args {
     /// The picture to write
     #[arg(short, long, value_name = "OUT.png", required_unless_present = "trace")]
@@ -83,7 +82,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     })?;
 
     let written = [
-        picture_file.as_ref().map(|file| file.write_png(&picture)),
+        picture_file.as_ref().map(|file| file.write_png(&picture.into())),
         depth_file
             .as_ref()
             .map(|file| file.write(|to| depth.iter().try_for_each(|z| Ok(to.write_all(&z.to_le_bytes())?)))),

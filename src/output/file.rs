@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use image::RgbImage;
+use image::DynamicImage;
 use image::codecs::png::PngEncoder;
 
 use super::paths::{first_free, resolve, with_suffix};
@@ -100,7 +100,7 @@ impl Output {
         self.write(|to| Ok(to.write_all(bytes)?))
     }
 
-    pub fn write_png(&self, picture: &RgbImage) -> Result<Written<'_>> {
+    pub fn write_png(&self, picture: &DynamicImage) -> Result<Written<'_>> {
         self.write(|to| Ok(picture.write_with_encoder(PngEncoder::new(to))?))
     }
 

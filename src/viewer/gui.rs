@@ -9,7 +9,7 @@ use winit::event::WindowEvent;
 use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
-use crate::viewer::present::Presenter;
+use crate::viewer::overlay::Overlay;
 
 /// Enough for the panel's glyphs at any scale, and little to upload again for each new one.
 const ATLAS_SIDE: usize = 2048;
@@ -84,13 +84,13 @@ impl Gui {
         self.state.set_clipboard_text(text);
     }
 
-    pub fn lay_out(&mut self, window: &Window, presenter: &mut Presenter, show: impl FnMut(&mut Ui)) -> Result<Laid> {
+    pub fn lay_out(&mut self, window: &Window, overlay: &mut Overlay, show: impl FnMut(&mut Ui)) -> Result<Laid> {
         let mut output = self.context.run_ui(self.state.take_egui_input(window), show);
         self.state.handle_platform_output(window, output.platform_output);
         // The atlas is its only texture.
         if !output.textures_delta.is_empty() {
             output.textures_delta.clear();
-            presenter.set_font_atlas(&self.context.fonts(|fonts| fonts.image()))?;
+            overlay.set_font_atlas(&self.context.fonts(|fonts| fonts.image()))?;
         }
         Ok(Laid {
             shapes: self.context.tessellate(output.shapes, output.pixels_per_point),

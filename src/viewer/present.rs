@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use egui::{ClippedPrimitive, ColorImage};
+use egui::ClippedPrimitive;
 use glam::UVec2;
 
 use super::overlay::Overlay;
@@ -15,7 +15,7 @@ use crate::render::{Renderer, shaders};
 
 /// A swapchain, and what puts a finished picture into it.
 pub struct Presenter {
-    overlay: Overlay,
+    pub(super) overlay: Overlay,
     swapchain: Swapchain,
     /// For a swapchain that cannot take the picture's bytes as they are.
     converter: Option<(Pipeline, Sampler)>,
@@ -32,12 +32,7 @@ impl Presenter {
         self.swapchain.mode()
     }
 
-    /// Replaces the glyphs that the interface is drawn with.
-    pub fn set_font_atlas(&mut self, atlas: &ColorImage) -> Result<()> {
-        Ok(self.overlay.set_font_atlas(atlas)?)
-    }
-
-    /// Has them compiled again when they are next needed.
+    /// Has its pipelines compiled again when they are next needed.
     pub fn invalidate_pipelines(&mut self) {
         (self.overlay.pipeline, self.converter) = (None, None);
     }

@@ -26,11 +26,6 @@ impl Picture {
         Ok(Self { color, depth: renderer.read_depth(path, &bare)?, frustum: view.camera.frustum(view.size) })
     }
 
-    /// Its colours, with a depth that has been found in another way.
-    pub fn with_depth(&self, depth: Vec<f32>) -> Self {
-        Self { color: self.color.clone(), depth, frustum: self.frustum }
-    }
-
     pub fn shows_terrain(&self) -> bool {
         self.depth.iter().any(|depth| depth.is_finite())
     }

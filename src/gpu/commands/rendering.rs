@@ -94,7 +94,7 @@ impl Recorder {
         flags: vk::RenderingFlags,
         record: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        desc.all().map(|(image, _)| image).chain(desc.resolve).for_each(|image| self.check_image(image));
+        desc.all().map(|(image, _)| image).chain(desc.resolve).for_each(|image| _ = self.image_of(image));
         let store =
             if desc.resolve.is_some() { vk::AttachmentStoreOp::DONT_CARE } else { vk::AttachmentStoreOp::STORE };
         let mut colors: ArrayVec<_, MAX_COLOR_ATTACHMENTS> =

@@ -172,15 +172,12 @@ impl Survey {
         let all = terrain.probes();
         let is_land = |probe: &Probe| !probe.is_void && water.is_none_or(|level| probe.height > level);
         let has_land = all.iter().any(is_land);
-        let probes = all.into_iter().filter(|probe| !has_land || is_land(probe));
-        let (mut heights, mut slopes): (Vec<_>, Vec<_>) = probes.map(|probe| (probe.height, probe.slope)).unzip();
-        let mut by_height: Vec<_> = heights.iter().copied().zip(slopes.iter().copied()).collect();
-        by_height.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut summit: Vec<_> =
-            by_height[(by_height.len() as f32 * BELOW_SNOW) as usize..].iter().map(|&(_, slope)| slope).collect();
-        for values in [&mut heights, &mut slopes, &mut summit] {
-            values.sort_by(f32::total_cmp);
-        }
+        let mut probes = Vec::from_iter(all.iter().filter(|probe| !has_land || is_land(probe)));
+        probes.sort_by(|a, b| a.height.total_cmp(&b.height));
+        let (heights, mut slopes): (Vec<_>, Vec<_>) = probes.iter().map(|probe| (probe.height, probe.slope)).unzip();
+        let mut summit = slopes[(slopes.len() as f32 * BELOW_SNOW) as usize..].to_vec();
+        slopes.sort_by(f32::total_cmp);
+        summit.sort_by(f32::total_cmp);
         let Span { low, high } = terrain.span();
         let is_mountainous = high - low > 900.0 || f64::from(high - low) > 0.095 * terrain.extent().max_element();
         Self { heights, slopes, relief: relief(terrain), summit_slope: quantile(&summit, 0.5), is_mountainous }

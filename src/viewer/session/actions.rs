@@ -98,7 +98,7 @@ impl Session<'_> {
                 // Keys that came just before may not be in the picture yet.
                 work.follow()?;
                 work.draw(false)?;
-                let path = screenshot::save(&work.renderer.read_color()?)?;
+                let path = screenshot::save(work.renderer.read_color()?)?;
                 self.panel.tell(format!("saved {}", path.display()));
             }
             Action::Fullscreen => {

@@ -219,7 +219,7 @@ impl<'a> Session<'a> {
         let is_still = !self.work.pilot.is_moving() && self.panel.is_shown;
         let pick = cursor.filter(|_| is_still).map(|cursor| self.work.pick(cursor)).transpose()?.flatten();
         let mut actions = Vec::new();
-        let laid = self.gui.lay_out(&self.window, &mut self.presenter, |ui| {
+        let laid = self.gui.lay_out(&self.window, &mut self.presenter.overlay, |ui| {
             self.panel.show(ui, &mut self.work, self.paths, (cursor, pick.as_ref()), &mut actions);
         })?;
         for action in actions {
