@@ -86,10 +86,7 @@ impl Autosave {
     fn step(&mut self, document: &mut Document) -> Result<()> {
         let now = Instant::now();
         let edited = document.take_edited();
-        let is_retiled = !document.scene.ground.tilings().eq(self.tiling.iter().copied());
-        if is_retiled {
-            self.tiling = document.scene.ground.tiling();
-        }
+        let is_retiled = std::mem::replace(&mut self.tiling, document.scene.ground.tiling()) != self.tiling;
         match (&mut self.copier, edited) {
             (Some(copier), Some(region)) => copier.note_edit(region),
             (None, _) if edited.is_some() || is_retiled => _ = self.due.get_or_insert(now + self.delay),

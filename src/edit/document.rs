@@ -222,7 +222,7 @@ impl Document {
 
     /// Whether it has strokes, or a tiling, that no file holds.
     pub fn is_unsaved(&self) -> bool {
-        let is_retiled = !self.scene.ground.tilings().eq(self.origin.tiling.iter().copied());
+        let is_retiled = self.scene.ground.tiling() != self.origin.tiling;
         self.has_unsaved_strokes() || (is_retiled && self.scene.terrain.stream().is_none())
     }
 

@@ -44,7 +44,7 @@ pub(crate) use source::{cannot_read, read_if_text};
 pub(crate) use source::{read_text, read_text_up_to};
 pub(crate) use stamp::stamp;
 internal! {
-    pub use geo::{Grid, Reprojection};
+    pub use geo::Grid;
     pub use imagery::read_picture;
     pub use write::{HeightFormat, write_heightmap};
 }

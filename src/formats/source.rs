@@ -35,8 +35,7 @@ impl<'a> Source<'a> {
         ensure!(metadata.is_file(), "it is not a file");
         let bytes = metadata.len();
         ensure!(bytes > 0, "the file is empty; save or download it again");
-        let progress =
-            Progress::start(format!("reading {}", path.file_name().unwrap_or_default().display()), Some(bytes));
+        let progress = Progress::start(format!("reading {}", super::file_name(path)), Some(bytes));
         let reader = reader(path, &progress)?;
         Ok(Self { path, bytes, reader, request: Request::all(Room::Memory), covered: None, progress })
     }
@@ -67,6 +66,11 @@ impl<'a> Source<'a> {
         };
         (promised <= self.bytes.saturating_mul(most_samples_per_byte)).then_some(()).ok_or_else(too_short)
     }
+}
+
+/// An extension that follows the raster's own, as in `a.tif.aux.xml`.
+pub(super) fn added(path: &Path, extension: &str) -> String {
+    format!("{}.{extension}", path.extension().unwrap_or_default().display())
 }
 
 /// A sidecar's path, in either case.

@@ -7,7 +7,7 @@ use glam::{DVec2, UVec2};
 use super::keys;
 use super::metadata::Metadata;
 use crate::formats::extension;
-use crate::formats::source::find_beside;
+use crate::formats::source::{added, find_beside};
 use crate::terrain::Georeference;
 
 /// The extensions of the files that a `.hdr` is made for.
@@ -16,7 +16,7 @@ const OWNERS: [&str; 8] = ["bil", "bip", "bsq", "flt", "img", "dat", "bin", ""];
 /// A raster's header: `a.png.hdr`, or `a.hdr` unless that belongs to another file, such as `a.bil`.
 pub(in crate::formats) fn find(path: &Path) -> Option<PathBuf> {
     let is_shared = || OWNERS.iter().any(|owner| find_beside(path, owner).is_some());
-    let own = find_beside(path, &format!("{}.hdr", path.extension().unwrap_or_default().display()));
+    let own = find_beside(path, &added(path, "hdr"));
     own.or_else(|| find_beside(path, "hdr").filter(|_| OWNERS.contains(&&*extension(path)) || !is_shared()))
 }
 

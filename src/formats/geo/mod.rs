@@ -19,6 +19,6 @@ pub(super) use metadata::Metadata;
 pub(super) use orientation::Orientation;
 pub use placement::Outline;
 pub(super) use placement::ground_cell;
-pub use reprojection::{Grid, Reprojection};
-pub(super) use sidecars::has_world_file;
+pub use reprojection::Grid;
+pub(super) use sidecars::find_world_file;
 pub use sidecars::sidecar_paths;

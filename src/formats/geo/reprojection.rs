@@ -6,10 +6,11 @@ use super::crs::Crs;
 use super::placement::{guess_crs, named_crs};
 use crate::terrain::{Georeference, Span};
 
-/// A raster's samples on a map.
+/// A raster's samples on a map. Its points count samples, with whole numbers at the samples' middles.
 pub struct Grid {
     place: Georeference,
-    size: UVec2,
+    /// Samples across and down.
+    pub size: UVec2,
     crs: Option<Crs>,
 }
 
@@ -24,8 +25,9 @@ impl Grid {
         Self { place: Georeference::from_gdal([corner.x, cell.x, 0.0, corner.y, 0.0, cell.y]), size, crs: None }
     }
 
-    /// Where one of its points lies in another grid.
-    fn find_in(&self, other: &Self, point: DVec2) -> Option<DVec2> {
+    /// Reprojects one of its points into another grid. It is `None` if that grid's system cannot hold the point. Where
+    /// one of the two has no known projection, they are taken to have the same.
+    pub fn find_in(&self, other: &Self, point: DVec2) -> Option<DVec2> {
         let mut on_map = self.place.locate(point);
         if let (Some(own), Some(other)) = (&self.crs, &other.crs) {
             on_map = own.convert(on_map, other)?;
@@ -40,7 +42,7 @@ impl Grid {
     }
 
     /// Its bounds in words: in its own coordinates, and as longitude and latitude where those are known.
-    fn describe_extent(&self) -> String {
+    pub fn describe_extent(&self) -> String {
         let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE];
         let corners = corners.map(|corner| self.place.locate(corner * self.size.as_dvec2() - 0.5));
         let words = |points: &[DVec2], [x, y]: [&str; 2], decimals: usize| {
@@ -69,51 +71,19 @@ impl Grid {
         self.crs.as_ref()?.full_turn()
     }
 
-    fn is_on_the_globe(&self) -> bool {
+    /// Whether its projection is known.
+    pub fn is_on_the_globe(&self) -> bool {
         self.crs.as_ref().is_some_and(Crs::is_on_the_globe)
     }
-}
 
-/// Between the points of two grids. They are in samples, with whole numbers at the samples' middles.
-pub struct Reprojection {
-    from: Grid,
-    to: Grid,
-}
-
-impl Reprojection {
-    /// Where one of the two has no known projection, they are taken to have the same.
-    pub fn new(from: Grid, to: Grid) -> Self {
-        Self { from, to }
-    }
-
-    /// From the first grid to the second. It is `None` for a point that the second's system cannot hold.
-    pub fn forward(&self, point: DVec2) -> Option<DVec2> {
-        self.from.find_in(&self.to, point)
-    }
-
-    /// From the second grid to the first. It is `None` for a point that the first's system cannot hold.
-    pub fn backward(&self, point: DVec2) -> Option<DVec2> {
-        self.to.find_in(&self.from, point)
-    }
-
-    /// Whether the projections of both grids are known.
-    pub fn is_on_the_globe(&self) -> bool {
-        self.from.is_on_the_globe() && self.to.is_on_the_globe()
-    }
-
-    /// The bounds of the two grids, in words.
-    pub fn describe_extents(&self) -> [String; 2] {
-        [&self.from, &self.to].map(Grid::describe_extent)
-    }
-
-    /// What had to be assumed, if anything. It calls the two grids `names`.
-    pub fn remark(&self, [from, to]: [&str; 2]) -> Option<String> {
+    /// What [`Self::find_in`] has to assume between two grids, if anything. It calls them by the two names.
+    pub fn remark(&self, other: &Self, [from, to]: [&str; 2]) -> Option<String> {
         let assumed =
             |unknown, known| format!("the projection of {unknown} is unknown, and is taken to be that of {known}");
-        match (self.from.is_on_the_globe(), self.to.is_on_the_globe()) {
+        match (self.is_on_the_globe(), other.is_on_the_globe()) {
             (true, false) => Some(assumed(to, from)),
             (false, true) => Some(assumed(from, to)),
-            _ => self.from.crs.as_ref()?.lacks_datum_shift(self.to.crs.as_ref()?).then(|| {
+            _ => self.crs.as_ref()?.lacks_datum_shift(other.crs.as_ref()?).then(|| {
                 format!(
                     "the shift between the datums of {from} and {to} is unknown, so they may lie some hundred metres \
                      apart; give both files an EPSG code with gdal_translate -a_srs"

@@ -9,7 +9,7 @@ use roxmltree::Document;
 use super::crs::Crs;
 use super::metadata::Metadata;
 use super::{hdr, keys, units};
-use crate::formats::source::{beside, find_beside, read_text};
+use crate::formats::source::{added, beside, find_beside, read_text};
 use crate::terrain::Georeference;
 
 /// The extensions that a raster's world file may have. For a PNG they are `pgw`, `pngw` and `wld`.
@@ -19,19 +19,14 @@ fn world_extensions(path: &Path) -> [String; 3] {
     [format!("{ends}w"), format!("{own}w"), "wld".into()]
 }
 
-/// An extension that follows the raster's own, as in `a.tif.aux.xml`.
-fn added(path: &Path, extension: &str) -> String {
-    format!("{}.{extension}", path.extension().unwrap_or_default().display())
-}
-
 /// Every file that may stand beside a raster and change its meaning, its mask among them.
 pub fn sidecar_paths(path: &Path) -> impl Iterator<Item = PathBuf> {
     let others = ["prj".into(), "hdr".into(), added(path, "hdr"), added(path, "aux.xml"), added(path, "msk")];
     world_extensions(path).into_iter().chain(others).flat_map(move |extension| beside(path, &extension))
 }
 
-pub(in crate::formats) fn has_world_file(path: &Path) -> bool {
-    world_extensions(path).iter().any(|extension| find_beside(path, extension).is_some())
+pub(in crate::formats) fn find_world_file(path: &Path) -> Option<PathBuf> {
+    world_extensions(path).iter().find_map(|extension| find_beside(path, extension))
 }
 
 impl Metadata {
@@ -44,8 +39,7 @@ impl Metadata {
             return Ok(all);
         }
         if all.transform.is_none() {
-            let world = world_extensions(path).iter().find_map(|extension| find_beside(path, extension));
-            all.transform = world.map(|world| read_world_file(&world)).transpose()?;
+            all.transform = find_world_file(path).map(|world| read_world_file(&world)).transpose()?;
         }
         if let Some(header) = hdr::find(path).filter(|_| all.transform.is_none()) {
             hdr::add_place(&mut all, &read_text(&header)?, size);

@@ -23,6 +23,8 @@ pub(in crate::formats) struct Decoded {
     pub is_grey: bool,
     /// Whether the file has an alpha channel, whatever `pixels` has.
     pub has_alpha: bool,
+    /// Whether it is georeferenced.
+    pub is_placed: bool,
     /// How its EXIF data says to turn it.
     pub orientation: Orientation,
 }
@@ -32,20 +34,20 @@ pub(super) fn read_header(source: &mut Source, notes: &mut Vec<String>) -> Resul
     source.rewind()?;
     let format = picture::format_of(source)?;
     let (size, own) = picture::read_header(source, format)?;
+    ensure!(size.min_element() > 0, "it has no pixels");
     source.rewind()?;
     Ok((format, size, own.with_sidecars(source.path, size, notes)?))
 }
 
-/// The wanted part of an image, and whether it has a place on a map. `check` gets the size of what must be decoded.
+/// The wanted part of an image. `check` gets the size of what must be decoded.
 pub(super) fn decode(
     source: &mut Source,
     channels: Channels,
     check: &dyn Fn(UVec2) -> Result<()>,
     notes: &mut Vec<String>,
-) -> Result<(Decoded, bool)> {
+) -> Result<Decoded> {
     let (format, size, metadata) = read_header(source, notes)?;
     let is_tiff = format == ImageFormat::Tiff;
-    ensure!(size.min_element() > 0, "it has no pixels");
     let region = source.region(size)?;
     check(if is_tiff { region.size() } else { size })?;
     let mut decoded = if is_tiff {
@@ -57,7 +59,7 @@ pub(super) fn decode(
         let mask = mask.into_values()?;
         clear_where(&mut decoded.pixels, |index, _| mask[index] == 0);
     }
-    Ok((decoded, metadata.transform.is_some()))
+    Ok(decoded)
 }
 
 fn decode_whole(
@@ -100,6 +102,7 @@ fn decode_whole(
         is_linear,
         is_grey: !color.has_color(),
         has_alpha: color.has_alpha(),
+        is_placed: metadata.transform.is_some(),
         orientation,
     })
 }

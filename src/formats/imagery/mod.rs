@@ -44,7 +44,6 @@ impl Channels {
 
 /// Fails for an image that is too large to be used whole.
 pub fn check_texture_size(UVec2 { x: width, y: height }: UVec2) -> Result<()> {
-    ensure!(width.min(height) > 0, "it has no pixels");
     ensure!(
         width.max(height) <= MAX_TEXTURE_SIDE && u64::from(width) * u64::from(height) <= MAX_TEXTURE_PIXELS,
         "it is {width}x{height}, and the limit is {MAX_TEXTURE_SIDE} a side and 16384x16384 pixels in all; scale it down"
@@ -56,7 +55,6 @@ pub fn check_texture_size(UVec2 { x: width, y: height }: UVec2) -> Result<()> {
 pub fn image_outline(path: &Path) -> Result<Outline> {
     let outline = convert::outline(path, false, &|source| {
         let (_, size, metadata) = read_header(source, &mut Vec::new())?;
-        ensure!(size.min_element() > 0, "it has no pixels");
         Ok(Outline { size, place: metadata.place() })
     });
     outline.with_context(|| cannot_read(path))
@@ -65,7 +63,7 @@ pub fn image_outline(path: &Path) -> Result<Outline> {
 /// Decodes a material's map as it is stored: no gamma, colour profile or premultiplication is applied.
 pub fn read_picture(path: &Path) -> Result<DynamicImage> {
     let mut read = |source: &mut Source| {
-        let (decoded, _) = decode(source, Channels::Stored, &check_texture_size, &mut Vec::new())?;
+        let decoded = decode(source, Channels::Stored, &check_texture_size, &mut Vec::new())?;
         // Whoever takes a picture of floats takes it for linear light.
         let is_misleading = decoded.pixels.as_flat_samples_f32().is_some() && !decoded.is_linear;
         Ok(if is_misleading { decoded.pixels.into_rgba16().into() } else { decoded.pixels })
@@ -82,7 +80,7 @@ pub fn read_sample_map(path: &Path, samples: UVec2, crop: Option<Region>) -> Res
         source.request.part = crop.filter(|crop| size != samples && crop.last.cmplt(size).all());
         let is_its_own = size == samples || source.request.part.is_some();
         ensure!(is_its_own, "it is {}x{}, and the terrain has {}x{} samples", size.x, size.y, samples.x, samples.y);
-        Ok(decode(&mut source, Channels::Stored, &|_| Ok(()), &mut Vec::new())?.0.pixels)
+        Ok(decode(&mut source, Channels::Stored, &|_| Ok(()), &mut Vec::new())?.pixels)
     };
     read().with_context(|| cannot_read(path))
 }
@@ -97,11 +95,11 @@ pub fn read_image(
 ) -> Result<DynamicImage> {
     let mut read = |source: &mut Source| {
         let mut remarks = Vec::new();
-        let (decoded, is_placed) = decode(source, channels, &check_texture_size, &mut remarks)?;
-        let orientation = decoded.orientation;
+        let decoded = decode(source, channels, &check_texture_size, &mut remarks)?;
+        let Decoded { orientation, is_placed, .. } = decoded;
         let mut image = match channels {
-            Channels::Stored => stretch::weights(decoded, is_placed, &mut remarks),
-            Channels::Colour(_) => stretch::colours(decoded, is_placed, &mut remarks).into(),
+            Channels::Stored => stretch::weights(decoded, &mut remarks),
+            Channels::Colour(_) => stretch::colours(decoded, &mut remarks).into(),
         };
         if !is_placed {
             image.apply_orientation(orientation);

@@ -28,25 +28,15 @@ struct Levels {
 
 const AS_STORED: Levels = Levels { black: 0.0, white: 1.0, gamma: 1.0 };
 
-/// What is known of an image's values, besides themselves.
-#[derive(Clone, Copy)]
-struct Origin {
-    /// See [`Decoded::full_scale`].
-    full_scale: f32,
-    is_linear: bool,
-    is_placed: bool,
-}
-
-/// In sRGB, with an alpha that is 0 where there is no data. `is_placed` is whether the image is georeferenced.
-pub(super) fn colours(decoded: Decoded, is_placed: bool, notes: &mut Vec<String>) -> RgbaImage {
-    let Decoded { pixels, full_scale, is_linear, .. } = decoded;
-    let origin = Origin { full_scale: full_scale as f32, is_linear, is_placed };
+/// In sRGB, with an alpha that is 0 where there is no data.
+pub(super) fn colours(mut decoded: Decoded, notes: &mut Vec<String>) -> RgbaImage {
+    let (pixels, is_placed) = (std::mem::take(&mut decoded.pixels), decoded.is_placed);
     let mut image = if pixels.as_flat_samples_u8().is_some() {
         pixels.into_rgba8()
     } else if pixels.as_flat_samples_u16().is_some() {
-        stretched(&pixels.into_rgba16(), origin, notes)
+        stretched(&pixels.into_rgba16(), &decoded, notes)
     } else {
-        stretched(&pixels.into_rgba32f(), origin, notes)
+        stretched(&pixels.into_rgba32f(), &decoded, notes)
     };
     // Some programs write 0 in an alpha channel that they do not use.
     if image.pixels().all(|pixel| pixel[3] == 0) && (!is_placed || image.pixels().any(|it| it != &image[(0, 0)])) {
@@ -56,8 +46,8 @@ pub(super) fn colours(decoded: Decoded, is_placed: bool, notes: &mut Vec<String>
 }
 
 /// With the channels that the file has. A pixel with no data is 0 in each.
-pub(super) fn weights(decoded: Decoded, is_placed: bool, notes: &mut Vec<String>) -> DynamicImage {
-    let Decoded { mut pixels, is_grey, has_alpha, full_scale, .. } = decoded;
+pub(super) fn weights(decoded: Decoded, notes: &mut Vec<String>) -> DynamicImage {
+    let Decoded { mut pixels, is_grey, has_alpha, full_scale, is_placed, .. } = decoded;
     // A GIS burns a mask in as 1 or as 255, whatever the type of its raster.
     if is_placed || pixels.as_flat_samples_f32().is_some() {
         let mut most = Vec4::ZERO;
@@ -93,7 +83,7 @@ pub(super) fn weights(decoded: Decoded, is_placed: bool, notes: &mut Vec<String>
 
 fn stretched<T: Primitive + Into<f32> + Sync>(
     pixels: &ImageBuffer<Rgba<T>, Vec<T>>,
-    origin @ Origin { is_linear, is_placed, .. }: Origin,
+    decoded @ &Decoded { is_linear, is_placed, .. }: &Decoded,
     notes: &mut Vec<String>,
 ) -> RgbaImage
 where
@@ -105,7 +95,7 @@ where
     let all = pixels.as_raw().as_chunks::<4>().0;
     let probes = all.iter().step_by(all.len().div_ceil(MAX_PROBES) | 1).map(fractions);
     let probes = probes.filter(|it| it[3] > 0.0 && !is_fill(&it[..3])).flat_map(|[rgb @ .., _]| rgb);
-    let (levels, is_stretched) = choose_levels(probes.filter(|it| it.is_finite()).collect(), origin, notes);
+    let (levels, is_stretched) = choose_levels(probes.filter(|it| it.is_finite()).collect(), decoded, notes);
 
     let level = |value: f32| {
         let fraction = ((value - levels.black) / (levels.white - levels.black)).clamp(0.0, 1.0);
@@ -126,11 +116,8 @@ where
 }
 
 /// `values` are fractions of `full_scale`. It also returns whether the levels are fitted to them.
-fn choose_levels(
-    mut values: Vec<f32>,
-    Origin { full_scale, is_linear, is_placed }: Origin,
-    notes: &mut Vec<String>,
-) -> (Levels, bool) {
+fn choose_levels(mut values: Vec<f32>, decoded: &Decoded, notes: &mut Vec<String>) -> (Levels, bool) {
+    let (full_scale, is_linear, is_placed) = (decoded.full_scale as f32, decoded.is_linear, decoded.is_placed);
     values.sort_unstable_by(f32::total_cmp);
     let at = |fraction: f64| values.get(((values.len().max(1) - 1) as f64 * fraction) as usize).copied().unwrap_or(0.0);
     let (low, median, high) = (at(CLIPPED_FRACTION), at(0.5), at(1.0 - CLIPPED_FRACTION));
@@ -150,13 +137,8 @@ fn choose_levels(
     // A little under the darkest ground, so that forests and water keep their colour.
     let black = (low - 0.05 * (high - low)).max(if low < 0.0 { f32::MIN } else { 0.0 });
     let gamma = (MEDIAN_LEVEL.ln() / ((median - black) / (high - black)).ln()).abs().clamp(0.4, 1.0);
-    let stored = |value: f32| {
-        if high * full_scale > 100.0 {
-            format!("{:.0}", value * full_scale)
-        } else {
-            format!("{:.3}", value * full_scale)
-        }
-    };
+    let decimals = if high * full_scale > 100.0 { 0 } else { 3 };
+    let stored = |value: f32| format!("{:.decimals$}", value * full_scale);
     notes.push(format!(
         "its values are stretched, so that {} is black and {} is white; for other levels, make bytes of it with \
          gdal_translate -ot Byte -scale",

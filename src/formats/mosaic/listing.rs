@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::{by_name, name};
 use crate::formats::convert::{gdal_format, unpacked_name};
 use crate::formats::file::is_raw_name;
-use crate::formats::geo::has_world_file;
+use crate::formats::geo::find_world_file;
 use crate::formats::{extension, is_picture};
 
 /// A folder's tiles are all of one kind. Of two kinds with as many files, the earlier is taken.
@@ -46,7 +46,7 @@ fn kind_of(path: &Path) -> Option<Kind> {
         "asc" => Some(Kind::OtherSurvey),
         _ if gdal_format(&unpacked).is_some() => Some(Kind::OtherSurvey),
         _ if is_image_or_raw && by_name::parse(path).is_some() => Some(Kind::Named),
-        _ => (is_image_or_raw && has_world_file(&unpacked)).then_some(Kind::WithWorldFile),
+        _ => (is_image_or_raw && find_world_file(&unpacked).is_some()).then_some(Kind::WithWorldFile),
     }
 }
 

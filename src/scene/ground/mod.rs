@@ -36,12 +36,7 @@ pub struct Ground {
 impl Ground {
     /// The metres before each layer repeats.
     pub fn tiling(&self) -> Vec<f64> {
-        self.tilings().collect()
-    }
-
-    /// [`Self::tiling`], without an allocation.
-    pub(crate) fn tilings(&self) -> impl Iterator<Item = f64> {
-        self.layers.iter().map(|layer| layer.tiling)
+        self.layers.iter().map(|layer| layer.tiling).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use glam::{DVec2, UVec2};
 use image::DynamicImage;
 
 use super::span_of;
-use crate::formats::{Channels, Grid, Reprojection, cannot_read, check_texture_size, image_outline, read_image};
+use crate::formats::{Channels, Grid, cannot_read, check_texture_size, image_outline, read_image};
 use crate::scene::materials::picture_limits;
 use crate::terrain::{Heightmap, Region, Span, grid};
 
@@ -25,10 +25,8 @@ pub(in crate::scene) struct Footprint<'a> {
 
 /// How part of an image lies on a terrain.
 pub(in crate::scene) struct Fit {
-    /// From the terrain's samples to the image's pixels.
-    reprojection: Reprojection,
-    /// The terrain's.
-    pub(super) samples: UVec2,
+    pub(super) terrain: Grid,
+    image: Grid,
     /// The pixels that have been read.
     pub(super) part: Region,
     /// The bounds of those pixels, in samples.
@@ -55,15 +53,15 @@ impl Footprint<'_> {
         match (outline.place, self.terrain.georeference()) {
             (Some(place), Some(own)) => {
                 let terrain = Grid::new(own.clone(), samples, self.terrain.span());
-                let reprojection = Reprojection::new(terrain, Grid::new(place, outline.size, Span::EMPTY));
-                notes.extend(reprojection.remark(["the terrain", &name.to_string()]));
-                let miss = describe_miss(path, "does not lie on", &reprojection);
-                let advice = if reprojection.is_on_the_globe() {
+                let image = Grid::new(place, outline.size, Span::EMPTY);
+                notes.extend(terrain.remark(&image, ["the terrain", &name.to_string()]));
+                let miss = describe_miss(path, "does not lie on", &terrain, &image);
+                let advice = if terrain.is_on_the_globe() && image.is_on_the_globe() {
                     "to stretch it over the terrain anyway, save it as a plain PNG"
                 } else {
                     "if the two are in different systems, put both in a common one, such as a UTM zone, with gdalwarp -t_srs"
                 };
-                fit = Fit::new(reprojection, samples, outline.size);
+                fit = Fit::new(terrain, image);
                 match fit {
                     None if self.is_lenient => notes.push(format!("{miss}; it is stretched over the terrain instead")),
                     None => bail!("{miss}; {advice}"),
@@ -85,7 +83,7 @@ impl Footprint<'_> {
 
     /// Fails for a georeferenced image that has no data on the terrain, unless any image will do.
     pub fn reject_empty(&self, path: &Path, fit: &Fit) -> Result<()> {
-        ensure!(self.is_lenient, describe_miss(path, "has no data on", &fit.reprojection));
+        ensure!(self.is_lenient, describe_miss(path, "has no data on", &fit.terrain, &fit.image));
         Ok(())
     }
 
@@ -95,16 +93,17 @@ impl Footprint<'_> {
         let (first, whole) = self.whole.filter(|_| size != samples)?;
         let (corner, extent) = span_of(size, whole);
         let terrain = Grid::local(first.as_dvec2() - 0.5, DVec2::ONE, samples);
-        let reprojection = Reprojection::new(terrain, Grid::local(corner, extent / size.as_dvec2(), size));
-        Some(Fit { part: Region::up_to(size - 1), is_georeferenced: false, ..Fit::new(reprojection, samples, size)? })
+        let image = Grid::local(corner, extent / size.as_dvec2(), size);
+        Some(Fit { part: Region::up_to(size - 1), is_georeferenced: false, ..Fit::new(terrain, image)? })
     }
 }
 
 impl Fit {
-    /// It is `None` if an image of `size` misses the terrain.
-    fn new(reprojection: Reprojection, samples: UVec2, size: UVec2) -> Option<Self> {
-        let last = (samples - 1).as_dvec2();
-        let (low, high) = bounds(DVec2::ZERO, last, |sample| reprojection.forward(sample))?;
+    /// It is `None` if the image misses the terrain.
+    fn new(terrain: Grid, image: Grid) -> Option<Self> {
+        let (last, size) = ((terrain.size - 1).as_dvec2(), image.size);
+        let forward = |sample| terrain.find_in(&image, sample);
+        let (low, high) = bounds(DVec2::ZERO, last, forward)?;
         if high.cmplt(DVec2::splat(-0.5)).any() || low.cmpgt(size.as_dvec2() - 0.5).any() {
             return None;
         }
@@ -112,16 +111,14 @@ impl Fit {
         let margin = 2.0 + (high - low) / 100.0;
         let part = Region { first: (low - margin).as_uvec2(), last: (high + margin).as_uvec2().min(size - 1) };
         let (low, high) =
-            bounds(part.first.as_dvec2() - 0.5, part.last.as_dvec2() + 0.5, |it| reprojection.backward(it))?;
+            bounds(part.first.as_dvec2() - 0.5, part.last.as_dvec2() + 0.5, |it| image.find_in(&terrain, it))?;
         let (near, far) = (low.max(DVec2::ZERO), high.min(last));
         if near.cmpge(far).any() {
             return None;
         }
 
         let steps_at = |point: DVec2| {
-            let step = |axis: DVec2| {
-                Some(reprojection.forward(point + axis / 2.0)? - reprojection.forward(point - axis / 2.0)?)
-            };
+            let step = |axis: DVec2| Some(forward(point + axis / 2.0)? - forward(point - axis / 2.0)?);
             Some([step(DVec2::X)?, step(DVec2::Y)?])
         };
         // A little off the middle, where a map across 180° may have its seam.
@@ -131,12 +128,12 @@ impl Fit {
         let is_aligned = [near, far].into_iter().all(|corner| steps_at(corner).is_some_and(is_the_same))
             && [east, south].iter().all(|step| step.abs().min_element() <= 1e-6 * step.length());
         let density = Some(DVec2::new(east.length(), south.length())).filter(|it| it.min_element() > 0.0)?;
-        Some(Self { reprojection, samples, part, low, high, density, is_aligned, is_georeferenced: true })
+        Some(Self { terrain, image, part, low, high, density, is_aligned, is_georeferenced: true })
     }
 
     /// Where a point of the terrain, in samples, lies among the pixels that have been read.
     pub(super) fn to_pixel(&self, sample: DVec2) -> Option<DVec2> {
-        Some(self.reprojection.forward(sample)? - self.part.first.as_dvec2())
+        Some(self.terrain.find_in(&self.image, sample)? - self.part.first.as_dvec2())
     }
 
     /// Whether those pixels reach a point.
@@ -156,8 +153,8 @@ fn bounds(low: DVec2, high: DVec2, map: impl Fn(DVec2) -> Option<DVec2>) -> Opti
         .reduce(|(low, high), (point, _)| (low.min(point), high.max(point)))
 }
 
-fn describe_miss(path: &Path, fault: &str, reprojection: &Reprojection) -> String {
-    let [terrain, image] = reprojection.describe_extents();
+fn describe_miss(path: &Path, fault: &str, terrain: &Grid, image: &Grid) -> String {
+    let [terrain, image] = [terrain, image].map(Grid::describe_extent);
     format!("{} {fault} the terrain: it spans {image}, and the terrain {terrain}", path.display())
 }
 

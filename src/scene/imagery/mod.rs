@@ -99,13 +99,13 @@ impl Fit {
 
     /// The fraction of the terrain that its image reaches.
     pub(super) fn coverage(&self) -> f64 {
-        fraction_of_terrain(self.samples, |point| self.to_pixel(point).is_some_and(|pixel| self.holds(pixel)))
+        fraction_of_terrain(self.terrain.size, |point| self.to_pixel(point).is_some_and(|pixel| self.holds(pixel)))
     }
 
     /// The size, corner and extent of a grid over the part of the terrain that the image reaches. Where the two have the
     /// same axes, its pixels are the image's own.
     fn own_grid(&self) -> (UVec2, DVec2, DVec2) {
-        let last = (self.samples - 1).as_dvec2();
+        let last = (self.terrain.size - 1).as_dvec2();
         let shown = (self.high.min(last) - self.low.max(DVec2::ZERO)) * self.density;
         let enlargement = (ENLARGED_PIXELS / shown.element_product()).sqrt().clamp(1.0, MAX_ENLARGEMENT);
         let density = if self.is_aligned {
@@ -122,16 +122,17 @@ impl Fit {
 
     /// The size, corner and extent of a grid that [spans](drape) the terrain, about as fine as the image.
     fn spanning_grid(&self) -> (UVec2, DVec2, DVec2) {
-        let wanted = (self.samples - 1).as_dvec2() * self.density;
+        let wanted = (self.terrain.size - 1).as_dvec2() * self.density;
         let most = SPANNING_PIXELS.max(4.0 * self.part.count() as f64);
         // Coarser than the samples, its edges and the corners of its pixels would move.
-        let size = (wanted * within_limits(wanted, most)).round().as_uvec2().max(self.samples.min(UVec2::splat(1025)));
+        let size =
+            (wanted * within_limits(wanted, most)).round().as_uvec2().max(self.terrain.size.min(UVec2::splat(1025)));
         let size = if self.density.abs_diff_eq(DVec2::ONE, 1e-6) && wanted.element_product() <= most {
-            self.samples
+            self.terrain.size
         } else {
             size
         };
-        let (corner, extent) = span_of(size, self.samples);
+        let (corner, extent) = span_of(size, self.terrain.size);
         (size, corner, extent)
     }
 }

@@ -1,6 +1,6 @@
 //! Cells in many projections, against distances that GDAL's own projection library gives.
 
-use oreum::formats::{Grid, Reprojection};
+use oreum::formats::Grid;
 use oreum::glam::{DVec2, DVec3, UVec2};
 use oreum::terrain::{Heightmap, Span};
 
@@ -91,7 +91,7 @@ fn every_projection_gives_ground_metres_and_its_place_on_the_globe() {
             if !(map.cell() / expected).abs_diff_eq(DVec2::ONE, 0.0025) {
                 faults.push(format!("{system} in {name}: cells of {}, not {expected}", map.cell()));
             }
-            let found = Reprojection::new(grid(&map), grid(&globe)).forward(DVec2::ONE);
+            let found = grid(&map).find_in(&grid(&globe), DVec2::ONE);
             let off =
                 found.map_or(f64::INFINITY, |at| in_space(globe.georeference().unwrap().locate(at)).distance(here));
             // ESRI's text has no datum shift, nor has GDAL's for a system without a code; NAD27 gets only its mean one.

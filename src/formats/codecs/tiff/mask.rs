@@ -10,7 +10,7 @@ use tiff::tags::Tag;
 use super::chunks::read_chunks;
 use super::layout::Layout;
 use super::{decoder, open_image};
-use crate::formats::source::{Source, cannot_read, find_beside};
+use crate::formats::source::{Source, added, cannot_read, find_beside};
 use crate::terrain::LargeGrid;
 use crate::terrain::Region;
 
@@ -49,10 +49,9 @@ pub(in crate::formats) fn read(
         let mut runs = covered.iter().filter_map(|it| it.intersection(region)).flat_map(|it| it.runs_in(region));
         return runs.try_for_each(|run| mask.write_run(run.start, &ones[..run.len()])).map(|()| Some(mask));
     }
-    let extension = format!("{}.msk", source.path.extension().unwrap_or_default().display());
     let beside =
         |path: &Path| Source::open(path).and_then(|source| read(&source, 0)).with_context(|| cannot_read(path));
-    find_beside(source.path, &extension).as_deref().map(beside).transpose()
+    find_beside(source.path, &added(source.path, "msk")).as_deref().map(beside).transpose()
 }
 
 /// The number of the image that is the first one's mask.

@@ -64,6 +64,7 @@ pub(in crate::formats) fn read(
         is_linear: false,
         is_grey: colours.len() == 1 && !has_palette,
         has_alpha: alpha.is_some(),
+        is_placed: metadata.transform.is_some(),
         orientation: orientation.unwrap_or(Orientation::NoTransforms),
     })
 }
