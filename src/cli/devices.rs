@@ -27,7 +27,7 @@ struct Row<'a> {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let adapters = Adapter::list(&Instance::new(Default::default())?, None)?;
+    let adapters = Adapter::list(&Instance::new(false, None)?, None)?;
     let default = Adapter::choose(&adapters, None).ok().map(|adapter| adapter.index);
     let rows = adapters.iter().map(|adapter| Row {
         index: adapter.index,

@@ -28,7 +28,7 @@ struct Row {
 }
 
 pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
-    let adapters = Adapter::list(&Instance::new(Default::default())?, None)?;
+    let adapters = Adapter::list(&Instance::new(false, None)?, None)?;
     let adapter = Adapter::choose(&adapters, args.device.as_deref())?;
     let rows = paths.iter().map(|&PathInfo { name, summary, surface, support, .. }| {
         let reason = support(&adapter).err();

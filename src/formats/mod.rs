@@ -40,8 +40,7 @@ use raster::{Raster, Stored};
 use request::Request;
 pub(crate) use room::{Room, TooLarge};
 pub use saved::SavedTerrain;
-pub(crate) use source::{cannot_read, read_if_text};
-pub(crate) use source::{read_text, read_text_up_to};
+pub(crate) use source::{cannot_read, read_if_text, read_text, read_text_up_to};
 pub(crate) use stamp::stamp;
 internal! {
     pub use geo::Grid;

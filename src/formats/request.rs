@@ -5,8 +5,7 @@ use glam::UVec2;
 
 use super::room::Room;
 use super::source::{Source, damaged};
-use crate::terrain::LargeGrid;
-use crate::terrain::{Region, Window};
+use crate::terrain::{LargeGrid, Region, Window};
 
 /// What is wanted of a file.
 #[derive(Clone, Copy)]

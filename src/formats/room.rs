@@ -6,8 +6,7 @@ use anyhow::{Result, ensure};
 use glam::UVec2;
 
 use crate::memory;
-use crate::terrain::LargeGrid;
-use crate::terrain::{MAX_RESIDENT_TILES, TilePyramid, check_size};
+use crate::terrain::{LargeGrid, MAX_RESIDENT_TILES, TilePyramid, check_size};
 
 /// The most samples that a streamed map may have: a little more than 65537².
 pub(super) const MAX_STREAMED_SAMPLES: u64 = 4_400_000_000;

@@ -12,7 +12,7 @@
 //! The safe interface answers for lifetimes and for mapped memory: anything may be dropped at any time, and the CPU
 //! never touches bytes that the GPU is using. It does not repeat the validation layer. A wrong barrier, an index
 //! past the end of a buffer, bad SPIR-V or another device's resource is the caller's to avoid,
-//! and [`InstanceOptions::validate`] finds most of them.
+//! and [`OpenOptions::validate`] finds most of them.
 #![allow(unsafe_code)]
 
 mod commands;
@@ -35,7 +35,7 @@ pub use commands::timestamps::Clock;
 pub use device::adapter::Adapter;
 pub use device::features::Features;
 pub use device::host::{HostCommands, HostDevice};
-pub use device::instance::{Instance, InstanceOptions};
+pub use device::instance::Instance;
 pub use device::limits::Limits;
 pub use device::open::OpenOptions;
 pub use device::validation::ValidationLog;

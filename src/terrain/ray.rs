@@ -2,10 +2,9 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::grid;
 use super::heightmap::Heightmap;
 use super::min_max::MinMaxTree;
-use super::{Region, Window};
+use super::{Region, Window, grid};
 
 /// In cells. Triangles overlap by this much, so that no ray slips between two.
 const OVERLAP: f64 = 1e-9;

@@ -25,7 +25,7 @@ pub(super) struct Pilot {
     pub is_turning: bool,
     /// Metres per second, while it walks.
     pub pace: Option<f64>,
-    home: Camera,
+    pub home: Camera,
     /// What a drag turns about.
     pivot: DVec3,
     /// When it last moved by itself, while it does, and where it has been going since.
@@ -41,10 +41,6 @@ pub(super) fn ground_at(scene: &Scene, pixel: DVec2) -> Option<Hit> {
 impl Pilot {
     pub fn new(home: Camera) -> Self {
         Self { is_turning: false, pace: None, home, pivot: home.target, last_step: None, motion: Motion::default() }
-    }
-
-    pub fn with_home(self, home: Camera) -> Self {
-        Self { home, ..self }
     }
 
     pub fn is_moving(&self) -> bool {

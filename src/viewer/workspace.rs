@@ -92,7 +92,8 @@ impl Workspace {
     pub fn reload(&mut self, paths: &[PathInfo], notes: &mut Vec<String>) -> Result<()> {
         let new = self.showing(self.document.reopen(notes)?, paths)?;
         let old = std::mem::replace(self, new);
-        self.pilot = old.pilot.with_home(self.document.home());
+        self.pilot = old.pilot;
+        self.pilot.home = self.document.home();
         self.brushing.take_up(&old.brushing, &self.document.scene);
         // The ground may have risen round a camera that was carried over.
         if self.document.scene.view.camera != self.document.home() {

@@ -4,8 +4,7 @@ use anyhow::Result;
 use glam::UVec2;
 
 use crate::scene::{Scene, View};
-use crate::terrain::Window;
-use crate::terrain::{LargeGrid, in_blocks};
+use crate::terrain::{LargeGrid, Window, in_blocks};
 
 /// Pixels that are close together read the same pages.
 const BLOCK: UVec2 = UVec2::splat(32);

@@ -9,8 +9,7 @@ use glam::{DVec2, DVec3, UVec2};
 use crate::formats::geo::{EARTH_RADIUS, ground_cell, keys};
 use crate::formats::options::Encoding;
 use crate::formats::raster::{Raster, Stored};
-use crate::terrain::LargeGrid;
-use crate::terrain::{Georeference, Span};
+use crate::terrain::{Georeference, LargeGrid, Span};
 
 /// The side of the whole world in Web Mercator: the length of the equator, in metres.
 const WEB_MAP_SIDE: f64 = 2.0 * PI * EARTH_RADIUS;

@@ -14,15 +14,6 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// Synchronization validation, and its check of what shaders access, which newer layers leave off.
 const SYNC_VALIDATION_SETTINGS: [&CStr; 2] = [c"validate_sync", c"syncval_shader_accesses_heuristic"];
 
-/// How to create an [`Instance`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct InstanceOptions {
-    /// Load the Khronos layer, with synchronization validation.
-    pub validate: bool,
-    /// The display that windows will be on; `None` to draw offscreen only.
-    pub display: Option<RawDisplayHandle>,
-}
-
 /// A `VkInstance`.
 pub struct Instance {
     pub(in crate::gpu) raw: ash::Instance,
@@ -36,15 +27,17 @@ pub struct Instance {
 
 impl Instance {
     /// Loads the system's Vulkan library and creates an instance.
-    pub fn new(options: InstanceOptions) -> Result<Arc<Self>> {
+    ///
+    /// `validate` loads the Khronos layer, with synchronization validation. Only a program with windows gives a `display`.
+    pub fn new(validate: bool, display: Option<RawDisplayHandle>) -> Result<Arc<Self>> {
         // SAFETY: this runs the system loader's initialisers, and `entry` is kept for as long as the instance.
         let entry = unsafe { ash::Entry::load() }.map_err(|error| Error::NoDriver(error.to_string()))?;
         let offered = offered_extensions(&entry, None)?;
-        let mut extensions = match options.display {
+        let mut extensions = match display {
             Some(display) => window_extensions(display, &offered)?,
             None => Vec::new(),
         };
-        let has_debug_utils = options.validate || offers(&offered, ext::debug_utils::NAME);
+        let has_debug_utils = validate || offers(&offered, ext::debug_utils::NAME);
         if has_debug_utils {
             extensions.push(ext::debug_utils::NAME.as_ptr());
         }
@@ -64,7 +57,7 @@ impl Instance {
         let mut layer_settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         let mut validation_features = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
-        if options.validate {
+        if validate {
             let layer = offered_extensions(&entry, Some(VALIDATION_LAYER)).map_err(|_| Error::NoValidationLayer)?;
             // A messenger chained here hears what is said while the instance itself is created and destroyed.
             info = info.enabled_layer_names(&layers).push_next(&mut messenger_info);
@@ -84,7 +77,7 @@ impl Instance {
             result => result.during("vkCreateInstance")?,
         };
         let mut instance = Self { raw, has_debug_utils, messenger: None, is_borrowed: false, log, entry };
-        if options.validate {
+        if validate {
             let info = instance.log.messenger_info();
             // SAFETY: the extension is enabled, and `drop` destroys the messenger before the log.
             let messenger = unsafe { instance.debug_utils().create_debug_utils_messenger(&info, None) };
@@ -93,7 +86,7 @@ impl Instance {
         Ok(Arc::new(instance))
     }
 
-    /// What the validation layer says. It stays empty without [`InstanceOptions::validate`].
+    /// What the validation layer says. It stays empty without validation.
     pub fn validation_log(&self) -> ValidationLog {
         self.log.clone()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::gpu::device::adapter::Adapter;
-use crate::gpu::device::instance::{Instance, InstanceOptions};
+use crate::gpu::device::instance::Instance;
 use crate::gpu::device::{Device, DeviceOptions};
 use crate::gpu::error::Result;
 use crate::gpu::present::surface::{Surface, unavailable};
@@ -15,7 +15,7 @@ use crate::gpu::present::surface::{Surface, unavailable};
 pub struct OpenOptions {
     /// See [`Adapter::choose`].
     pub device: Option<String>,
-    /// See [`InstanceOptions::validate`].
+    /// Load the Khronos layer, with synchronization validation.
     pub validate: bool,
     /// How the device is to behave.
     pub behaviour: DeviceOptions,
@@ -24,13 +24,13 @@ pub struct OpenOptions {
 impl OpenOptions {
     /// A device for drawing offscreen.
     pub fn open(&self) -> Result<Arc<Device>> {
-        self.choose(&Instance::new(InstanceOptions { validate: self.validate, display: None })?, None)
+        self.choose(&Instance::new(self.validate, None)?, None)
     }
 
     /// Loads the drivers, for windows on a display. That takes a while, and needs no window yet.
     pub fn instance_for(&self, display: &impl HasDisplayHandle) -> Result<Arc<Instance>> {
         let display = Some(display.display_handle().map_err(unavailable)?.as_raw());
-        Instance::new(InstanceOptions { validate: self.validate, display })
+        Instance::new(self.validate, display)
     }
 
     /// A window's surface, and a device that can present to it.

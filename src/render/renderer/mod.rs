@@ -106,9 +106,10 @@ impl Renderer {
             VertexMemory::Device => Heap::Device,
             VertexMemory::Host => Heap::Host,
         };
-        let mut setup = Setup::new(&mut self.staging, store.terrain(), patch_size, heap);
+        let mut setup =
+            Setup { staging: &mut self.staging, terrain: store.terrain(), patch_size, heap, memory_bytes: 0 };
         let path = (info.create)(&mut setup).with_context(cannot_use)?;
-        let (memory_bytes, seen, owner) = (setup.memory_bytes(), store.changes.end(), self.identity.clone());
+        let (memory_bytes, seen, owner) = (setup.memory_bytes, store.changes.end(), self.identity.clone());
         Ok(PreparedPath { info, path, pipelines: Pipelines::new(&device), seen, patch_size, memory_bytes, owner })
     }
 

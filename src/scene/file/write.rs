@@ -9,8 +9,7 @@ use crate::formats::Voids;
 use crate::options::settings::{Settings, short, triple};
 use crate::options::{Choice, Options};
 use crate::output::in_real_folder;
-use crate::scene::settings;
-use crate::scene::{Band, Cover, Layer, LayerOptions, Rule, RuleOptions, Scene};
+use crate::scene::{Band, Cover, Layer, LayerOptions, Rule, RuleOptions, Scene, settings};
 
 /// The files that a saved scene names.
 pub(crate) struct SavedFiles {

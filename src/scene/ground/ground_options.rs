@@ -12,9 +12,8 @@ use crate::options::values;
 use crate::scene::built_in;
 use crate::scene::ground::channel::MapChannel;
 use crate::scene::ground::layer::{LayerOptions, LayerOrigin};
-use crate::scene::ground::placement;
 use crate::scene::ground::rules::{self, Role};
-use crate::scene::ground::{Ground, Layer, MAX_LAYERS};
+use crate::scene::ground::{Ground, Layer, MAX_LAYERS, placement};
 use crate::scene::imagery::{DrapedImage, Footprint};
 use crate::scene::materials::{noise_map, picture_limits};
 

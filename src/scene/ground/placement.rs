@@ -9,11 +9,10 @@ use image::GrayImage;
 use rayon::prelude::*;
 
 use crate::formats::{Channels, companions, is_picture};
-use crate::scene::ground::Cover;
 use crate::scene::ground::channel::{Channel, Picture};
 use crate::scene::ground::layer::LayerOptions;
 use crate::scene::ground::splat::Splat;
-use crate::scene::ground::{rules, splat_order};
+use crate::scene::ground::{Cover, rules, splat_order};
 use crate::scene::imagery::{Fit, Footprint, remark_on_coverage};
 use crate::scene::materials::picture_limits;
 

@@ -112,7 +112,13 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
         if let Place::Memory(all) = &self.place {
             return Ok(all.read().par_chunks(RUN).map(&look).collect());
         }
-        self.map_runs(|_, run| Ok(look(run)))
+        let count = self.region().count();
+        let look_at_run = |buffer: &mut Vec<T>, number: u32| {
+            let index = number as usize * RUN;
+            let run = &mut buffer[..RUN.min(count - index)];
+            self.read_run(index, run).map(|()| look(run))
+        };
+        in_parallel(count.div_ceil(RUN) as u32, || Ok(vec![T::zeroed(); RUN]), look_at_run)
     }
 
     /// Whether any value passes a test.
@@ -125,15 +131,10 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
 
     /// Changes every value.
     pub fn update(&mut self, change: impl Fn(T) -> T + Sync) -> Result<()> {
-        let change = |run: &mut [T]| run.iter_mut().for_each(|value| *value = change(*value));
-        if let Place::Memory(all) = &mut self.place {
-            all.get_mut().par_chunks_mut(RUN).for_each(change);
-            return Ok(());
-        }
-        self.map_runs(|index, run| {
-            change(run);
-            self.write_run(index, run)
-        })?;
+        let Place::Memory(all) = &mut self.place else {
+            return self.fill(self.region(), |block| Ok(self.read(block)?.map(&change)));
+        };
+        all.get_mut().par_chunks_mut(RUN).for_each(|run| run.iter_mut().for_each(|value| *value = change(*value)));
         Ok(())
     }
 
@@ -151,20 +152,6 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
             Place::Disk { file, .. } => file.read_exact_at((index * size_of::<T>()) as u64, cast_slice_mut(values))?,
         }
         Ok(())
-    }
-
-    fn map_runs<R: Send>(&self, job: impl Fn(usize, &mut [T]) -> Result<R> + Sync) -> Result<Vec<R>> {
-        let count = self.region().count();
-        in_parallel(
-            count.div_ceil(RUN) as u32,
-            || Ok(vec![T::zeroed(); RUN]),
-            |buffer, run| {
-                let index = run as usize * RUN;
-                let run = &mut buffer[..RUN.min(count - index)];
-                self.read_run(index, run)?;
-                job(index, run)
-            },
-        )
     }
 }
 

@@ -9,8 +9,7 @@ use tiff::decoder::{DecodingResult, Limits};
 use super::layout::{Layout, Photometric};
 use super::{Tiff, explain, open_image, relabel};
 use crate::formats::source::Source;
-use crate::terrain::Region;
-use crate::terrain::{BLOCK, LargeGrid, in_parallel};
+use crate::terrain::{BLOCK, LargeGrid, Region, in_parallel};
 
 /// Fills `grid`, which starts as zeros, with the pixels of `region`. `convert` gets the values of `bands`, of which there
 /// are up to four. In a chunk that a sparse file leaves out, each is `missing`.

@@ -11,8 +11,7 @@ use super::chunks::read_chunks;
 use super::layout::Layout;
 use super::{decoder, open_image};
 use crate::formats::source::{Source, added, cannot_read, find_beside};
-use crate::terrain::LargeGrid;
-use crate::terrain::Region;
+use crate::terrain::{LargeGrid, Region};
 
 /// The value of `NewSubfileType` for a mask at full resolution.
 const MASK: u32 = 4;

@@ -116,7 +116,8 @@ mod tests {
         let device = OpenOptions { device: None, validate: true, behaviour }.open().unwrap();
         let terrain = Heightmap::from_fn(UVec2::new(4200, 4000), glam::DVec2::ONE, |_| 0.0).unwrap();
         let mut staging = Staging::new(&device).unwrap();
-        let mut setup = Setup::new(&mut staging, &terrain, PatchSize::default(), Heap::Device);
+        let (patch_size, heap) = (PatchSize::default(), Heap::Device);
+        let mut setup = Setup { staging: &mut staging, terrain: &terrain, patch_size, heap, memory_bytes: 0 };
         let message = format!("{:#}", create(&mut setup, GEOMETRY, 3, 0..3).err().unwrap());
         assert!(message.contains("16777215") && message.contains("--path instanced"), "{message}");
         drop(staging);

@@ -16,15 +16,12 @@ pub struct Setup<'a> {
     pub terrain: &'a Heightmap,
     /// The size of the patches that it will be given.
     pub patch_size: PatchSize,
-    heap: Heap,
-    memory_bytes: u64,
+    pub(crate) heap: Heap,
+    /// Of the buffers that it has made so far.
+    pub(crate) memory_bytes: u64,
 }
 
-impl<'a> Setup<'a> {
-    pub(crate) fn new(staging: &'a mut Staging, terrain: &'a Heightmap, patch_size: PatchSize, heap: Heap) -> Self {
-        Self { staging, terrain, patch_size, heap, memory_bytes: 0 }
-    }
-
+impl Setup<'_> {
     /// The device that it will run on.
     pub fn device(&self) -> &Arc<Device> {
         self.staging.device()
@@ -55,10 +52,6 @@ impl<'a> Setup<'a> {
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::INDIRECT_BUFFER;
         self.memory_bytes += (count * size_of::<T>()) as u64;
         Ok(Buffer::new(self.device(), name, count, usage, Use::Indirect)?)
-    }
-
-    pub(crate) fn memory_bytes(&self) -> u64 {
-        self.memory_bytes
     }
 
     fn filled<T: Pod>(&mut self, buffer: Buffer<T>, elements: impl IntoIterator<Item = T>) -> Result<Buffer<T>> {
