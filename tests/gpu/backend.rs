@@ -182,6 +182,7 @@ fn one_pass_draws_to_views_of_two_layers_of_one_level_and_to_nothing_else() {
         recorder.image_barrier(&array, Use::ShaderRead, Use::CopyTarget);
         recorder.clear_image(&array);
         recorder.image_barrier(&array, Use::CopyTarget, Use::ShaderRead);
+        assert!(recorder.dispatch(&pipeline, &[], [1; 3].into()).unwrap_err().to_string().contains("graphics"));
         recorder.barriers(&views.each_ref().map(|view| Barrier::discard(view, Use::ShaderRead, Use::ColorAttachment)));
         let color = views.each_ref().map(|view| (view, Load::DontCare));
         recorder.render(&RenderingDesc { label: c"two", color, depth: None, resolve: None }, |pass| {

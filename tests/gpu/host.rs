@@ -6,10 +6,11 @@ use std::sync::{Arc, LazyLock};
 use half::f16;
 use oreum::glam::dcamera::rh::view::look_at_mat4;
 use oreum::glam::{DMat4, DVec2, DVec3, DVec4, UVec2, Vec3Swizzles};
-use oreum::gpu::{Device, HostCommands, Image, ImageDesc, RecorderRing, Shader, Staging, Use, vk};
+use oreum::gpu::vk::{self, ImageUsageFlags as Usage};
+use oreum::gpu::{Device, HostCommands, Image, ImageDesc, Load, RecorderRing, RenderingDesc, Shader, Staging, Use};
 use oreum::render::paths::BUILT_IN;
 use oreum::render::{FrameStats, Geometry, HostCamera, HostTargets, Renderer};
-use oreum::scene::{Effect, Scene};
+use oreum::scene::{Effect, Scene, Shading};
 use oreum::terrain::{Ray, grid};
 
 use crate::common::terrains;
@@ -37,6 +38,39 @@ fn camera(scene: &Scene, roll: f64, shift: DVec2, [one, zero]: [f64; 2]) -> Host
     HostCamera { view, projection: DMat4::from_cols_array_2d(&columns.map(Into::into)) }
 }
 
+/// A host's colour and depth targets.
+fn targets(staging: &mut Staging, formats: [vk::Format; 2], samples: u32) -> [Image; 2] {
+    let uses = [
+        (formats[0], Usage::COLOR_ATTACHMENT, Use::ColorAttachment),
+        (formats[1], Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED, Use::DepthAttachment),
+    ];
+    let images = uses.map(|(format, usage, resting)| {
+        Image::new(staging, &ImageDesc { usage, resting, samples, ..ImageDesc::texture("target", format, SIZE) })
+            .unwrap()
+    });
+    staging.flush().unwrap();
+    images
+}
+
+/// Records and submits three frames, as a host would. Returns the renderer, and the last frame's figures.
+fn record_into(
+    device: &Arc<Device>,
+    scene: &Scene,
+    camera: &HostCamera,
+    [color, depth]: &[Image; 2],
+) -> anyhow::Result<(Renderer, FrameStats)> {
+    let (mut own, mut renderer) = (RecorderRing::new(device, "host")?, Renderer::new(device, scene)?);
+    let mut path = renderer.prepare(BUILT_IN, &scene.path)?;
+    let mut frame = || {
+        // SAFETY: it is recording, and is submitted before the renderer is used again.
+        let commands = unsafe { HostCommands::new(own.begin()?.raw()) };
+        let stats = renderer.record(commands, &mut path, &scene.view, camera, HostTargets { color, depth })?;
+        anyhow::Ok(own.submit().map(|_| stats)?)
+    };
+    let stats = frame().and_then(|_| frame()).and_then(|_| frame())?;
+    Ok((renderer, stats))
+}
+
 /// The colours, and the depths as they are stored, of the last of three frames.
 fn record<T: bytemuck::Pod>(
     device: &Arc<Device>,
@@ -44,28 +78,12 @@ fn record<T: bytemuck::Pod>(
     camera: &HostCamera,
     format: vk::Format,
 ) -> anyhow::Result<(Vec<T>, Vec<f32>, FrameStats)> {
-    use vk::ImageUsageFlags as Usage;
-    let (mut staging, mut own) = (Staging::new(device)?, RecorderRing::new(device, "host")?);
-    let mut image = |format, usage, resting| {
-        Image::new(&mut staging, &ImageDesc { usage, resting, ..ImageDesc::texture("target", format, SIZE) })
-    };
-    let color = image(format, Usage::COLOR_ATTACHMENT, Use::ColorAttachment)?;
-    let depth = image(vk::Format::D32_SFLOAT, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED, Use::DepthAttachment)?;
-    staging.flush()?;
-    let mut renderer = Renderer::new(device, scene)?;
-    let mut path = renderer.prepare(BUILT_IN, &scene.path)?;
-    let mut frame = || {
-        // SAFETY: it is recording, and is submitted before the renderer is used again.
-        let commands = unsafe { HostCommands::new(own.begin()?.raw()) };
-        let stats =
-            renderer.record(commands, &mut path, &scene.view, camera, HostTargets { color: &color, depth: &depth })?;
-        anyhow::Ok(own.submit().map(|_| stats)?)
-    };
-    let stats = frame().and_then(|_| frame()).and_then(|_| frame())?;
-    // While the GPU may still be drawing with all that it holds.
-    drop((path, renderer));
-    let colors = staging.lock_rect_read_only(&color, color.rect(0))?.to_vec();
-    Ok((colors, staging.lock_rect_read_only(&depth, depth.rect(0))?.to_vec(), stats))
+    let mut staging = Staging::new(device)?;
+    let images @ [color, depth] = &targets(&mut staging, [format, vk::Format::D32_SFLOAT], 1);
+    // The renderer is dropped while the GPU may still be drawing with all that it holds.
+    let (_, stats) = record_into(device, scene, camera, images)?;
+    let colors = staging.lock_rect_read_only(color, color.rect(0))?.to_vec();
+    Ok((colors, staging.lock_rect_read_only(depth, depth.rect(0))?.to_vec(), stats))
 }
 
 #[test]
@@ -142,6 +160,108 @@ fn a_camera_that_is_mirrored_or_not_in_perspective_is_refused() {
         {
             let refusal = record::<u32>(device, &scene, &HostCamera { projection, ..good }, vk::Format::R8G8B8A8_SRGB);
             assert!(refusal.unwrap_err().to_string().contains(cause), "{cause}");
+        }
+    });
+}
+
+#[test]
+fn other_depth_formats_and_multisampled_targets_get_the_usual_picture() {
+    use vk::Format as F;
+    let mut scene = scene();
+    scene.view.drawing.effects = scene.view.drawing.effects.switched(&[Effect::Dither, Effect::SurfaceCache], false);
+    let camera = camera(&scene, 0.0, DVec2::ZERO, [1e4, 100.0]);
+    on_device(|device| {
+        for (depth, samples) in [(F::D16_UNORM, 1), (F::D32_SFLOAT, 4), (F::D32_SFLOAT_S8_UINT, 1)] {
+            let mut staging = Staging::new(device).unwrap();
+            let images = targets(&mut staging, [F::R8G8B8A8_SRGB, depth], samples);
+            record_into(device, &scene, &camera, &images).unwrap();
+            let [resolved, _] = targets(&mut staging, [F::R8G8B8A8_SRGB, depth], 1);
+            if samples > 1 {
+                let (color, resolve) = (Some((&images[0], Load::Keep)), Some(&resolved));
+                staging
+                    .recorder()
+                    .unwrap()
+                    .render(&RenderingDesc { label: c"resolve", color, depth: None, resolve }, |_| ());
+            }
+            let picture = if samples > 1 { &resolved } else { &images[0] };
+            let colors = staging.lock_rect_read_only::<[u8; 4]>(picture, picture.rect(0)).unwrap().to_vec();
+
+            let mut usual = scene.clone();
+            usual.view.drawing.msaa = samples;
+            let usual = Picture::of(device, &usual);
+            let pairs = colors.iter().zip(usual.color.pixels());
+            let differing = pairs.filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 2)).count();
+            // With 16 bits, ground just behind a ridge can tie with it.
+            assert!(differing < 40, "{depth:?}, {samples} samples: {differing}");
+        }
+    });
+}
+
+#[test]
+fn targets_that_do_not_fit_together_are_refused() {
+    let scene = scene();
+    let camera = camera(&scene, 0.0, DVec2::ZERO, [1.0, 1e5]);
+    on_device(|device| {
+        let mut staging = Staging::new(device).unwrap();
+        let plain = ImageDesc::texture("target", vk::Format::R8G8B8A8_SRGB, SIZE);
+        let good = ImageDesc { usage: Usage::COLOR_ATTACHMENT, resting: Use::ColorAttachment, ..plain };
+        let cases = [
+            (ImageDesc { size: SIZE / 2, ..good }, "differ in size"),
+            (ImageDesc { samples: 4, ..good }, "or samples"),
+            (ImageDesc { layers: Some(2), ..good }, "one layer"),
+            (ImageDesc { mipmapped: true, ..good }, "one level"),
+            (plain, "lacks the usage"),
+        ];
+        for (desc, cause) in cases {
+            let color = Image::new(&mut staging, &desc).unwrap();
+            let [_, depth] = targets(&mut staging, [good.format, vk::Format::D32_SFLOAT], 1);
+            let refusal = record_into(device, &scene, &camera, &[color, depth]).err().unwrap().to_string();
+            assert!(refusal.contains(cause), "{refusal}");
+        }
+    });
+}
+
+#[test]
+fn a_host_that_pauses_gets_its_memory_back_once_it_says_that_it_has_submitted() {
+    let scene = scene();
+    let camera = camera(&scene, 0.0, DVec2::ZERO, [1.0, 1e5]);
+    on_device(|device| {
+        let formats = [vk::Format::R8G8B8A8_SRGB, vk::Format::D32_SFLOAT];
+        let images = targets(&mut Staging::new(device).unwrap(), formats, 1);
+        let (mut renderer, _) = record_into(device, &scene, &camera, &images).unwrap();
+        drop(images);
+        let held = || device.wait_idle().map(|()| device.allocations().iter().filter(|name| *name == "target").count());
+        assert_eq!(held().unwrap(), 2);
+        renderer.host_has_submitted().unwrap();
+        assert_eq!(held().unwrap(), 0);
+    });
+}
+
+#[test]
+fn each_fragment_shader_has_its_own_pipeline_and_debug_views_are_not_tone_mapped() {
+    static SHADERS: LazyLock<[Shader; 3]> = LazyLock::new(|| {
+        let vertex = "#version 460
+            void main() { gl_Position = vec4(gl_VertexIndex == 2 ? 3.0 : -1.0, gl_VertexIndex == 1 ? 3.0 : -1.0, 1.0, 1.0); }";
+        let plain = |rgb| {
+            format!("#version 460\nlayout(location = 0) out vec4 color; void main() {{ color = vec4({rgb}, 1.0); }}")
+        };
+        let sources =
+            [("cover.vert", vertex.into()), ("red.frag", plain("0.5, 0, 0")), ("blue.frag", plain("0, 0, 0.25"))];
+        sources.map(|(name, source)| glsl::compile(name, &source).unwrap())
+    });
+    let mut scene = scene();
+    scene.view.drawing.shading = Shading::Normals;
+    on_device(|device| {
+        let mut renderer = Renderer::new(device, &scene).unwrap();
+        let mut path = renderer.prepare(BUILT_IN, &scene.path).unwrap();
+        for (fragment, light) in [(SHADERS[1], [0.5, 0.0, 0.0]), (SHADERS[2], [0.0, 0.0, 0.25])] {
+            let cover = |frame: &mut oreum::render::Frame| {
+                frame.object_pass(&Geometry::new("cover", &SHADERS[..1]), fragment, |pass, _| {
+                    anyhow::Ok(()).map(|()| pass.draw(0..3))
+                })
+            };
+            let stats = renderer.draw_with(&mut path, &scene.view, cover).unwrap();
+            Picture { color: renderer.read_color().unwrap(), depth: Vec::new(), stats }.assert_light(100, 100, light);
         }
     });
 }

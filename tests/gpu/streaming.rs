@@ -10,8 +10,8 @@ use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2};
 use oreum::render::Renderer;
 use oreum::render::paths::{BUILT_IN, SurfaceKind};
-use oreum::scene::{Camera, Cover, Effect, Ground, PathChoice, Scene, SceneOptions, Shading, View};
-use oreum::terrain::{Heightmap, PatchSize, TileId};
+use oreum::scene::{Camera, Change, Cover, Effect, Ground, PathChoice, Scene, SceneOptions, Shading, View};
+use oreum::terrain::{Heightmap, PatchSize, Region, TileId};
 
 use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke};
@@ -81,6 +81,29 @@ fn the_settled_picture_is_the_resident_one_on_every_lod_path_and_the_others_say_
                 assert_eq!(streamed.stats.shortfall(&view), None);
                 assert_same(&streamed, &held);
             }
+        }
+    });
+}
+
+#[test]
+fn a_renderer_follows_edits_of_a_streamed_terrain_to_the_picture_of_a_fresh_one() {
+    let map = hills(UVec2::new(900, 600));
+    on_device(|device| {
+        let (mut edited, mut held) = (scene(&map, 10), scene(&map, 0));
+        let mut renderer = Renderer::new(device, &edited).unwrap();
+        let mut path = renderer.prepare(BUILT_IN, &edited.path).unwrap();
+        let mut before = Picture::by(&mut renderer, &mut path, &edited.view);
+        // The first makes it resident, and the second finds it so.
+        for first in [UVec2::new(400, 250), UVec2::new(200, 400)] {
+            let region = Region { first, last: first + 80 };
+            for scene in [&mut edited, &mut held] {
+                Arc::make_mut(&mut scene.terrain).edit(region, |_, height| height + 300.0);
+            }
+            renderer.follow(&edited, Change { heights: Some(region), paint: None, is_final: true }).unwrap();
+            let after = Picture::by(&mut renderer, &mut path, &edited.view);
+            assert_same(&after, &Picture::of(device, &held));
+            assert!(differing(&after, &before, 8) > 100);
+            before = after;
         }
     });
 }
