@@ -66,12 +66,9 @@ impl Shadows {
         let (level, pyramid) = (self.base_level, &source.layout().pyramid);
         let (sweep, all) = (self.sweep(source, level), Region::up_to(pyramid.levels()[level as usize].last));
         let read = |region| source.smooth_heights(level, region);
-        let (visibility, tops) = if level == 0 {
-            (sweep.run(all, read, |_| NO_SHADOW, |visibility, _| to_unorm(visibility))?, None)
-        } else {
-            let both = sweep.run(all, read, |_| NO_SHADOW, |visibility, tops| (to_unorm(visibility), tops))?;
-            (both.map(|(visibility, _)| visibility), Some(both.map(|(_, tops)| tops)))
-        };
+        let visibility = sweep.run(all, read, |_| NO_SHADOW, |visibility, _| to_unorm(visibility))?;
+        // Such a base is small, so a second sweep costs less than the memory to hold both results together.
+        let tops = (level > 0).then(|| sweep.run(all, read, |_| NO_SHADOW, |_, tops| tops)).transpose()?;
         let visibility = ByteMipmap::new(LargeGrid::of(all.size(), visibility.values), pyramid.top().level - level)?;
         Ok(base.insert(Arc::new(Base { tops, visibility })).clone())
     }
