@@ -89,7 +89,7 @@ impl Cache {
         set.unwrap_or(USUAL_LIMIT).saturating_mul(1 << 20)
     }
 
-    /// Sets that, in MiB, and drops the least recently used entries to meet it.
+    /// Sets the most that it keeps, in MiB, and drops the least recently used entries to meet it.
     pub fn set_limit(&self, mebibytes: u32) -> Result<()> {
         let write = || {
             fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.folder.join(LIMIT), format!("{mebibytes}\n")))

@@ -18,12 +18,12 @@
 
 /// Items that are private, but for the tests: see the feature `internals`.
 macro_rules! internal {
-    ($(pub $kind:tt $($path:ident)::+ $(::{$($name:ident),*})?;)*) => {$(
+    ($(pub use $($path:ident)::+ $(::{$($name:ident),*})?;)*) => {$(
         #[cfg(feature = "internals")]
-        pub $kind $($path)::+ $(::{$($name),*})?;
+        pub use $($path)::+ $(::{$($name),*})?;
         #[cfg(not(feature = "internals"))]
         #[allow(unused_imports)]
-        pub(crate) $kind $($path)::+ $(::{$($name),*})?;
+        pub(crate) use $($path)::+ $(::{$($name),*})?;
     )*};
 }
 
@@ -35,6 +35,10 @@ pub mod cli;
 mod constants;
 pub mod edit;
 pub mod formats;
+#[cfg(feature = "internals")]
+pub mod generate;
+#[cfg(all(feature = "cli", not(feature = "internals")))]
+mod generate;
 pub mod gpu;
 mod memory;
 mod options;
@@ -46,11 +50,10 @@ pub mod render;
 pub mod scene;
 mod srgb;
 pub mod terrain;
-#[cfg(feature = "cli")]
-internal! {
-    pub mod generate;
-    pub mod viewer;
-}
+#[cfg(feature = "internals")]
+pub mod viewer;
+#[cfg(all(feature = "cli", not(feature = "internals")))]
+mod viewer;
 
 pub use glam;
 

@@ -26,7 +26,7 @@ pub struct Comparison {
 pub struct Change {
     /// Its name, after that of its case if it has one.
     pub name: String,
-    /// In each run; `None` if that run left it out.
+    /// The path's status in each run; `None` if that run left it out.
     pub status: [Option<Status>; 2],
     /// The median in each run.
     pub frame_ms: [Option<f64>; 2],

@@ -22,9 +22,9 @@ const THUMBNAIL_WIDTH: u32 = 640;
 /// One run of the benchmark.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
-    /// Of this format.
+    /// The version of this format.
     pub version: u32,
-    /// Of the program.
+    /// The version of the program.
     pub oreum: String,
     /// What was compared.
     pub kind: Kind,
@@ -67,9 +67,9 @@ pub struct Case {
     pub name: Option<String>,
     /// Rounds that finished.
     pub rounds: usize,
-    /// Frames for each path in each.
+    /// Frames for each path in each round.
     pub frames: usize,
-    /// What they show, in sentences.
+    /// What the times show, in sentences.
     pub verdict: Vec<String>,
     /// `None` if nothing was timed.
     pub control: Option<Control>,
@@ -78,7 +78,7 @@ pub struct Case {
 /// One path built and timed a second time, as if it were another. Any difference is noise.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Control {
-    /// Which path.
+    /// The name of the path that was timed twice.
     pub path: String,
     /// The second's frame time over the first's.
     #[serde(flatten)]
@@ -92,7 +92,7 @@ pub struct Control {
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Status {
-    /// It was.
+    /// The path was timed.
     #[default]
     Ok,
     /// The device cannot run it.
@@ -110,7 +110,7 @@ pub struct Entry {
     pub case: Option<String>,
     /// Whether it was timed.
     pub status: Status,
-    /// Why not.
+    /// Why the path was not timed.
     pub reason: Option<String>,
     /// The triangles that it draws.
     pub surface: Option<SurfaceKind>,
@@ -120,11 +120,11 @@ pub struct Entry {
     pub rank: Option<usize>,
     /// Its frame time over the fastest's.
     pub versus_fastest: Option<Ratio>,
-    /// In a frame.
+    /// Triangles in a frame.
     pub triangles: Option<u64>,
     /// Draw calls in a frame.
     pub draws: Option<u64>,
-    /// In a frame.
+    /// Bytes uploaded in a frame.
     pub uploaded_bytes: Option<u64>,
     /// Its own buffers.
     pub memory_bytes: Option<u64>,
@@ -134,7 +134,7 @@ pub struct Entry {
     pub gpu_ms: Option<Time>,
     /// The sum of select, record and submit.
     pub cpu_ms: Option<Time>,
-    /// By pass.
+    /// The GPU's time in each pass.
     pub gpu_passes_ms: BTreeMap<String, Time>,
     /// `select`, `record` and `submit`.
     pub cpu_parts_ms: BTreeMap<String, Time>,
@@ -149,15 +149,15 @@ pub struct Entry {
 pub struct Sample {
     /// From the end of the frame before to its own end.
     pub frame_ms: f32,
-    /// Choosing its triangles.
+    /// The CPU's time to choose its triangles.
     pub select_ms: f32,
-    /// Recording its commands.
+    /// The CPU's time to record its commands.
     pub record_ms: f32,
-    /// Submitting them.
+    /// The CPU's time to submit its commands.
     pub submit_ms: f32,
-    /// By pass.
+    /// The GPU's time in each pass.
     pub gpu_passes_ms: BTreeMap<String, f32>,
-    /// Those that it drew.
+    /// The triangles that it drew.
     pub triangles: u64,
     /// Draw calls.
     pub draws: u32,

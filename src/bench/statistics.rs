@@ -15,9 +15,9 @@ const STUDENT: [f64; 4] = [12.706, 4.303, 3.182, 2.776];
 pub struct Time {
     /// The median of the rounds' medians.
     pub median: f64,
-    /// Of all frames.
+    /// The 95th percentile of all frames.
     pub p95: f64,
-    /// Of all frames.
+    /// The 99th percentile of all frames.
     pub p99: f64,
     /// The 95% interval of `median`. One round gives none.
     pub ci95: Option<[f64; 2]>,
@@ -30,7 +30,7 @@ pub struct Ratio {
     pub ratio: f64,
     /// Its 95% interval.
     pub ci95: Option<[f64; 2]>,
-    /// What that shows.
+    /// What the interval shows.
     pub call: Call,
 }
 
@@ -40,7 +40,7 @@ pub struct Ratio {
 pub enum Call {
     /// The whole interval lies more than [`LEAST_DIFFERENCE`] below 1.
     Faster,
-    /// They cannot be told apart.
+    /// The two times cannot be told apart.
     Tie,
     /// The whole interval lies more than [`LEAST_DIFFERENCE`] above 1.
     Slower,

@@ -86,10 +86,10 @@ impl Autosave {
     fn step(&mut self, document: &mut Document) -> Result<()> {
         let now = Instant::now();
         let edited = document.take_edited();
-        let is_retiled = std::mem::replace(&mut self.tiling, document.scene.ground.tiling()) != self.tiling;
+        let old_tiling = std::mem::replace(&mut self.tiling, document.scene.ground.tiling());
         match (&mut self.copier, edited) {
             (Some(copier), Some(region)) => copier.note_edit(region),
-            (None, _) if edited.is_some() || is_retiled => _ = self.due.get_or_insert(now + self.delay),
+            (None, _) if edited.is_some() || self.tiling != old_tiling => _ = self.due.get_or_insert(now + self.delay),
             _ => {}
         }
         if self.worker.as_ref().is_some_and(|worker| !worker.is_finished()) {

@@ -14,9 +14,9 @@ const WIDEST_RADIUS: f64 = 256.0;
 pub enum Tool {
     /// Lifts the ground.
     Raise,
-    /// Sinks it.
+    /// Sinks the ground.
     Lower,
-    /// Evens it out.
+    /// Evens the ground out.
     Smooth,
     /// Draws it toward the height at which the stroke began.
     Flatten,

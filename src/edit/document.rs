@@ -27,7 +27,7 @@ pub struct Document {
     origin: Origin,
     /// The file that the user opened. Unlike [`Self::file`], a save does not change it.
     first_file: Option<PathBuf>,
-    /// It was given no camera.
+    /// Whether no camera was given, so that the first view frames the terrain.
     is_framed: bool,
     stream_options: StreamOptions,
     history: History,
@@ -37,7 +37,7 @@ pub struct Document {
     edited: Option<Region>,
     /// The history's state that its file holds. `None` for recovered work, which stays unsaved even if every stroke is undone.
     saved_state: Option<u64>,
-    /// It was opened from a scene that Oreum saved.
+    /// Whether it was opened from a scene that Oreum saved.
     was_saved: bool,
     /// The save that it may replace, as long as that still has these bytes.
     own_file: Option<OwnFile>,

@@ -35,7 +35,7 @@ impl OwnFile {
     }
 }
 
-/// One save.
+/// What one save writes, and what it may replace.
 pub(super) struct Save<'a> {
     pub scene: &'a Scene,
     pub sources: &'a Sources,

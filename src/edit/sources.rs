@@ -1,6 +1,6 @@
 //! The files that a document's layers were read from, and what a save does about each: name it, or copy it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -126,13 +126,17 @@ fn with_copied_material(layer: LayerOptions, material: &Material, store: &mut Ma
     // As DirectX has it, because a reader takes that key at its word, and guesses for the other.
     let mut normal = normal.clone();
     normal.iter_mut().flat_map(|map| map.pixels_mut()).for_each(|pixel| pixel[1] = !pixel[1]);
-    let greys = [(MaterialMap::Roughness, roughness), (MaterialMap::Specular, specular), (MaterialMap::Height, height)];
-    let files = [(MaterialMap::Albedo, Some(png(albedo))), (MaterialMap::NormalDirectx, normal.as_ref().map(png))];
-    let files = files.into_iter().chain(greys.map(|(map, grey)| (map, grey.as_ref().map(png))));
-    let put = |(map, bytes): (_, Option<Result<Vec<u8>>>)| {
-        Some(bytes?.and_then(|it| Ok((map, store.put(MapKind::Material, "png", &it)?))))
-    };
-    let maps = files.filter_map(put).collect::<Result<_>>()?;
+    let mut maps = BTreeMap::new();
+    for (kind, bytes) in [
+        (MaterialMap::Albedo, Some(png(albedo))),
+        (MaterialMap::NormalDirectx, normal.as_ref().map(png)),
+        (MaterialMap::Roughness, roughness.as_ref().map(png)),
+        (MaterialMap::Specular, specular.as_ref().map(png)),
+        (MaterialMap::Height, height.as_ref().map(png)),
+    ] {
+        let Some(bytes) = bytes else { continue };
+        maps.insert(kind, store.put(MapKind::Material, "png", &bytes?)?);
+    }
     Ok(LayerOptions { name: Some(name.clone()), material: None, built_in: None, maps, ..layer })
 }
 

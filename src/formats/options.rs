@@ -100,9 +100,9 @@ choice! {
 /// Which stored value marks a void, in place of a guess. NaN and a value that the file declares always do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Nodata {
-    /// No other value does: -9999 is a height.
+    /// No undeclared value marks a void: -9999 is a height.
     None,
-    /// This value does.
+    /// This value marks a void.
     Value(f64),
 }
 

@@ -25,7 +25,7 @@ impl<'a> Request<'a> {
 
 /// Room for the part of a raster that is wanted.
 pub(super) struct Target {
-    /// That part, among the stored samples.
+    /// The wanted part, among the stored samples.
     pub region: Region,
     pub values: LargeGrid,
 }

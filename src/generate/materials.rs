@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use super::canvas::{Canvas, SIDE, Texel};
 use crate::scene::Material;
-use crate::terrain::grid;
-use crate::terrain::noise::Noise;
+use crate::terrain::{Noise, grid};
 
 /// Grass, scrub, heath, scree, rock and snow.
 pub fn materials(seed: u32) -> Vec<Material> {

@@ -10,5 +10,4 @@ mod rivers;
 mod terrain;
 
 pub use materials::materials;
-pub use crate::scene::{RELIEF_METRES, SIDE_METRES};
 pub use terrain::{MAX_SIDE, terrain};

@@ -8,8 +8,7 @@ use std::f32::consts::SQRT_2;
 use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
-use crate::terrain::noise::Noise;
-use crate::terrain::{Window, grid};
+use crate::terrain::{Noise, Window, grid};
 
 /// The eight steps to a neighbour, and their lengths in cells.
 pub(super) const NEIGHBOURS: [(IVec2, f32); 8] = [
@@ -67,8 +66,11 @@ pub(super) fn cut(heights: &mut Window, cell: f32, strength: f32, chance: &Noise
 fn receiver(heights: &Window, at: UVec2, chance: &Noise) -> Option<(u32, f32)> {
     let falls = NEIGHBOURS.map(|(step, distance)| {
         let is_inside = at.wrapping_add_signed(step).cmplt(heights.region.size()).all();
-        let slope =
-            if is_inside { (heights.at(at) - heights.at(at.wrapping_add_signed(step))).max(0.0) / distance } else { 0.0 };
+        let slope = if is_inside {
+            (heights.at(at) - heights.at(at.wrapping_add_signed(step))).max(0.0) / distance
+        } else {
+            0.0
+        };
         slope * slope
     });
     let mut left = chance.random(at.as_ivec2()).x * 0.999 * falls.iter().sum::<f32>();

@@ -6,8 +6,7 @@ use glam::{DVec2, IVec2, UVec2, Vec2};
 use super::{droplets, rivers};
 use crate::progress::Progress;
 use crate::scene::{RELIEF_METRES, SIDE_METRES};
-use crate::terrain::noise::Noise;
-use crate::terrain::{Window, Heightmap, Region, Span, check_size};
+use crate::terrain::{Heightmap, Noise, Region, Span, Window, check_size};
 
 /// The most samples a side. Rivers need the whole map in memory several times over.
 pub const MAX_SIDE: u32 = 8193;
@@ -90,7 +89,9 @@ fn warped(heights: &Window, noise: &Noise) -> Window {
 }
 
 fn steepness(heights: &Window, at: UVec2, cell: f32) -> f32 {
-    let rise = |step: IVec2| heights.clamped(at.saturating_add_signed(step)) - heights.clamped(at.saturating_add_signed(-step));
+    let rise = |step: IVec2| {
+        heights.clamped(at.saturating_add_signed(step)) - heights.clamped(at.saturating_add_signed(-step))
+    };
     (Vec2::new(rise(IVec2::X), rise(IVec2::Y)).length() / (2.0 * cell)).min(1.2)
 }
 

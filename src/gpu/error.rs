@@ -31,7 +31,7 @@ pub enum Error {
     OutOfMemory {
         /// The resource's debug name.
         name: String,
-        /// What it needed.
+        /// The bytes that the resource needed.
         bytes: u64,
         /// What the allocator said.
         reason: String,
@@ -47,7 +47,7 @@ pub enum Error {
     Vulkan {
         /// The call's name.
         call: &'static str,
-        /// What it returned.
+        /// What the call returned.
         result: vk::Result,
     },
 }

@@ -15,10 +15,6 @@ pub fn number(text: &str) -> Result<f64> {
     numbers(text, "a number").map(|[number]| number)
 }
 
-fn positive(text: &str) -> Result<f64> {
-    number(text).ok().filter(|&number| number > 0.0).context("expected a number above 0")
-}
-
 pub fn not_negative(text: &str) -> Result<f64> {
     number(text).ok().filter(|&number| number >= 0.0).context("expected a number that is 0 or more")
 }
@@ -48,8 +44,8 @@ pub fn point(text: &str) -> Result<DVec3> {
 
 pub fn cell_size(text: &str) -> Result<DVec2> {
     let (x, z) = text.split_once(',').unwrap_or((text, text));
-    let (x, z) = positive(x).ok().zip(positive(z).ok()).context("expected one or two numbers above 0, as in 30,25")?;
-    Ok(DVec2::new(x, z))
+    let cell = number(x).ok().zip(number(z).ok()).map(DVec2::from).filter(|cell| cell.min_element() > 0.0);
+    cell.context("expected one or two numbers above 0, as in 30,25")
 }
 
 pub fn height_range(text: &str) -> Result<DVec2> {
@@ -122,8 +118,4 @@ pub fn numbers<const N: usize>(text: &str, expected: &str) -> Result<[f64; N]> {
     let parsed = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.abs() <= LARGEST));
     let numbers = parsed.collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
     numbers.with_context(|| format!("expected {expected}"))
-}
-
-pub fn text(text: &str) -> Result<String> {
-    Ok(text.to_owned())
 }

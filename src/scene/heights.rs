@@ -107,6 +107,7 @@ impl TerrainOptions {
         match (&self.heights, self.grid) {
             (Some(Heights::File(path)), _) => formats::cannot_read(path),
             (None, Some(_)) => "the grid cannot be made".into(),
+            (None, None) => "the built-in scene cannot be used".into(),
             _ => "the scene's heights cannot be used".into(),
         }
     }

@@ -54,19 +54,19 @@ pub use view::sky::Sky;
 pub struct Scene {
     /// The heights.
     pub terrain: Arc<Heightmap>,
-    /// The GPU memory in MiB for their tiles, if they are streamed. With none, the device decides.
+    /// The GPU memory in MiB for a streamed terrain's tiles. With none, the device decides.
     pub memory_budget: Option<NonZeroU32>,
-    /// What is drawn where they have no data.
+    /// What is drawn where the heights have no data.
     pub voids: Voids,
-    /// What covers them.
+    /// What covers the terrain.
     pub ground: Ground,
     /// What each of its layers was made from.
     pub layer_origins: Vec<LayerOrigin>,
     /// What has been painted over the ground.
     pub paint: Option<Paint>,
-    /// How their triangles reach the GPU.
+    /// How the terrain's triangles reach the GPU.
     pub path: PathChoice,
-    /// How they are seen. Unlike the rest, this may change from one frame to the next.
+    /// How the terrain is seen. Unlike the rest, this may change from one frame to the next.
     pub view: View,
     /// What was asked for, of which [`Self::suit`] makes the view's drawing.
     pub drawing_options: DrawingOptions,

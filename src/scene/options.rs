@@ -23,10 +23,10 @@ pub struct SceneOptions {
     /// The heights.
     pub terrain: TerrainOptions,
     #[cfg_attr(feature = "cli", command(flatten))]
-    /// What covers them.
+    /// What covers the terrain.
     pub ground: GroundOptions,
     #[cfg_attr(feature = "cli", command(flatten))]
-    /// Where they are seen from.
+    /// Where the terrain is seen from.
     pub camera: CameraOptions,
     #[cfg_attr(feature = "cli", command(flatten))]
     /// The sun and the sky.
@@ -37,13 +37,13 @@ pub struct SceneOptions {
     #[cfg_attr(feature = "cli", command(flatten))]
     /// How much may be held in memory.
     pub stream: StreamOptions,
-    /// They come from a file that Oreum saved, and so may replace.
+    /// Whether the options come from a file that Oreum saved, and so may replace.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub is_saved: bool,
-    /// They come from a file that Oreum saved, even if the user has since protected it from being replaced.
+    /// Whether Oreum saved the options' file, even if the user has since protected it from being replaced.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub was_saved: bool,
-    /// They come from a recovery copy.
+    /// Whose work the scene file holds, if it is a recovery copy.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub recovery_of: Option<RecoveryOf>,
 }

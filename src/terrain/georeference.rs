@@ -39,7 +39,7 @@ impl Georeference {
         Self { corner, across, down, system: GeoKeys::default() }
     }
 
-    /// That of a raster which starts at this one's sample `first`.
+    /// The place of a raster which starts at this one's sample `first`.
     pub fn starting_at(&self, first: DVec2) -> Self {
         Self { corner: self.corner + self.across * first.x + self.down * first.y, ..self.clone() }
     }

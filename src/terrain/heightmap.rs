@@ -18,7 +18,7 @@ use super::{
 
 /// Heights in metres, row by row from the north-west corner. All are finite: voids are filled.
 ///
-/// They are in memory, or on disk if the terrain is [streamed](Self::stream). Every method works either way. Heights
+/// The heights are in memory, or on disk if the terrain is [streamed](Self::stream). Every method works either way. Heights
 /// that cannot be read from disk count as the lowest that there are, and [`Self::check`] then fails.
 #[derive(Clone, Debug)]
 pub struct Heightmap {

@@ -12,6 +12,7 @@ mod heightmap;
 mod limits;
 mod lod;
 mod min_max;
+mod noise;
 mod probes;
 mod raster;
 mod ray;
@@ -53,6 +54,6 @@ pub use tiles::streamer::Residency;
 pub(crate) use tiles::texels::{Plane, TILE_BYTES, padded};
 pub use voids::{Void, VoidCounts};
 internal! {
-    pub mod noise;
+    pub use noise::Noise;
     pub use lod::mesh::Mesh;
 }

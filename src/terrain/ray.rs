@@ -40,7 +40,7 @@ impl Ray {
         let in_cells = Self { origin: self.origin / scale, direction: self.direction / scale };
         let mut walk = Walk { map, ray: self, in_cells, accept, nearest: None, is_blind: false };
         if self.origin.is_finite() && self.direction.is_finite() {
-            walk.tree(map.min_max());
+            walk.square(map.min_max(), map.min_max().top_level(), UVec2::ZERO);
         }
         walk.nearest.filter(|_| !walk.is_blind)
     }
@@ -78,10 +78,6 @@ struct Walk<'a, F> {
 }
 
 impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
-    fn tree(&mut self, spans: &MinMaxTree) {
-        self.square(spans, spans.top_level(), UVec2::ZERO);
-    }
-
     fn square(&mut self, spans: &MinMaxTree, level: usize, square: UVec2) {
         let Some(span) = spans.span(level, square) else { return };
         let samples = spans.samples(level, square);
@@ -91,7 +87,7 @@ impl<F: Fn(&Hit) -> bool> Walk<'_, F> {
         match self.in_cells.within(min, max).filter(|&(enter, _)| self.is_nearer(enter)) {
             Some(_) if level == 0 && spans.has_tiles_for_leaves() => {
                 match self.map.stream().and_then(|stream| stream.page_tree(square)) {
-                    Some(spans) => self.tree(&spans),
+                    Some(spans) => self.square(&spans, spans.top_level(), UVec2::ZERO),
                     None => self.is_blind = true,
                 }
             }

@@ -172,7 +172,7 @@ impl Input {
         })
     }
 
-    /// These go by their letters, as in every program; by place only in a layout that has no Latin ones.
+    /// Shortcuts go by their letters, as in every program; by place only in a layout that has no Latin ones.
     fn shortcut(&self, event: &KeyEvent, place: KeyCode) -> Option<Action> {
         let letter = event.logical_key.to_text().filter(|text| text.is_ascii()).map(str::to_lowercase);
         let is = |name: &str, key: KeyCode| letter.as_ref().map_or(place == key, |letter| letter == name);

@@ -16,7 +16,7 @@ use crate::render::{Renderer, shaders};
 /// A swapchain, and what puts a finished picture into it.
 pub struct Presenter {
     pub(super) overlay: Overlay,
-    swapchain: Swapchain,
+    pub(super) swapchain: Swapchain,
     /// For a swapchain that cannot take the picture's bytes as they are.
     converter: Option<(Pipeline, Sampler)>,
 }
@@ -27,18 +27,13 @@ impl Presenter {
         Ok(Self { swapchain: Swapchain::new(device, surface, mode)?, overlay: Overlay::new(device)?, converter: None })
     }
 
-    /// The present mode in use.
-    pub fn mode(&self) -> vk::PresentModeKHR {
-        self.swapchain.mode()
-    }
-
     /// Has its pipelines compiled again when they are next needed.
     pub fn invalidate_pipelines(&mut self) {
         (self.overlay.pipeline, self.converter) = (None, None);
     }
 
     /// Shows the last frame that `renderer` drew, under an interface at so many pixels to a point.
-    /// That may have no texture but the font atlas.
+    /// The interface may have no texture but the font atlas.
     pub fn present(
         &mut self,
         renderer: &Renderer,

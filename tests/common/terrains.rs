@@ -5,8 +5,7 @@ use oreum::formats::ReadOptions;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec2};
 use oreum::scene::Camera;
 use oreum::scene::{Heights, TerrainOptions};
-use oreum::terrain::noise::Noise;
-use oreum::terrain::{Heightmap, Region, grid};
+use oreum::terrain::{Heightmap, Noise, Region, grid};
 
 pub fn hills(size: UVec2, cell: DVec2, seed: u32) -> Heightmap {
     let height = |at: UVec2| 500.0 + 20.0 * cell.x as f32 * Noise::new(seed).fractal(at.as_vec2() / 60.0, 5, 0.45);

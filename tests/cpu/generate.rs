@@ -27,8 +27,8 @@ fn every_format_comes_back_at_its_scale_and_nothing_is_replaced_unasked() {
     for (name, samples) in [("a.tif", 2), ("a.png", 3), ("a.r16", 33), ("a.r32", 10)] {
         let advice = folder.run(&format!("generate -o {name} --samples {samples}")).succeeds().stdout;
         let info = Info::of(&folder, advice.trim_start_matches("oreum "));
-        assert_eq!(["min", "max"].map(|key| info.number(key)), [0.0, oreum::generate::RELIEF_METRES.into()]);
-        info.assert_cell([oreum::generate::SIDE_METRES / f64::from(samples - 1); 2]);
+        assert_eq!(["min", "max"].map(|key| info.number(key)), [0.0, oreum::scene::RELIEF_METRES.into()]);
+        info.assert_cell([oreum::scene::SIDE_METRES / f64::from(samples - 1); 2]);
     }
     let before = folder.read("a.png");
     folder.run("generate -o a.png --samples 9").fails(1, &["a.png", "--force"]);

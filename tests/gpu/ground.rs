@@ -3,8 +3,7 @@
 use image::{GrayImage, Luma, Rgb, RgbImage};
 use oreum::glam::{DVec3, UVec2, Vec2};
 use oreum::scene::{Band, Camera, Cover, Effect, Rule};
-use oreum::terrain::grid;
-use oreum::terrain::noise::Noise;
+use oreum::terrain::{Noise, grid};
 
 use crate::harness::Picture;
 use crate::stage::*;

@@ -5,8 +5,7 @@ use oreum::glam::{DVec2, DVec3, UVec2};
 use oreum::render::Renderer;
 use oreum::render::paths::{BUILT_IN, SurfaceKind};
 use oreum::scene::{Camera, Effect, Scene, Shading};
-use oreum::terrain::noise::Noise;
-use oreum::terrain::{Heightmap, PatchSize};
+use oreum::terrain::{Heightmap, Noise, PatchSize};
 
 use crate::common::terrains;
 use crate::harness::{Picture, on_device};

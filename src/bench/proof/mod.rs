@@ -30,7 +30,7 @@ pub struct Proof {
     pub differing_pixels: usize,
     /// How far its points lie from the heightmap's, on screen.
     pub deviation_px: f64,
-    /// How far they may.
+    /// How far its points may lie from the heightmap's.
     pub allowed_px: f64,
     /// Pixels that see through where the full surface is closed all around.
     pub holes: usize,

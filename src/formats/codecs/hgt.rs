@@ -103,7 +103,7 @@ fn size_of_tile(bytes: u64) -> Result<UVec2> {
     check_size(cols, rows)
 }
 
-/// Of the southern edge: 42 for `N42E001`.
+/// The longitude and latitude of a tile's south-west corner: 1 and 42 for `N42E001`.
 fn place_in(name: &str) -> Option<DVec2> {
     name.to_uppercase().as_bytes().windows(7).find_map(|word| {
         let &[pole @ (b'N' | b'S'), _, _, side @ (b'E' | b'W'), ..] = word else { return None };

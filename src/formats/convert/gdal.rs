@@ -83,7 +83,7 @@ pub(in crate::formats) fn format_of(path: &Path) -> Option<NeedsGdal> {
     Some(NeedsGdal { format: format.into(), drivers, options: &[] })
 }
 
-/// Those of the formats that go to GDAL, as a list for a message.
+/// The extensions of the formats that go to GDAL, as a list for a message.
 pub(in crate::formats) fn extensions() -> String {
     FORMATS.map(|(extensions, ..)| extensions).concat().join(", ")
 }

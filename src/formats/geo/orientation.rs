@@ -11,7 +11,7 @@ use crate::terrain::{Georeference, LargeGrid, ReadGrid, Region, Window};
 pub(in crate::formats) struct Orientation {
     swaps: bool,
     mirrors: BVec2,
-    /// Of the north-up raster.
+    /// The size of the north-up raster.
     size: UVec2,
 }
 

@@ -33,7 +33,7 @@ pub enum Use {
     ComputeWrite,
     /// Read as the arguments, or the count, of indirect draws and dispatches.
     Indirect,
-    /// Drawn to.
+    /// Drawn to, as a colour attachment.
     ColorAttachment,
     /// Tested against and written as the depth buffer.
     DepthAttachment,

@@ -194,10 +194,14 @@ impl Recorder {
         slice.buffer
     }
 
-    /// An image's handle, for a command that may use it.
+    /// An image's handle, for a command.
     pub(in crate::gpu) fn image_of(&self, image: &Image) -> vk::Image {
-        assert!(self.may_use(image.only_in), "a swapchain's image was used outside the recording that presents it");
+        self.check_image(image);
         image.raw
+    }
+
+    pub(in crate::gpu) fn check_image(&self, image: &Image) {
+        assert!(self.may_use(image.only_in), "a swapchain's image was used outside the recording that presents it");
     }
 
     pub(in crate::gpu) fn may_use(&self, only_in: Option<Recording>) -> bool {

@@ -19,7 +19,7 @@ use crate::gpu::trace::Line;
 /// What a pass finds in an attachment as it begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Load {
-    /// What was there.
+    /// The attachment keeps what it holds.
     Keep,
     /// Zeros: black or, with reversed Z, the far plane.
     Clear,
@@ -94,7 +94,7 @@ impl Recorder {
         flags: vk::RenderingFlags,
         record: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        desc.all().map(|(image, _)| image).chain(desc.resolve).for_each(|image| _ = self.image_of(image));
+        desc.all().map(|(image, _)| image).chain(desc.resolve).for_each(|image| self.check_image(image));
         let store =
             if desc.resolve.is_some() { vk::AttachmentStoreOp::DONT_CARE } else { vk::AttachmentStoreOp::STORE };
         let mut colors: ArrayVec<_, MAX_COLOR_ATTACHMENTS> =
@@ -153,6 +153,7 @@ impl Rendering<'_> {
     /// `vkCmdBindPipeline`.
     #[doc(alias = "vkCmdBindPipeline")]
     pub fn bind_pipeline(&mut self, pipeline: &Pipeline) {
+        assert!(pipeline.graphics.is_some(), "a compute pipeline cannot draw");
         self.0.bind_pipeline(pipeline);
     }
 

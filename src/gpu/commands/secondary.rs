@@ -12,7 +12,7 @@ use crate::gpu::resources::image::Image;
 impl Recorder {
     /// `vkCmdExecuteCommands`: records one pass as `parts` secondary command buffers, each on a thread of its own.
     ///
-    /// They run in order. `draw` gets its part's number. A part inherits no state, so each binds all that it needs.
+    /// The parts run in order. `draw` gets its part's number. A part inherits no state, so each binds all that it needs.
     #[doc(alias = "vkCmdExecuteCommands")]
     pub fn render_in_parallel<'a, E: From<Error> + Send>(
         &mut self,
@@ -40,7 +40,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Ones that this recording has not used yet.
+    /// Secondary recorders that this recording has not used yet.
     fn take_secondaries(&mut self, count: usize) -> Result<&mut [Self]> {
         let (recorders, used) = (&mut self.secondaries, &mut self.secondaries_used);
         let taken = *used..*used + count;

@@ -53,7 +53,7 @@ impl Features {
         }
     }
 
-    /// Those that belong to Vulkan 1.0.
+    /// The features that belong to Vulkan 1.0.
     pub(in crate::gpu) fn core(&self) -> vk::PhysicalDeviceFeatures {
         vk::PhysicalDeviceFeatures::default()
             .fill_mode_non_solid(self.fill_mode_non_solid)

@@ -71,7 +71,7 @@ impl Recorder {
     }
 
     fn bind_compute(&mut self, pipeline: &Pipeline, sets: &[DescriptorSet]) -> Result<()> {
-        if pipeline.state.is_some() {
+        if pipeline.graphics.is_some() {
             return Err(Error::Misuse("a graphics pipeline cannot be dispatched".into()));
         }
         self.bind_pipeline(pipeline);

@@ -114,7 +114,7 @@ impl Recorder {
             Descriptor::Depth(image, sampler) => (image, sampler.0.raw, Use::DepthRead),
             Descriptor::StorageImage(image) => (image, vk::Sampler::null(), Use::ComputeWrite),
         };
-        self.image_of(image);
+        self.check_image(image);
         let (_, _, image_layout) = usage.scope();
         (Default::default(), vk::DescriptorImageInfo { sampler, image_view: image.view.raw, image_layout })
     }

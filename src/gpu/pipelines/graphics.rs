@@ -168,7 +168,7 @@ impl Pipeline {
             // SAFETY: the modules and the layout are alive. That they agree is asked of the caller; see the module `gpu`.
             unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &info, None) }
         })?;
-        Ok(Self { state: Some((desc.topology, desc.depth)), ..pipeline })
+        Ok(Self { graphics: Some((desc.topology, desc.depth)), ..pipeline })
     }
 }
 

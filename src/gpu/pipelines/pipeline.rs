@@ -22,8 +22,8 @@ pub struct Pipeline {
     pub(super) layout: Owned<vk::PipelineLayout>,
     pub(super) sets: Vec<vk::DescriptorSetLayout>,
     pub(super) push_bytes: usize,
-    /// What a trace says of a graphics pipeline. `None` for a compute pipeline.
-    pub(super) state: Option<(vk::PrimitiveTopology, DepthTest)>,
+    /// The topology and depth test of a graphics pipeline. `None` for a compute pipeline.
+    pub(in crate::gpu) graphics: Option<(vk::PrimitiveTopology, DepthTest)>,
 }
 
 impl Pipeline {
@@ -61,20 +61,20 @@ impl Pipeline {
 
         let create =
             |_: &_| create(&Vec::from_iter(stages), layout.raw).map(|made| made[0]).map_err(|(_, error)| error);
-        Ok(Self { handle: Owned::new(device, name, call, create)?, layout, sets, push_bytes, state: None })
+        Ok(Self { handle: Owned::new(device, name, call, create)?, layout, sets, push_bytes, graphics: None })
     }
 
     fn bind_point(&self) -> vk::PipelineBindPoint {
-        if self.state.is_some() { vk::PipelineBindPoint::GRAPHICS } else { vk::PipelineBindPoint::COMPUTE }
+        if self.graphics.is_some() { vk::PipelineBindPoint::GRAPHICS } else { vk::PipelineBindPoint::COMPUTE }
     }
 }
 
 impl Recorder {
     /// `vkCmdBindPipeline`.
     pub(in crate::gpu) fn bind_pipeline(&mut self, pipeline: &Pipeline) {
-        let (device, commands) = self.command("bind_pipeline", |line| {
-            let state = pipeline.state.iter().map(|(topology, depth)| format!("{topology:?} depth={depth:?}"));
-            state.fold(line.object(pipeline.handle.raw), |line, state| line.word(state))
+        let (device, commands) = self.command("bind_pipeline", |line| match pipeline.graphics {
+            Some((topology, depth)) => line.object(pipeline.handle.raw).word(format!("{topology:?} depth={depth:?}")),
+            None => line.object(pipeline.handle.raw),
         });
         // SAFETY: see `Recorder`.
         unsafe { device.cmd_bind_pipeline(commands, pipeline.bind_point(), pipeline.handle.raw) };

@@ -62,7 +62,7 @@ pub struct Image {
     pub(in crate::gpu) raw: vk::Image,
     /// The levels and layers that the view shows.
     pub(in crate::gpu) subresources: vk::ImageSubresourceRange,
-    /// Without its name.
+    /// What it was made as, without its name.
     pub(in crate::gpu) desc: ImageDesc<'static>,
     /// For a swapchain's image, which goes with its swapchain and not through the deletion queue: the recording that may use it.
     pub(in crate::gpu) only_in: Option<Recording>,

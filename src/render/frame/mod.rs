@@ -26,7 +26,7 @@ pub struct Frame<'a> {
     pub frustum: &'a Frustum,
     /// The selected patches, from front to back. Only a path that draws the level-of-detail surface gets any.
     pub patches: &'a [Patch],
-    /// Those patches with their boxes, on the GPU, for a path that [culls there](super::paths::DrawPath::culls_patches).
+    /// The selected patches with their boxes, on the GPU, for a path that [culls there](super::paths::DrawPath::culls_patches).
     pub patch_buffer: Option<BufferSlice<'static, Candidate>>,
     /// How many of the patches are in sight: all, unless the path culls for itself.
     pub patches_in_sight: usize,
@@ -37,7 +37,7 @@ pub struct Frame<'a> {
     pub(crate) variant: Variant,
     pub(crate) targets: Targets<'a>,
     pub(crate) path_pipelines: &'a mut Pipelines,
-    /// Those that serve every path.
+    /// The pipelines that serve every path.
     pub(crate) pipelines: &'a mut Pipelines,
     /// The depth buffer's use in the last pass, if there has been one.
     pub(crate) depth_use: Option<Use>,

@@ -21,7 +21,7 @@ pub struct FrameStats {
     pub residency: Option<Residency>,
     /// Whether it went through the surface cache.
     pub is_cached: bool,
-    /// Choosing the triangles.
+    /// The CPU's time to choose the triangles.
     pub select: Duration,
     /// Recording the commands, not counting the wait for a free recorder.
     pub record: Duration,

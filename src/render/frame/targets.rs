@@ -34,7 +34,7 @@ pub(crate) struct Targets<'a> {
     /// Where `color` is resolved to, if it has several samples or linear light.
     pub resolve: Option<&'a Image>,
     pub reversed_z: bool,
-    /// They are a host's, so nothing is known of their last use.
+    /// Whether the targets are a host's, so that nothing is known of their last use.
     pub is_hosts: bool,
 }
 

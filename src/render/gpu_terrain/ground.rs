@@ -54,7 +54,7 @@ pub(crate) struct GroundMaps {
     pub noise: Image,
     /// The draped image, with its alpha premultiplied.
     pub image: Option<Image>,
-    /// From [`samplers`], with the anisotropy that the last view chose.
+    /// The samplers of the layers and of the draped image, with the anisotropy that the last view chose.
     pub samplers: (Sampler, Sampler),
     anisotropy: u32,
     pub noise_sampler: Sampler,
@@ -135,7 +135,7 @@ impl GroundMaps {
         }
     }
 
-    /// They depend on the eye, so they are made for each frame.
+    /// The uniforms depend on the eye, so they are made for each frame.
     pub fn uniforms(&self, eye: DVec3) -> GroundUniforms {
         let mut uniforms = GroundUniforms { splat_uv: self.splat_uv, draped_uv: self.draped_uv, ..Zeroable::zeroed() };
         for (slot, &(scale, layer)) in uniforms.layers.iter_mut().zip(&self.layers) {

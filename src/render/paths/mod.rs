@@ -46,7 +46,7 @@ pub struct PathInfo {
     pub name: &'static str,
     /// How its triangles reach the GPU, in one line.
     pub summary: &'static str,
-    /// Which triangles those are.
+    /// Which triangles the path draws.
     pub surface: SurfaceKind,
     /// Says what a device lacks to run it.
     pub support: fn(&Adapter) -> Result<(), String>,

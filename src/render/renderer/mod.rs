@@ -25,7 +25,7 @@ pub struct Renderer {
     staging: Staging,
     /// The frames in flight.
     recorders: RecorderRing,
-    /// Those that serve every path.
+    /// The pipelines that serve every path.
     pipelines: Pipelines,
     cache: SurfaceCache,
     sides: Sides,

@@ -83,7 +83,7 @@ pub(super) fn read(path: &Path) -> Result<SceneOptions> {
 fn home_of(key: &str) -> Option<&'static str> {
     let has_key = |names: &[&str]| names.contains(&key.replace('-', "_").as_str());
     let homes = [
-        ("layer.rule", has_key(RuleOptions::NAMES)),
+        ("layer.rule", key.starts_with("min-") || key.starts_with("max-") || has_key(RuleOptions::NAMES)),
         ("terrain", has_key(ReadOptions::NAMES) || has_key(&["file", "heights", "grid"])),
         ("surface", has_key(&["texture", "bands", "splat", "tiling"])),
         ("camera", has_key(CameraOptions::NAMES)),

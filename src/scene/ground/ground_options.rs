@@ -155,7 +155,7 @@ impl GroundOptions {
         picture_limits::check_weights(&files, layers)
     }
 
-    /// Those that a save names, and does not copy.
+    /// The files of the texture and the materials, which a save names and does not copy.
     pub(crate) fn material_files(&self) -> impl Iterator<Item = PathBuf> {
         self.texture.iter().cloned().chain(self.layers.iter().flat_map(LayerOptions::material_files))
     }
@@ -173,10 +173,10 @@ impl GroundOptions {
         water: Option<f64>,
         notes: &mut Vec<String>,
     ) -> Result<(Ground, Vec<LayerOrigin>)> {
-        let image =
-            self.texture.as_deref().map(|path| DrapedImage::read(path, self.bands, footprint, notes)).transpose();
-        let (terrain, image) =
-            (footprint.terrain, self.or_stand_in(image, "the layers show instead", notes)?.flatten());
+        let read_texture = |path: &PathBuf| DrapedImage::read(path, self.bands, footprint, notes);
+        let image = self.texture.as_ref().map(read_texture).transpose();
+        let image = self.or_stand_in(image, "the layers show instead", notes)?.flatten();
+        let terrain = footprint.terrain;
         let mut wanted = self.layers_or_built_in();
         let (count, tilings) = (wanted.len(), self.tiling.len());
         ensure!(

@@ -34,11 +34,11 @@ pub struct LayerOptions {
     pub tint: Option<Vec3>,
     /// A grey map that lays it over the layers before it.
     pub alpha: Option<PathBuf>,
-    /// Or a rule that does.
+    /// A rule that lays it over the layers before it, in place of an alpha map.
     pub rule: Option<RuleOptions>,
-    /// Or a channel of a splat map that does.
+    /// A channel of a splat map that places it, in place of an alpha map or a rule.
     pub splat: Option<SplatWeights>,
-    /// Failing all three, and the ground's splat maps: the rule that was fitted to the terrain before it was edited.
+    /// For a layer that nothing else places: the rule that was fitted to the terrain before it was edited.
     pub fitted: Option<Rule>,
 }
 

@@ -45,7 +45,7 @@ impl Ground {
 pub struct Layer {
     /// Its maps. A renderer shares them, to upload some only when they are first shown.
     pub material: Arc<Material>,
-    /// They repeat every so many metres eastward, and southward in proportion to their image, whose top is north.
+    /// Its maps repeat every so many metres eastward, and southward in proportion to their image, whose top is north.
     pub tiling: f64,
     /// A linear colour that multiplies its albedo.
     pub tint: Vec3,

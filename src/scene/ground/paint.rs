@@ -21,7 +21,7 @@ pub struct Paint {
 }
 
 impl Paint {
-    /// None yet, for so many samples and layers.
+    /// No paint yet, for so many samples and layers.
     pub fn clear(size: UVec2, layers: usize) -> Self {
         Self { images: (0..layers.div_ceil(4)).map(|_| RgbaImage::new(size.x, size.y)).collect() }
     }
@@ -33,7 +33,7 @@ impl Paint {
         weights
     }
 
-    /// Replaces them.
+    /// Replaces the weights at a sample.
     pub fn set(&mut self, sample: UVec2, weights: PaintWeights) {
         self.images.iter_mut().zip(weights.as_chunks().0).for_each(|(image, &four)| image[sample.into()] = Rgba(four));
     }

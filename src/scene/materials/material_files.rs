@@ -37,7 +37,7 @@ pub enum MaterialMap {
 }
 
 impl MaterialMap {
-    /// Those that a layer in a scene file can name, each by its own key.
+    /// The maps that a layer in a scene file can name, each by its own key.
     pub(crate) const KEYS: [Self; 6] =
         [Self::Albedo, Self::Normal, Self::NormalDirectx, Self::Roughness, Self::Specular, Self::Height];
 

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use glam::{UVec2, Vec2, Vec4};
 use image::RgbaImage;
 
-use crate::terrain::noise::Noise;
-use crate::terrain::{Region, Window};
+use crate::terrain::{Noise, Region, Window};
 
 pub const SIDE: u32 = crate::constants::NOISE_SIDE;
 const FEATURES: u32 = 8;

@@ -94,7 +94,7 @@ options! {
     /// [`PathChoice`] and [`Drawing`], with gaps for defaults.
     pub struct DrawingOptions under "Drawing" {
         /// How triangles reach the GPU; `oreum paths` lists the ways [default: instanced]
-        path: String = "NAME" [allow_hyphen_values = false], values::text;
+        path: String = "NAME" [allow_hyphen_values = false], str::parse::<String>;
         /// The most that level of detail may move a point on screen; 0 draws every sample [default: 2, or 1 at high]
         pixel_error: f64 = "PX", values::not_negative;
         /// Cells along the side of a level-of-detail patch: a power of two from 2 to 128 [default: 8]

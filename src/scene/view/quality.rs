@@ -79,28 +79,28 @@ impl Effect {
 }
 
 impl Effects {
-    /// Those of a quality level.
+    /// The effects of a quality level.
     pub fn of(quality: Quality) -> Self {
         Effect::ALL.iter().copied().filter(|effect| effect.least_quality() <= quality).collect()
     }
 
-    /// Whether one is on.
+    /// Whether an effect is on.
     pub fn has(self, effect: Effect) -> bool {
         self.0 >> effect as u32 & 1 == 1
     }
 
-    /// With some switched on or off.
+    /// This set, with some effects switched on or off.
     pub fn switched(self, effects: &[Effect], is_on: bool) -> Self {
         let Self(bits) = effects.iter().copied().collect();
         Self(if is_on { self.0 | bits } else { self.0 & !bits })
     }
 
-    /// Those that are on.
+    /// The effects that are on.
     pub fn iter(self) -> impl Iterator<Item = Effect> {
         Effect::ALL.iter().copied().filter(move |&effect| self.has(effect))
     }
 
-    /// As shaders take them.
+    /// The set as shaders take it, with a bit for each effect.
     pub fn bits(self) -> u32 {
         self.0
     }

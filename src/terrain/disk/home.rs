@@ -18,7 +18,7 @@ pub(crate) enum Home {
 }
 
 impl Home {
-    /// For scratch files too.
+    /// The folder of its files, and of scratch files too.
     pub fn folder(&self) -> &Path {
         let (Self::Cached(folder) | Self::Temporary(folder)) = self;
         folder

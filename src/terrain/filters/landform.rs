@@ -30,7 +30,7 @@ pub struct Landform {
     pub smoothing: Option<LargeGrid<u8>>,
     pub curvature: ByteMipmap,
     pub sky: Option<ByteMipmap>,
-    /// Of the smoothed heights, for the slopes of coarse levels.
+    /// The mipmap of the smoothed heights, for the slopes of coarse levels.
     halves: Mipmap<f32>,
     layout: TileLayout,
 }

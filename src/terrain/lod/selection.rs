@@ -13,9 +13,9 @@ use crate::terrain::tiles::pyramid::TileId;
 /// Which patches are left out of a selection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Culling {
-    /// Those outside the frustum. Without this they stay in, for the GPU to cull.
+    /// Patches outside the frustum. Without this they stay in, for the GPU to cull.
     pub by_frustum: bool,
-    /// Those behind nearer ground. That takes an eye over the map and above its ground, and a surface with no holes.
+    /// Patches behind nearer ground. That takes an eye over the map and above its ground, and a surface with no holes.
     pub by_horizon: bool,
 }
 

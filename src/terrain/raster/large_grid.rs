@@ -79,7 +79,7 @@ impl<T: Pod + Send + Sync> LargeGrid<T> {
         if let Place::Disk { folder, .. } = &self.place { Some(folder) } else { None }
     }
 
-    /// One value.
+    /// The value at a point.
     pub fn at(&self, point: UVec2) -> Result<T> {
         let mut value = [T::zeroed()];
         self.read_run(self.region().index(point), &mut value).map(|()| value[0])

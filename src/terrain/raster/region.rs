@@ -92,7 +92,7 @@ impl Region {
         Some(other.map_or(self, |other| other.union(self)))
     }
 
-    /// What both hold.
+    /// The points that lie in both regions.
     pub fn intersection(self, other: Self) -> Option<Self> {
         let (first, last) = (self.first.max(other.first), self.last.min(other.last));
         first.cmple(last).all().then_some(Self { first, last })

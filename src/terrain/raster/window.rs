@@ -10,7 +10,7 @@ use super::{region::Region, span::Span};
 pub struct Window<T = f32> {
     /// The points that it has.
     pub region: Region,
-    /// One for each.
+    /// A value for each point of the region, row by row.
     pub values: Vec<T>,
 }
 

@@ -20,7 +20,7 @@ const BATCH: usize = 16;
 pub struct PinnedTiles {
     pub source: ComputedTiles<Heightmap>,
     cut: &'static [Void],
-    /// Those in the light tiles. They may stay there when they are switched off, since no shader then reads them.
+    /// The shadows in the light tiles. They may stay there when they are switched off, since no shader then reads them.
     shadows: Option<Shadows>,
     has_old_shadows: bool,
     /// What the landform is known to suit. A stroke can change whether the map counts as terraced, so its end clears this.

@@ -5,7 +5,7 @@
 //!
 //! A map that is too large to hold is too large for that too. There a tile under the base is swept at its own level from
 //! one tile further toward the sun. Its lines take up the shadows of the next level, which is swept likewise, and so on
-//! up to the base. So whatever casts a shadow is sampled 256 times finer than its distance: finer than the sun is wide.
+//! up to the base. So whatever casts a shadow is sampled at a 128th of its distance or finer: about the sun's width.
 
 use std::sync::Arc;
 

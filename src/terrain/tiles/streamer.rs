@@ -33,13 +33,13 @@ const LEAST_BLUR: f64 = 1.2599;
 pub struct Residency {
     /// Its slots.
     pub capacity: u32,
-    /// Those that are filled.
+    /// The slots that are filled.
     pub held: u32,
     /// What the view is known to need. If that is more than the capacity, part of the picture stays coarse.
     pub wanted: u32,
-    /// Those that are still to come, or to come again with new shadows.
+    /// The tiles that are still to come, or to come again with new shadows.
     pub pending: u32,
-    /// Those that have been given up.
+    /// The tiles that have been given up.
     pub failed: u32,
 }
 

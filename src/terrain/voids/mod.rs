@@ -41,11 +41,11 @@ impl Void {
 /// The number of a terrain's voids of each kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct VoidCounts {
-    /// Of [`Void::Hole`].
+    /// The number of samples that are [`Void::Hole`].
     pub holes: usize,
-    /// Of [`Void::Sea`].
+    /// The number of samples that are [`Void::Sea`].
     pub sea: usize,
-    /// Of [`Void::Outside`].
+    /// The number of samples that are [`Void::Outside`].
     pub outside: usize,
 }
 
@@ -57,7 +57,7 @@ impl VoidCounts {
         Ok(Self { holes, sea, outside })
     }
 
-    /// Of all kinds.
+    /// The number of voids of all kinds.
     pub fn total(self) -> usize {
         self.holes + self.sea + self.outside
     }

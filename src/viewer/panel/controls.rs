@@ -5,9 +5,9 @@ use egui::{Button, CollapsingHeader, Color32, ComboBox, DragValue, Grid, Rgba, S
 
 use super::figures;
 use crate::edit::Brush;
+use crate::options::Choice;
 use crate::render::paths::PathInfo;
 use crate::render::usual_quality;
-use crate::options::Choice;
 use crate::scene::{Quality, Shading};
 use crate::terrain::Span;
 use crate::viewer::action::Action;

@@ -84,7 +84,7 @@ impl<'a> Session<'a> {
             Ok(parts) => parts,
             Err(error) => return device.close_after(Err(error)),
         };
-        if presenter.mode() != options.present_mode {
+        if presenter.swapchain.mode() != options.present_mode {
             note(format!("this display does not offer {:?}, so the present mode is FIFO", options.present_mode));
         }
         window.request_redraw();
@@ -186,7 +186,7 @@ impl<'a> Session<'a> {
         self.work.document.scene.view.size = size;
         let has_drawn = self.work.draw(self.options.frames.is_some())?;
 
-        if self.presenter.mode() == vk::PresentModeKHR::FIFO {
+        if self.presenter.swapchain.mode() == vk::PresentModeKHR::FIFO {
             // On Wayland this holds back the next redraw until the compositor wants one.
             self.window.pre_present_notify();
         }

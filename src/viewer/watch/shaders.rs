@@ -15,7 +15,7 @@ use crate::viewer::workspace::Workspace;
 
 pub(super) struct Shaders {
     folder: PathBuf,
-    /// They are few and small, so they are simply read at each look.
+    /// The sources are few and small, so they are simply read at each look.
     on_disk: Settling<Option<Result<Sources, String>>>,
     /// What the picture is drawn with.
     sources: Sources,

@@ -45,7 +45,7 @@ pub(super) enum Photometric {
 }
 
 impl Layout {
-    /// Of the decoder's current image, whose number is `index`.
+    /// The layout of the decoder's current image, whose number is `index`.
     pub fn read(tiff: &mut Tiff, index: usize, file_bytes: u64) -> Result<Self> {
         let size = UVec2::from(tiff.dimensions().map_err(damaged)?);
         let (offset_tag, length_tag) = match tiff.get_chunk_type() {

@@ -66,7 +66,7 @@ impl Work {
 pub struct PageCounts {
     /// The pages that its pixels needed. If they are over the capacity, it was shaded directly.
     pub wanted: u32,
-    /// Those that it blended and lit.
+    /// The pages that the frame blended and lit.
     pub filled: u32,
     /// The slots in the pool.
     pub capacity: u32,
@@ -135,7 +135,7 @@ impl Pool {
         })
     }
 
-    /// Those of the last frame that used it. This waits for the GPU.
+    /// The page counts of the last frame that used the pool. This waits for the GPU.
     pub fn read_counts(&self, staging: &mut Staging) -> Result<PageCounts> {
         let (work, capacity) = (staging.lock_read_only(&self.work, 0..1)?[0], self.slots.count() as u32);
         let kept = capacity - work.empty_count - work.living_count;

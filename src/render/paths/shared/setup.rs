@@ -17,7 +17,7 @@ pub struct Setup<'a> {
     /// The size of the patches that it will be given.
     pub patch_size: PatchSize,
     pub(crate) heap: Heap,
-    /// Of the buffers that it has made so far.
+    /// The size of the buffers that it has made so far.
     pub(crate) memory_bytes: u64,
 }
 
