@@ -64,22 +64,20 @@ pub(super) fn cut(heights: &mut Window, cell: f32, strength: f32, chance: &Noise
 
 /// A lower neighbour, and the distance to it. Chance has a say, or streams would run only in the grid's eight directions.
 fn receiver(heights: &Window, at: UVec2, chance: &Noise) -> Option<(u32, f32)> {
-    let falls = NEIGHBOURS.map(|(step, distance)| {
-        let is_inside = at.wrapping_add_signed(step).cmplt(heights.region.size()).all();
-        let slope = if is_inside {
-            (heights.at(at) - heights.at(at.wrapping_add_signed(step))).max(0.0) / distance
-        } else {
-            0.0
-        };
-        slope * slope
-    });
+    let (size, height) = (heights.region.size(), heights.at(at));
+    let mut falls = [0.0; NEIGHBOURS.len()];
+    for (fall, (step, distance)) in falls.iter_mut().zip(NEIGHBOURS) {
+        let to = at.wrapping_add_signed(step);
+        let slope = if to.x < size.x && to.y < size.y { (height - heights.at(to)).max(0.0) / distance } else { 0.0 };
+        *fall = slope * slope;
+    }
     let mut left = chance.random(at.as_ivec2()).x * 0.999 * falls.iter().sum::<f32>();
     let (_, (step, distance)) = falls.into_iter().zip(NEIGHBOURS).find(|(fall, _)| {
         left -= fall;
         left < 0.0
     })?;
     let to = at.wrapping_add_signed(step);
-    Some((to.y * heights.region.size().x + to.x, distance))
+    Some((to.y * size.x + to.x, distance))
 }
 
 /// Raises every hollow to its rim, by flooding inward from the border, lowest first.

@@ -99,12 +99,12 @@ fn steepness(heights: &Window, at: UVec2, cell: f32) -> f32 {
 fn crumble(heights: &Window, hardness: &Window, cell: f32) -> Window {
     Window::par_from_fn(heights.region, |at| {
         let (height, limit) = (heights.at(at), TALUS * (1.45 + 3.0 * hardness.at(at).max(-0.15)) * cell);
-        let slid = rivers::NEIGHBOURS.map(|(step, distance)| {
+        let slid = rivers::NEIGHBOURS.into_iter().map(|(step, distance)| {
             let rise = heights.clamped(at.saturating_add_signed(step)) - height;
             // Soil also creeps a little on any slope, which rounds the hills.
             rise - 0.96 * rise.clamp(-limit * distance, limit * distance)
         });
-        height + 0.07 * slid.iter().sum::<f32>()
+        height + 0.07 * slid.sum::<f32>()
     })
 }
 
