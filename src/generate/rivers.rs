@@ -65,6 +65,7 @@ pub(super) fn cut(heights: &mut Window, cell: f32, strength: f32, chance: &Noise
 /// A lower neighbour, and the distance to it. Chance has a say, or streams would run only in the grid's eight directions.
 fn receiver(heights: &Window, at: UVec2, chance: &Noise) -> Option<(u32, f32)> {
     let (size, height) = (heights.region.size(), heights.at(at));
+    // A loop, because the compiler did not inline `array::map` here, and this runs for every sample in every erosion step.
     let mut falls = [0.0; NEIGHBOURS.len()];
     for (fall, (step, distance)) in falls.iter_mut().zip(NEIGHBOURS) {
         let to = at.wrapping_add_signed(step);

@@ -63,13 +63,17 @@ impl Elevations {
     /// `span` is that of its heights.
     pub(super) fn summary(&self, span: Span) -> Result<Summary> {
         let (&Self { cell, step, sea_level, .. }, georeference) = (self, self.georeference.clone());
-        let void_counts = self.voids.as_deref().map(VoidCounts::of).transpose()?.unwrap_or_default();
+        let void_counts = self.void_counts()?;
         Ok(Summary { size: self.heights.size(), cell, span, step, georeference, void_counts, sea_level })
+    }
+
+    fn void_counts(&self) -> Result<VoidCounts> {
+        Ok(self.voids.as_deref().map(VoidCounts::of).transpose()?.unwrap_or_default())
     }
 
     /// The heights, with NaN at every void, and the number of voids of each kind.
     pub fn into_data(self) -> Result<(LargeGrid, VoidCounts)> {
-        let mut counts = self.summary(Span::EMPTY)?.void_counts;
+        let mut counts = self.void_counts()?;
         if let Some(voids) = &self.voids {
             self.heights.zip(voids, |height, kind| if kind != 0 { f32::NAN } else { height })?;
         }

@@ -7,10 +7,10 @@ use flate2::bufread::GzDecoder;
 use glam::{DVec2, UVec2};
 use zip::ZipArchive;
 
-use crate::formats::extension;
 use crate::formats::geo::{Metadata, ground_cell, keys};
 use crate::formats::raster::{Raster, Stored};
 use crate::formats::source::{Source, damaged};
+use crate::formats::{extension, file_name};
 use crate::terrain::{Georeference, Span, check_size};
 
 /// One arc-second, the finest that there is.
@@ -43,7 +43,7 @@ fn degree_from(south_west: DVec2, size: UVec2) -> Georeference {
 
 /// Gives `read` the tile's bytes, their number and its name, whether it is bare, gzipped or in a zip.
 fn with_tile<T>(source: &mut Source, read: impl FnOnce(&mut dyn Read, u64, &str) -> Result<T>) -> Result<T> {
-    let name = source.path.file_name().unwrap_or_default().to_string_lossy();
+    let name = file_name(source.path);
     match &*extension(source.path) {
         "zip" => {}
         "gz" => {

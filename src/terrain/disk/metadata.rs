@@ -48,6 +48,7 @@ impl Metadata {
 
 /// Blocks are one tile high, so their tiles come row by row.
 fn tile_spans(heights: &LargeGrid) -> Result<Vec<Span>> {
+    const { assert!(BLOCK.y == TILE_CELLS && BLOCK.x.is_multiple_of(TILE_CELLS)) };
     let blocks = in_blocks(heights.last(), BLOCK, |cells| {
         let window = heights.read(Region { last: cells.last + 1, ..cells })?;
         let tiles = Region { first: cells.first / TILE_CELLS, last: cells.last / TILE_CELLS }.points();
