@@ -1,6 +1,10 @@
 //! What can go wrong in the backend, worded for the person who ran the program.
 
+use std::env::consts::OS;
+
 use ash::vk;
+
+use crate::gpu::device::loader::{driver_advice, layer_advice};
 
 /// A result of the backend.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -9,13 +13,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// There is no Vulkan loader, or it found no driver.
-    #[error(
-        "no Vulkan driver was found ({0}); install your GPU's driver or, without a GPU, Mesa's lavapipe \
-         (Debian: libvulkan1 and mesa-vulkan-drivers)"
-    )]
+    #[error("no Vulkan driver was found ({0}); {advice}", advice = driver_advice(OS))]
     NoDriver(String),
     /// Validation was asked for, and the layer is missing.
-    #[error("the Khronos validation layer is not installed (Debian: vulkan-validationlayers; or the Vulkan SDK)")]
+    #[error("the Khronos validation layer is not installed; {}", layer_advice(OS))]
     NoValidationLayer,
     /// No device fits the request.
     #[error("{0}")]

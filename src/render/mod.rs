@@ -24,6 +24,8 @@ pub(crate) mod glsl;
 mod gpu_terrain;
 #[cfg(test)]
 mod layout_tests;
+#[cfg(all(test, target_os = "linux"))]
+mod metal_tests;
 mod passes;
 pub mod paths;
 mod pipelines;

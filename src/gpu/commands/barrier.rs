@@ -183,6 +183,9 @@ impl Recorder {
                     ),
                     Target::Image { image, part, discards } => images.push(
                         scoped!(ImageMemoryBarrier2)
+                            // No image is read as a uniform block.
+                            .src_access_mask(src_access_mask & !Access::UNIFORM_READ)
+                            .dst_access_mask(dst_access_mask & !Access::UNIFORM_READ)
                             .old_layout(if discards { Layout::UNDEFINED } else { old_layout })
                             .new_layout(new_layout)
                             .image(self.image_of(image))

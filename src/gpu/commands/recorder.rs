@@ -11,7 +11,7 @@ use crate::gpu::commands::recorder_ring::RingId;
 use crate::gpu::commands::timeline::{PresentSemaphores, TimelineValue};
 use crate::gpu::commands::timestamps::Stopwatch;
 use crate::gpu::device::Device;
-use crate::gpu::error::{During, Result};
+use crate::gpu::error::{During, Error, Result};
 use crate::gpu::locks::discard::DiscardArena;
 use crate::gpu::pipelines::descriptors::DescriptorArena;
 use crate::gpu::resources::buffer::BufferSlice;
@@ -53,6 +53,9 @@ pub struct Recorder {
 
 impl Recorder {
     pub(in crate::gpu) fn new(device: &Arc<Device>, name: &str, level: vk::CommandBufferLevel) -> Result<Self> {
+        if device.timeline == vk::Semaphore::null() {
+            return Err(Error::Misuse("this device was opened only to compile pipelines".into()));
+        }
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(device.adapter().queue_family);

@@ -72,6 +72,7 @@ impl RecorderRing {
     }
 
     /// Waits for a submission, and gives the name and milliseconds of each [span](Recorder::end_span) that it timed.
+    /// There are none if the driver has lost one of its timestamps.
     pub fn spans(&self, value: TimelineValue) -> Result<Vec<(&'static str, f64)>> {
         let recorder =
             self.recorders.iter().find(|recorder| recorder.last_submission == value && recorder.recording.is_none());

@@ -3,7 +3,7 @@
 use ash::vk;
 
 use crate::gpu::device::Device;
-use crate::gpu::error::{During, Result};
+use crate::gpu::error::{During, Error, Result};
 
 /// A submission's number on the timeline. The default stands before every submission, and is always complete.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +59,13 @@ impl Device {
         let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         // SAFETY: timeline semaphores are enabled.
         unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None) }
-            .during("vkCreateSemaphore")
+            .map_err(|result| {
+                Error::NoDevice(format!(
+                    "{} cannot draw: making a timeline semaphore failed with {result:?}. If it is a null device, as \
+                     RADV_FORCE_FAMILY gives, only `oreum shaders` works on it",
+                    self.adapter().name
+                ))
+            })
     }
 
     /// # Safety

@@ -71,7 +71,7 @@ impl Recorder {
         }
     }
 
-    /// Each span's name and milliseconds. The last recording must have finished.
+    /// Each span's name and milliseconds, or none if the driver has lost a timestamp. The last recording must have finished.
     pub(in crate::gpu) fn read_spans(&self) -> Result<Vec<(&'static str, f64)>> {
         let (Some(clock), Stopwatch { pool: Some(pool), is_running: true, spans }) =
             (self.device.adapter().clock, &self.stopwatch)
@@ -83,11 +83,14 @@ impl Recorder {
         // SAFETY: the recording wrote these queries, and was submitted.
         unsafe { self.device.raw.get_query_pool_results(pool.raw, 0, &mut stamps, flags) }
             .during("vkGetQueryPoolResults")?;
-        Ok(spans
-            .iter()
-            .zip(stamps.windows(2))
-            .map(|(&name, ends)| (name, clock.milliseconds(ends[0], ends[1])))
-            .collect())
+        if self.device.harsh && self.last_submission.0.is_multiple_of(3) {
+            stamps[0] = 0;
+        }
+        if !are_readings(&stamps) {
+            return Ok(Vec::new());
+        }
+        let span = |(&name, ends): (_, &[u64])| (name, clock.milliseconds(ends[0], ends[1]));
+        Ok(spans.iter().zip(stamps.windows(2)).map(span).collect())
     }
 
     fn stamp(&mut self) {
@@ -100,9 +103,21 @@ impl Recorder {
     }
 }
 
+/// Whether a recording's timestamps all come from the GPU's clock. Metal gives 0 or all ones for a sample that it did
+/// not take. On a GPU that takes none, MoltenVK gives every stamp the time at which the command buffer ended.
+fn are_readings(stamps: &[u64]) -> bool {
+    !stamps.contains(&0) && !stamps.contains(&u64::MAX) && stamps.first() != stamps.last()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_recording_with_a_lost_timestamp_has_no_times() {
+        let recordings = [[5, 5, 9], [0, 7, 9], [5, 0, 9], [5, 7, u64::MAX], [5, 5, 5]];
+        assert_eq!(recordings.map(|stamps| are_readings(&stamps)), [true, false, false, false, false]);
+    }
 
     #[test]
     fn ticks_are_scaled_by_the_period_and_survive_the_counter_wrapping() {

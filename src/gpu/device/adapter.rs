@@ -3,12 +3,13 @@
 use std::ffi::CStr;
 use std::sync::Arc;
 
-use ash::{khr, vk};
+use ash::{ext, khr, vk};
 
 use crate::gpu::commands::timestamps::Clock;
 use crate::gpu::device::features::Features;
 use crate::gpu::device::instance::{Instance, offers};
 use crate::gpu::device::limits::Limits;
+use crate::gpu::device::requirements;
 use crate::gpu::device::workarounds::Workarounds;
 use crate::gpu::error::{During, Error, Result};
 use crate::gpu::present::surface::Surface;
@@ -36,6 +37,10 @@ pub struct Adapter {
     pub driver: String,
     /// Why Oreum cannot use it, or `None` if it can.
     pub unusable: Option<String>,
+    /// What it offers for each of the [`REQUIREMENTS`](crate::gpu::REQUIREMENTS).
+    pub offers: Vec<u64>,
+    /// Whether its driver reports on compiled shaders, through `VK_KHR_pipeline_executable_properties`.
+    pub has_shader_statistics: bool,
     /// Its optional features.
     pub features: Features,
     /// How its queue counts time, if it can.
@@ -43,6 +48,9 @@ pub struct Adapter {
     /// Its driver's known faults.
     pub workarounds: Workarounds,
     pub(in crate::gpu) limits: Limits,
+    pub(in crate::gpu) driver_id: vk::DriverId,
+    pub(in crate::gpu) has_memory_budget: bool,
+    pub(in crate::gpu) properties: vk::PhysicalDeviceProperties,
     pub(in crate::gpu) queue_family: u32,
     pub(in crate::gpu) extensions: Vec<&'static CStr>,
     pub(in crate::gpu) raw: vk::PhysicalDevice,
@@ -130,9 +138,7 @@ impl Adapter {
         let mut allocations = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default();
         let mut features = Features::default();
-        let queue_family = if version < vk::API_VERSION_1_3 {
-            Err(format!("it has Vulkan {}.{}, and Oreum needs 1.3", api_version[0], api_version[1]))
-        } else {
+        if version >= vk::API_VERSION_1_3 {
             let mut chain = (vk::PhysicalDeviceProperties2::default())
                 .push_next(&mut driver)
                 .push_next(&mut allocations)
@@ -140,17 +146,12 @@ impl Adapter {
             // SAFETY: the device has Vulkan 1.3, which knows every structure in the chain.
             unsafe { instance.raw.get_physical_device_properties2(raw, &mut chain) };
             features = Features::of(instance, raw, &offered);
-            // Vulkan 1.3 makes mandatory all the other features that `Device::new` requires, so they need no check.
-            // SAFETY: a Vulkan 1.0 query.
-            if unsafe { instance.raw.get_physical_device_features(raw) }.fragment_stores_and_atomics == vk::FALSE {
-                Err("it lacks fragmentStoresAndAtomics".into())
-            } else if !has_float_depth(instance, raw) {
-                Err("it has no 32-bit float depth buffer".into())
-            } else if surface.is_some() && !offers(&offered, khr::swapchain::NAME) {
-                Err("it has no swapchains".into())
-            } else {
-                find_queue_family(&families, raw, surface)
-            }
+        }
+        let offered_values = requirements::offers_of(instance, raw, &properties);
+        let queue_family = match requirements::first_shortfall(&offered_values) {
+            Some(shortfall) => Err(shortfall),
+            None if surface.is_some() && !offers(&offered, khr::swapchain::NAME) => Err("it has no swapchains".into()),
+            None => find_queue_family(&families, raw, surface),
         };
 
         let mut extensions = Vec::from_iter(surface.map(|_| khr::swapchain::NAME));
@@ -166,6 +167,9 @@ impl Adapter {
             kind: properties.device_type,
             api_version,
             driver: driver.trim().to_owned(),
+            offers: offered_values,
+            has_shader_statistics: offers(&offered, khr::pipeline_executable_properties::NAME),
+            has_memory_budget: offers(&offered, ext::memory_budget::NAME),
             features,
             clock: (valid_bits > 0).then_some(Clock { period: properties.limits.timestamp_period.into(), valid_bits }),
             limits: Limits::new(
@@ -176,16 +180,12 @@ impl Adapter {
             queue_family: queue_family.clone().unwrap_or_default(),
             unusable: queue_family.err(),
             extensions,
+            properties,
+            driver_id,
             raw,
             instance: instance.clone(),
         })
     }
-}
-
-fn has_float_depth(instance: &Instance, device: vk::PhysicalDevice) -> bool {
-    // SAFETY: a query on a device that this instance listed.
-    let depth = unsafe { instance.raw.get_physical_device_format_properties(device, vk::Format::D32_SFLOAT) };
-    depth.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT)
 }
 
 /// One queue does everything, so that no resource ever changes owner.

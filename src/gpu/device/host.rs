@@ -7,7 +7,7 @@ use ash::vk;
 use crate::gpu::device::adapter::Adapter;
 use crate::gpu::device::features::Features;
 use crate::gpu::device::instance::Instance;
-use crate::gpu::device::{Device, DeviceOptions};
+use crate::gpu::device::{Device, DeviceOptions, requirements};
 use crate::gpu::error::Result;
 
 /// The Vulkan objects that a host program has made, and goes on owning.
@@ -20,8 +20,7 @@ pub struct HostDevice<'a> {
     pub has_debug_utils: bool,
     /// The device's `VkPhysicalDevice`.
     pub physical_device: vk::PhysicalDevice,
-    /// A device with `dynamicRendering`, `synchronization2`, `timelineSemaphore`, `maintenance4`,
-    /// `shaderDemoteToHelperInvocation` and `fragmentStoresAndAtomics` enabled.
+    /// A device with the features among the [`REQUIREMENTS`](crate::gpu::REQUIREMENTS) enabled.
     pub device: &'a ash::Device,
     /// The optional features that it has enabled too.
     pub features: Features,
@@ -48,7 +47,7 @@ impl Device {
             adapter.limits.max_anisotropy = 1;
         }
         if !host.features.full_draw_index_uint32 {
-            adapter.limits.max_index = adapter.limits.harsh().max_index;
+            adapter.limits.max_index = requirements::least("maxDrawIndexedIndexValue");
         }
         Self::around(adapter, host.device.clone(), host.queue, DeviceOptions::default())
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ash::{ext, khr, vk};
 use raw_window_handle::RawDisplayHandle;
 
+use crate::gpu::device::loader;
 use crate::gpu::device::validation::ValidationLog;
 use crate::gpu::error::{During, Error, Result};
 
@@ -30,8 +31,7 @@ impl Instance {
     ///
     /// `validate` loads the Khronos layer, with synchronization validation. Only a program with windows gives a `display`.
     pub fn new(validate: bool, display: Option<RawDisplayHandle>) -> Result<Arc<Self>> {
-        // SAFETY: this runs the system loader's initialisers, and `entry` is kept for as long as the instance.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| Error::NoDriver(error.to_string()))?;
+        let entry = loader::load()?;
         let offered = offered_extensions(&entry, None)?;
         let mut extensions = match display {
             Some(display) => window_extensions(display, &offered)?,

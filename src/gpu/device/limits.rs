@@ -51,21 +51,4 @@ impl Limits {
             staging_bytes: 8 << 20,
         }
     }
-
-    /// The least that Vulkan 1.3 guarantees, with awkward alignments and a ring that almost nothing fits in.
-    pub(in crate::gpu) fn harsh(self) -> Self {
-        Self {
-            max_image_side: 4096,
-            max_image_layers: 256,
-            max_index: (1 << 24) - 1,
-            max_indirect_draws: self.max_indirect_draws.min(65535),
-            max_anisotropy: 1,
-            sample_counts: 1 | 4,
-            max_allocation_bytes: 1 << 30,
-            descriptor_alignment: 256,
-            copy_alignment: self.copy_alignment.max(512),
-            pitch_alignment: self.pitch_alignment.max(256),
-            staging_bytes: 12 << 10,
-        }
-    }
 }

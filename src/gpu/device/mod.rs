@@ -1,18 +1,22 @@
 //! The logical device: the root that every resource holds on to.
 
 pub mod adapter;
+mod create;
 pub mod features;
+pub mod harsh;
 pub mod host;
 pub mod instance;
 pub mod limits;
+pub mod loader;
 pub mod open;
+pub mod requirements;
 pub mod validation;
 pub mod workarounds;
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ash::prelude::VkResult;
@@ -25,6 +29,8 @@ use crate::gpu::device::adapter::Adapter;
 use crate::gpu::device::features::Features;
 use crate::gpu::device::limits::Limits;
 use crate::gpu::error::{During, Error, Result};
+use crate::gpu::pipelines::cache::PipelineCache;
+use crate::gpu::pipelines::statistics::StatisticsLog;
 use crate::gpu::resources::deletion::DeletionQueue;
 use crate::gpu::resources::handle::Garbage;
 use crate::gpu::resources::memory;
@@ -34,13 +40,18 @@ use crate::gpu::trace::Tracer;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DeviceOptions {
     /// Behave like the least forgiving GPU that the specification allows: minimum limits, large alignments, no optional
-    /// features, a tiny staging ring, and garbage in fresh memory. A software driver hides all of these from tests.
+    /// features, a tiny staging ring, garbage in fresh memory, padded images, little video memory, suboptimal swapchains,
+    /// lost timestamps, and the workarounds for MoltenVK. A software driver hides all of these from tests.
     pub harsh: bool,
     /// Keep a [`Trace`](crate::gpu::Trace), for [`Device::take_trace`].
     pub trace: bool,
     /// Fail once for want of memory, after so many [creations](Device::creations). Error paths that are never
     /// taken are seldom right, and a test can take each in turn with this.
     pub fail_after: Option<usize>,
+    /// Keep the driver's statistics of each pipeline that is compiled, for [`Device::take_shader_statistics`].
+    pub shader_statistics: bool,
+    /// Only compile pipelines, and submit nothing. That is all that RADV's null device can do.
+    pub compiles_only: bool,
 }
 
 /// A `VkDevice` with its one queue, its timeline, its allocator and its deletion queue.
@@ -50,10 +61,13 @@ pub struct Device {
     pub(in crate::gpu) mesh_shader: Option<ext::mesh_shader::Device>,
     /// Vulkan leaves the locking of a queue to its user.
     pub(in crate::gpu) queue: Mutex<vk::Queue>,
+    /// Null if the device [only compiles](DeviceOptions::compiles_only).
     pub(in crate::gpu) timeline: vk::Semaphore,
     pub(in crate::gpu) allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(in crate::gpu) deletion: Mutex<DeletionQueue<Garbage>>,
     pub(in crate::gpu) set_layouts: Mutex<HashMap<Vec<vk::DescriptorType>, vk::DescriptorSetLayout>>,
+    pub(in crate::gpu) pipeline_cache: OnceLock<PipelineCache>,
+    pub(in crate::gpu) statistics: Option<StatisticsLog>,
     pub(in crate::gpu) harsh: bool,
     pub(in crate::gpu) tracer: Option<Tracer>,
     #[cfg(feature = "watch-shaders")]
@@ -68,11 +82,10 @@ impl Device {
     pub fn new(mut adapter: Adapter, options: DeviceOptions) -> Result<Arc<Self>> {
         adapter.check_usable()?;
         if options.harsh {
-            adapter.features = Features::default();
-            adapter.limits = adapter.limits.harsh();
+adapter.make_harsh();
         }
 
-        let raw = create_device(&adapter)?;
+        let raw = create::device(&adapter, options)?;
         // SAFETY: the device was created with one queue of this family.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
         Self::around(adapter, raw, queue, options).inspect(|device| device.set_name(queue, "queue"))
@@ -100,6 +113,8 @@ impl Device {
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             deletion: Mutex::default(),
             set_layouts: Mutex::default(),
+            pipeline_cache: OnceLock::new(),
+            statistics: options.shader_statistics.then(|| StatisticsLog::new(&adapter, &raw)),
             harsh: options.harsh,
             tracer: options.trace.then(Tracer::default),
             #[cfg(feature = "watch-shaders")]
@@ -109,8 +124,10 @@ impl Device {
             raw,
             adapter,
         };
-        device.timeline = device.create_timeline()?;
-        device.set_name(device.timeline, "timeline");
+        if !options.compiles_only {
+            device.timeline = device.create_timeline()?;
+            device.set_name(device.timeline, "timeline");
+        }
         Ok(Arc::new(device))
     }
 
@@ -151,7 +168,7 @@ impl Device {
 
     /// Destroys the device, as dropping the last reference does, but fails on a leak or a validation message.
     pub fn close(self: Arc<Self>) -> Result<()> {
-        self.wait_idle()?;
+        self.finish_work()?;
         let live = self.allocations();
         let log = self.adapter.instance.validation_log();
         if Arc::into_inner(self).is_none() || !live.is_empty() {
@@ -199,6 +216,16 @@ impl Device {
         }
     }
 
+    /// Waits for the queue, and frees what was dropped. A device with no timeline has submitted nothing, and is not
+    /// asked: RADV's null device crashes in that wait.
+    fn finish_work(&self) -> Result<()> {
+        if self.timeline == vk::Semaphore::null() {
+            self.collect_garbage(TimelineValue::MAX);
+            return Ok(());
+        }
+        self.wait_idle()
+    }
+
     /// Destroys what was dropped and is not used by any submission after `completed`.
     pub(in crate::gpu) fn collect_garbage(&self, completed: TimelineValue) {
         let mut deletion = self.deletion.lock();
@@ -212,8 +239,12 @@ impl Device {
 impl Drop for Device {
     fn drop(&mut self) {
         // This fails only if the device is lost, and then nothing is running either.
-        let _ = self.wait_idle();
+        let _ = self.finish_work();
         self.collect_garbage(TimelineValue::MAX);
+        if let Some(cache) = self.pipeline_cache.take() {
+            // SAFETY: whatever compiles holds an `Arc` of the device, so nothing uses the cache any more.
+            unsafe { cache.save_and_destroy(self) };
+        }
         // SAFETY: every resource held an `Arc` of the device, so all are gone, and the allocator is not used again.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
@@ -227,32 +258,4 @@ impl Drop for Device {
             }
         }
     }
-}
-
-fn create_device(adapter: &Adapter) -> Result<ash::Device> {
-    let queues =
-        [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
-    let features = adapter.features;
-    let extensions = adapter.extensions.iter().copied().chain(features.mesh_shader.then_some(ext::mesh_shader::NAME));
-    let (extensions, optional) =
-        (extensions.map(CStr::as_ptr).collect::<Vec<_>>(), features.core().fragment_stores_and_atomics(true));
-    let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().task_shader(true).mesh_shader(true);
-    let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default()
-        .timeline_semaphore(true)
-        .draw_indirect_count(features.draw_indirect_count);
-    let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Features::default()
-        .dynamic_rendering(true)
-        .synchronization2(true)
-        // The SPIR-V that shaderc writes for Vulkan 1.3 uses these two.
-        .maintenance4(true)
-        .shader_demote_to_helper_invocation(true);
-    let info = vk::DeviceCreateInfo::default()
-        .queue_create_infos(&queues)
-        .enabled_extension_names(&extensions)
-        .enabled_features(&optional)
-        .push_next(&mut vulkan_1_2)
-        .push_next(&mut vulkan_1_3);
-    let info = if features.mesh_shader { info.push_next(&mut mesh) } else { info };
-    // SAFETY: the adapter offers these extensions and features, and the `Device` keeps its instance alive.
-    unsafe { adapter.instance.raw.create_device(adapter.raw, &info, None) }.during("vkCreateDevice")
 }

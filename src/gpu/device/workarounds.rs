@@ -14,14 +14,38 @@ pub struct Workarounds {
     /// The anisotropic filter of lavapipe before 25 ignores explicit gradients, and can take hours where neighbouring
     /// pixels read different layers. Samplers then take one sample, and shaders take the rest.
     pub anisotropy_in_shader: bool,
+    /// MoltenVK turns each `precise` operation into a call of a function that Metal must not optimise
+    /// (`[[clang::optnone]]`, from SPIRV-Cross). Shaders then lose that qualifier. Patches still meet, because
+    /// `gl_Position` is `invariant`, and the surface cache looks around for a page that it asked for with other rounding.
+    pub no_precise: bool,
+    /// MoltenVK before 1.4.2 shrinks the window's drawable to 1×1 if the `oldSwapchain` of a new one has presents
+    /// outstanding. The old one is then destroyed first, and not named.
+    pub no_old_swapchain: bool,
 }
 
 impl Workarounds {
     pub(in crate::gpu) fn of(driver: vk::DriverId, version: u32) -> Self {
         let is_lavapipe = driver == vk::DriverId::MESA_LLVMPIPE;
+        let is_moltenvk = driver == vk::DriverId::MOLTENVK;
         Self {
             max_tessellated_vertices: is_lavapipe.then_some(60_000),
             anisotropy_in_shader: is_lavapipe && vk::api_version_major(version) < 25,
+            no_precise: is_moltenvk,
+            // MoltenVK counts its versions in decimal.
+            no_old_swapchain: is_moltenvk && version < 10402,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_version_of_moltenvk_gets_its_own_and_other_drivers_none() {
+        let [old, new] = [10401, 10402].map(|version| Workarounds::of(vk::DriverId::MOLTENVK, version));
+        assert_eq!(old, Workarounds { no_old_swapchain: true, ..new });
+        assert_eq!(new, Workarounds { no_precise: true, ..Default::default() });
+        assert_eq!(Workarounds::of(vk::DriverId::NVIDIA_PROPRIETARY, 10401), Workarounds::default());
     }
 }

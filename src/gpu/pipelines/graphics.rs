@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::gpu::commands::rendering::MAX_COLOR_ATTACHMENTS;
-use crate::gpu::device::Device;
+use crate::gpu::device::{Device, harsh};
 use crate::gpu::error::{Error, Result};
 use crate::gpu::pipelines::pipeline::Pipeline;
 use crate::gpu::pipelines::shader::Shader;
@@ -115,6 +115,9 @@ impl Pipeline {
             return Err(Error::Unsupported("this device cannot draw wireframes: it lacks fillModeNonSolid".into()));
         }
         let (bindings, attributes) = describe_vertices(desc.vertex_bindings);
+        for attribute in attributes.iter().filter(|_| device.harsh) {
+            harsh::check_format(attribute.format, vk::FormatFeatureFlags::VERTEX_BUFFER)?;
+        }
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
@@ -151,6 +154,7 @@ impl Pipeline {
 
         // State for stages that the pipeline lacks is ignored.
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(device.pipeline_flags())
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&input_assembly)
             .tessellation_state(&tessellation)
@@ -166,7 +170,7 @@ impl Pipeline {
         let pipeline = Self::new(device, call, shaders, (sets, push_constant_bytes), constants, |stages, layout| {
             let info = [info.stages(stages).layout(layout)];
             // SAFETY: the modules and the layout are alive. That they agree is asked of the caller; see the module `gpu`.
-            unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &info, None) }
+            unsafe { device.raw.create_graphics_pipelines(device.raw_pipeline_cache(), &info, None) }
         })?;
         Ok(Self { graphics: Some((desc.topology, desc.depth)), ..pipeline })
     }

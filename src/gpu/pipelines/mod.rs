@@ -1,5 +1,6 @@
 //! Shaders, pipelines, and the descriptors that feed them.
 
+pub mod cache;
 pub mod compute;
 pub mod descriptors;
 pub mod graphics;
@@ -9,3 +10,4 @@ pub mod pipeline;
 #[cfg(any(test, feature = "watch-shaders"))]
 pub mod reflection;
 pub mod shader;
+pub mod statistics;

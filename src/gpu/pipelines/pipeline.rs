@@ -1,12 +1,13 @@
 //! What graphics and compute pipelines share: stages, specialization constants, a layout, and the commands that bind them.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
 
 use crate::gpu::commands::recorder::Recorder;
-use crate::gpu::device::Device;
+use crate::gpu::device::{Device, harsh};
 use crate::gpu::error::{Error, Result};
 use crate::gpu::pipelines::descriptors::DescriptorSet;
 use crate::gpu::pipelines::graphics::DepthTest;
@@ -15,6 +16,10 @@ use crate::gpu::resources::handle::Owned;
 
 /// What ash returns for a batch of pipelines. Here each batch has one.
 type Batch = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
+
+thread_local! {
+    static COMPILED_HERE: Cell<usize> = const { Cell::new(0) };
+}
 
 /// A `VkPipeline` with its `VkPipelineLayout`, from [`Self::graphics`] or [`Self::compute`].
 pub struct Pipeline {
@@ -32,6 +37,12 @@ impl Pipeline {
         (self.handle.raw, self.layout.raw)
     }
 
+    /// How many pipelines the calling thread has compiled. A compile can take a second, so on a window's thread this
+    /// should stop growing after the first frame.
+    pub fn compiled_on_this_thread() -> usize {
+        COMPILED_HERE.get()
+    }
+
     /// Makes the stages and the layout, and hands them to `create`, which is the Vulkan function `call`. All bindings
     /// and push constants are visible to every stage, and the constants' ids count up from 0.
     pub(super) fn new(
@@ -42,6 +53,9 @@ impl Pipeline {
         constants: &[u32],
         create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo], vk::PipelineLayout) -> Batch,
     ) -> Result<Self> {
+        if device.harsh {
+            harsh::check_layout(kinds, push_bytes)?;
+        }
         let sets = kinds.iter().map(|kinds| device.set_layout(kinds)).collect::<Result<Vec<_>>>()?;
         let range = vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL).size(push_bytes as u32);
         let range = (push_bytes > 0).then_some(range);
@@ -61,7 +75,10 @@ impl Pipeline {
 
         let create =
             |_: &_| create(&Vec::from_iter(stages), layout.raw).map(|made| made[0]).map_err(|(_, error)| error);
-        Ok(Self { handle: Owned::new(device, name, call, create)?, layout, sets, push_bytes, graphics: None })
+        let handle = Owned::new(device, name, call, create)?;
+        device.log_statistics(name, handle.raw, shaders)?;
+        COMPILED_HERE.set(COMPILED_HERE.get() + 1);
+        Ok(Self { handle, layout, sets, push_bytes, graphics: None })
     }
 
     fn bind_point(&self) -> vk::PipelineBindPoint {

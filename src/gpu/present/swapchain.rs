@@ -20,7 +20,7 @@ use crate::gpu::resources::image::{Image, ImageDesc};
 pub enum Presented {
     /// The picture is on its way to the screen, and is drawn when this submission completes.
     Shown(TimelineValue),
-    /// The window changed under the swapchain. Present again.
+    /// The window changed under the swapchain, so the picture is lost, or shown stretched. Present again.
     OutOfDate,
     /// The window has no area, as when it is minimised.
     Hidden,
@@ -36,6 +36,9 @@ pub struct Swapchain {
     usage: vk::ImageUsageFlags,
     /// The window size that `raw` was made for; `None` if it must be made again.
     made_for: Option<UVec2>,
+    /// `raw` replaces a suboptimal swapchain, and has yet to be optimal itself. Some surfaces are suboptimal for good,
+    /// and replacing it again would never end.
+    is_second_try: bool,
     /// Each image with the semaphore that its present waits for. Only acquiring an image again shows that its last
     /// present has finished waiting, so this semaphore belongs to the image and not to the frame.
     images: Vec<(Image, Owned<vk::Semaphore>)>,
@@ -68,6 +71,7 @@ impl Swapchain {
             format: choose_format(&formats.during("vkGetPhysicalDeviceSurfaceFormatsKHR")?)?,
             mode: if is_offered { mode } else { vk::PresentModeKHR::FIFO },
             made_for: None,
+            is_second_try: false,
             images: Vec::new(),
             acquired: (0..FRAMES_IN_FLIGHT).map(|_| semaphore(device, "image acquired")).collect::<Result<_>>()?,
             recorders: RecorderRing::new(device, "present")?,
@@ -96,6 +100,7 @@ impl Swapchain {
         window_size: UVec2,
         draw: impl FnOnce(&mut Recorder, &Image) -> Result<()>,
     ) -> Result<Presented> {
+        self.is_second_try &= self.made_for.is_none_or(|size| size == window_size);
         if self.made_for != Some(window_size) && !self.recreate(window_size)? {
             return Ok(Presented::Hidden);
         }
@@ -104,11 +109,11 @@ impl Swapchain {
         // SAFETY: `begin` has waited for the submission that last waited on `acquired`, and no image is held.
         let result = unsafe { self.functions.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) };
         if result == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
-            self.made_for = None;
+            (self.made_for, self.is_second_try) = (None, false);
             return Ok(Presented::OutOfDate);
         }
         // A suboptimal image is still acquired, and its semaphore signalled, so it must be presented.
-        let (index, _) = result.during("vkAcquireNextImageKHR")?;
+        let (index, was_suboptimal) = result.during("vkAcquireNextImageKHR")?;
         let (image, drawn) = &mut self.images[index as usize];
         image.only_in = recorder.recording;
 
@@ -125,27 +130,37 @@ impl Swapchain {
         // SAFETY: the queue is locked, the image is acquired, and the submission above signals `drawn`.
         let result = unsafe { self.functions.queue_present(*self.device.queue.lock(), &info) };
         drawing?;
-        if result != Ok(false) {
+        let is_suboptimal = match result {
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
+                (self.made_for, self.is_second_try) = (None, false);
+                return Ok(Presented::OutOfDate);
+            }
+            result => result.during("vkQueuePresentKHR")? || was_suboptimal || self.device.harsh,
+        };
+        let was_second_try = std::mem::replace(&mut self.is_second_try, is_suboptimal);
+        if is_suboptimal && !was_second_try {
+            // A still window presents nothing more by itself, and would stay stretched.
             self.made_for = None;
+            return Ok(Presented::OutOfDate);
         }
-        match result {
-            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(Presented::OutOfDate),
-            result => result.during("vkQueuePresentKHR").map(|_| Presented::Shown(value)),
-        }
+        Ok(Presented::Shown(value))
     }
 
     /// Swapchain recreation, after a resize or `VK_ERROR_OUT_OF_DATE_KHR`. Returns false, changing nothing,
     /// if the window has no area.
     fn recreate(&mut self, window_size: UVec2) -> Result<bool> {
-        let (device, surface) = (&self.device, &self.surface);
+        let (device, surface) = (self.device.clone(), &self.surface);
         // SAFETY: a query on a live surface.
         let capabilities =
             unsafe { surface.functions.get_physical_device_surface_capabilities(device.adapter().raw, surface.raw) }
                 .during("vkGetPhysicalDeviceSurfaceCapabilitiesKHR")?;
         let Some(size) = choose_size(&capabilities, window_size) else { return Ok(false) };
+        if device.adapter().workarounds.no_old_swapchain {
+            self.destroy();
+        }
         let alphas = capabilities.supported_composite_alpha.as_raw();
         let info = vk::SwapchainCreateInfoKHR::default()
-            .surface(surface.raw)
+            .surface(self.surface.raw)
             .min_image_count(choose_image_count(&capabilities))
             .image_format(self.format.format)
             .image_color_space(self.format.color_space)
@@ -165,6 +180,7 @@ impl Swapchain {
         self.destroy();
         self.raw = created?;
         self.device.set_name(self.raw, "swapchain");
+        self.device.trace("create_swapchain", |line| line.size(size));
 
         let desc = ImageDesc { resting: Use::Present, ..ImageDesc::texture("swapchain image", self.format(), size) };
         // SAFETY: the swapchain is alive. There may be more images than were asked for.

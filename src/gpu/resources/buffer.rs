@@ -163,7 +163,7 @@ impl RawBuffer {
         let handle = Owned::new(device, name, "vkCreateBuffer", |raw| unsafe { raw.create_buffer(&info, None) })?;
         // SAFETY: the buffer is alive.
         let requirements = unsafe { device.raw.get_buffer_memory_requirements(handle.raw) };
-        let memory = Memory::new(device, name, requirements, heap, true)?;
+        let memory = Memory::new(device, name, requirements, heap, true, None)?;
         // SAFETY: the allocation meets the buffer's requirements, and is freed after it.
         device.create("vkBindBufferMemory", |raw| unsafe {
             raw.bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())

@@ -12,6 +12,7 @@ use crate::gpu::error::{Error, Result};
 use crate::gpu::locks::staging::Staging;
 use crate::gpu::resources::deletion::Recording;
 use crate::gpu::resources::handle::Owned;
+use crate::gpu::resources::image_support;
 use crate::gpu::resources::memory::{Heap, Memory};
 
 /// What an [`Image`] is to be.
@@ -29,7 +30,7 @@ pub struct ImageDesc<'a> {
     pub mipmapped: bool,
     /// Samples in each texel: more than 1 only for a target.
     pub samples: u32,
-    /// How it is used besides copies, which are always allowed.
+    /// How it is used besides copies, which are allowed unless it is multisampled.
     pub usage: vk::ImageUsageFlags,
     /// The use that it is in when nothing else is said. Locks take it from there and put it back.
     pub resting: Use,
@@ -84,25 +85,14 @@ impl Image {
         tiling: vk::ImageTiling,
     ) -> Result<Self> {
         let device = staging.device().clone();
-        check_limits(&device, desc)?;
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
-            .format(desc.format)
-            .extent(vk::Extent3D { width: desc.size.x, height: desc.size.y, depth: 1 })
-            .mip_levels(level_count(desc))
-            .array_layers(desc.layers.unwrap_or(1))
-            .tiling(tiling)
-            .samples(vk::SampleCountFlags::from_raw(desc.samples))
-            .usage(desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
-        check_format(&device, desc, &info)?;
+        let info = image_support::describe(&device, desc, tiling)?;
         // SAFETY: the device takes this format, size and number of layers.
         let handle = Owned::new(&device, desc.name, "vkCreateImage", |raw| unsafe { raw.create_image(&info, None) })?;
         let raw = handle.raw;
-        // SAFETY: the image is alive.
-        let requirements = unsafe { device.raw.get_image_memory_requirements(raw) };
+        let (requirements, wants_own_memory) = image_support::requirements(&device, desc, &info);
         let is_linear = tiling == vk::ImageTiling::LINEAR;
         let heap = if is_linear { Heap::Mapped } else { Heap::Device };
-        let memory = Memory::new(&device, desc.name, requirements, heap, is_linear)?;
+        let memory = Memory::new(&device, desc.name, requirements, heap, is_linear, wants_own_memory.then_some(raw))?;
         // SAFETY: the allocation meets the image's requirements, and is freed after it.
         device.create("vkBindImageMemory", |device| unsafe {
             device.bind_image_memory(raw, memory.allocation.memory(), memory.allocation.offset())
@@ -247,7 +237,7 @@ fn aspect(format: vk::Format) -> vk::ImageAspectFlags {
 }
 
 /// The formats that can be locked.
-fn texel_bytes(format: vk::Format) -> Option<usize> {
+pub(super) fn texel_bytes(format: vk::Format) -> Option<usize> {
     use vk::Format as F;
     match format {
         F::R8_UNORM => Some(1),
@@ -265,58 +255,6 @@ fn texel_bytes(format: vk::Format) -> Option<usize> {
     }
 }
 
-fn level_count(desc: &ImageDesc) -> u32 {
+pub(super) fn level_count(desc: &ImageDesc) -> u32 {
     if desc.mipmapped { desc.size.max_element().ilog2() + 1 } else { 1 }
-}
-
-fn check_format(device: &Device, desc: &ImageDesc, info: &vk::ImageCreateInfo) -> Result<()> {
-    let (adapter, instance) = (device.adapter().raw, &device.adapter().instance.raw);
-    // SAFETY: a query on a live instance.
-    let offered = unsafe {
-        instance.get_physical_device_image_format_properties(
-            adapter,
-            info.format,
-            info.image_type,
-            info.tiling,
-            info.usage,
-            info.flags,
-        )
-    };
-    let fits = offered.is_ok_and(|offered| {
-        let max = offered.max_extent;
-        offered.sample_counts.contains(info.samples) && max.width >= desc.size.x && max.height >= desc.size.y
-    });
-    let unsupported =
-        || format!("this device cannot make the {} as {:?} with {:?} tiling", desc.name, info.format, info.tiling);
-    fits.then_some(()).ok_or_else(|| Error::Unsupported(unsupported()))
-}
-
-fn check_limits(device: &Device, desc: &ImageDesc) -> Result<()> {
-    let ImageDesc { name, size: UVec2 { x, y }, .. } = *desc;
-    let layers = desc.layers.unwrap_or(1);
-    let (max_side, max_layers) = (device.limits().max_image_side, device.limits().max_image_layers);
-    if x.min(y).min(layers) == 0 {
-        Err(Error::Misuse(format!("the {name} would be empty")))
-    } else if x.max(y) > max_side {
-        Err(Error::Unsupported(format!(
-            "the {name} would be {x}x{y}, and this device's limit is {max_side} a side; make it smaller"
-        )))
-    } else if !desc.samples.is_power_of_two() || device.limits().sample_counts & desc.samples == 0 {
-        let offered: Vec<_> = (0..7)
-            .map(|bit| 1 << bit)
-            .filter(|count| device.limits().sample_counts & count != 0)
-            .map(|count: u32| count.to_string())
-            .collect();
-        Err(Error::Unsupported(format!(
-            "this device has no {}x MSAA; ask for one of: {}",
-            desc.samples,
-            offered.join(", ")
-        )))
-    } else if layers > max_layers {
-        Err(Error::Unsupported(format!(
-            "the {name} would need {layers} layers, and this device's limit is {max_layers}"
-        )))
-    } else {
-        Ok(())
-    }
 }

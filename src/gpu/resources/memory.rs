@@ -6,7 +6,7 @@ use ash::vk;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, MemoryLocation};
 
-use crate::gpu::device::Device;
+use crate::gpu::device::{Device, harsh};
 use crate::gpu::device::adapter::Adapter;
 use crate::gpu::error::{Error, Result};
 use crate::gpu::resources::handle::Garbage;
@@ -32,13 +32,15 @@ pub(in crate::gpu) struct Memory {
 }
 
 impl Memory {
-    /// `linear` is true for buffers and false for images, which some GPUs must keep apart.
+    /// `linear` is true for buffers and false for images, which some GPUs must keep apart. An allocation that is
+    /// `dedicated_to` an image has a `VkDeviceMemory` of its own.
     pub(in crate::gpu) fn new(
         device: &Arc<Device>,
         name: &str,
         mut requirements: vk::MemoryRequirements,
         heap: Heap,
         linear: bool,
+        dedicated_to: Option<vk::Image>,
     ) -> Result<Self> {
         let out_of_memory = |reason| Error::OutOfMemory { name: name.to_owned(), bytes: requirements.size, reason };
         let limit = device.limits().max_allocation_bytes;
@@ -63,7 +65,7 @@ impl Memory {
             Heap::Host | Heap::Mapped => MemoryLocation::CpuToGpu,
             Heap::Readback => MemoryLocation::GpuToCpu,
         };
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let allocation_scheme = dedicated_to.map_or(AllocationScheme::GpuAllocatorManaged, AllocationScheme::DedicatedImage);
         let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let allocation = device.allocator.lock().allocate(&desc).map_err(|error| out_of_memory(error.to_string()))?;
         let mut memory = Self { allocation, device: device.clone() };
@@ -77,6 +79,28 @@ impl Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         self.device.deletion.lock().retire(Garbage::Memory(std::mem::take(&mut self.allocation)));
+    }
+}
+
+impl Device {
+    /// The bytes of video memory that this program can still take: `VK_EXT_memory_budget`'s figure for the largest
+    /// device-local heap, which allows for other programs. Without that extension, it is the heap's size less our own use.
+    pub fn free_video_memory(&self) -> u64 {
+        let (adapter, mut budget) = (self.adapter(), vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default());
+        let mut chain = vk::PhysicalDeviceMemoryProperties2::default();
+        if adapter.has_memory_budget {
+            chain = chain.push_next(&mut budget);
+        }
+        // SAFETY: the device knows every structure in the chain.
+        unsafe { adapter.instance.raw.get_physical_device_memory_properties2(adapter.raw, &mut chain) };
+        let memory = chain.memory_properties;
+        let heaps = memory.memory_heaps_as_slice().iter().enumerate();
+        let local = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let free = local.max_by_key(|(_, heap)| heap.size).map_or(0, |(index, heap)| match adapter.has_memory_budget {
+            true => budget.heap_budget[index].saturating_sub(budget.heap_usage[index]),
+            false => heap.size.saturating_sub(self.allocated_bytes()),
+        });
+        if self.harsh { free.min(harsh::FREE_BYTES) } else { free }
     }
 }
 

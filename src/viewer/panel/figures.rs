@@ -36,7 +36,7 @@ pub(super) fn show(ui: &mut Ui, work: &Workspace) {
     Grid::new("figures").num_columns(2).min_col_width(125.0).min_row_height(0.0).show(ui, |ui| {
         ui.colored_label(CPU, format!("CPU {cpu:.2} ms"))
             .on_hover_text("To select, record and submit the terrain's frame");
-        ui.colored_label(GPU, gpu.map_or("GPU has no clock".into(), |gpu| format!("GPU {gpu:.2} ms")))
+        ui.colored_label(GPU, gpu.map_or("GPU not timed".into(), |gpu| format!("GPU {gpu:.2} ms")))
             .on_hover_text(&device.adapter().name);
         ui.end_row();
         ui.label(format!("{} triangles", HumanCount(frame.triangles)));
