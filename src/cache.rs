@@ -61,6 +61,11 @@ impl Cache {
         &self.folder
     }
 
+    /// The folder beside it that keeps compiled pipelines: a file for each GPU.
+    pub fn pipelines(&self) -> PathBuf {
+        self.folder.with_file_name("pipelines")
+    }
+
     /// What it holds, most recently used first.
     pub fn entries(&self) -> Vec<CacheEntry> {
         let in_folder = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
@@ -98,8 +103,14 @@ impl Cache {
         self.trim(self.limit(), None)
     }
 
-    /// Drops every entry but those that are being built. A program that has one open keeps working.
+    /// Drops the compiled pipelines, and every entry but those that are being built. A program that has one open keeps working.
     pub fn clear(&self) -> Result<()> {
+        // `$OREUM_CACHE` may name a folder that has other things in it, so only files with our own names go.
+        for file in self.pipelines().read_dir().into_iter().flatten().flatten().map(|found| found.path()) {
+            if file.extension().is_some_and(|extension| extension == "vkcache") {
+                fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
+            }
+        }
         self.entries().iter().try_for_each(|entry| entry.remove())
     }
 

@@ -12,6 +12,19 @@ layout(set = 1, binding = NORMAL_ROUGHNESS_PAGES_BINDING) uniform sampler2D norm
 layout(location = 0) in vec2 inPosition;
 layout(location = 0) out vec4 outColor;
 
+// The place of a point in a page that the pool holds. Without `precise`, the feedback pass may have rounded this pixel
+// into the next page, or to another level. So this tries both sides of a near border, in the levels 0, +1, -1, +2 and so
+// on from its own. The slant changes the level by less than 4, so it always finds the page that was asked for, or a closer one.
+PagePlace heldPlace(uint level, vec4 fromEye) {
+    PagePlace place = pagePlace(level, fromEye);
+    for (int turn = 0; !IS_PRECISE && turn < 4 * 9 && table[place.entry] < FIRST_SLOT; turn++) {
+        int levelsAway = (turn & 4) == 0 ? -(turn >> 3) : (turn >> 3) + 1;
+        vec2 nudge = (vec2(turn & 1, turn >> 1 & 1) - 0.5) / 64.0;
+        place = pagePlace(uint(clamp(int(level) + levelsAway, 0, int(PAGE_LEVELS) - 1)), fromEye, nudge);
+    }
+    return place;
+}
+
 // A texel of each of the two images.
 mat2x4 readPage(PagePlace place) {
     // In whole 256ths of a texel the sum is exact, so the colour does not depend on which slot the page has come to.
@@ -21,9 +34,9 @@ mat2x4 readPage(PagePlace place) {
 
 Surface fromCache(vec4 fromEye) {
     Levels levels = levelsOf(fromEye);
-    mat2x4 texel = readPage(pagePlace(levels.finer, fromEye));
+    mat2x4 texel = readPage(heldPlace(levels.finer, fromEye));
     if (levels.blend > 0.0) {
-        texel += (readPage(pagePlace(levels.coarser, fromEye)) - texel) * levels.blend;
+        texel += (readPage(heldPlace(levels.coarser, fromEye)) - texel) * levels.blend;
     }
     vec4 light = texel[0], normalRoughness = texel[1];
     vec2 octahedral = SIGNED(normalRoughness.xy);

@@ -1,4 +1,4 @@
-// The specialization constants of a shader variant: `Variant` in src/render/variant.rs. What is off is not even compiled.
+// The specialization constants of a shader variant: `Variant` in src/render/pipelines/variant.rs. What is off is not even compiled.
 #ifndef VARIANT_GLSL
 #define VARIANT_GLSL
 #include "constants.glsl"
@@ -21,6 +21,8 @@ layout(constant_id = IMAGE_HIDES_ALL_ID) const bool IMAGE_HIDES_ALL = false;
 layout(constant_id = TARGET_IS_LINEAR_ID) const bool TARGET_IS_LINEAR = false;
 layout(constant_id = TARGET_IS_UNORM_ID) const bool TARGET_IS_UNORM = false;
 layout(constant_id = REVERSED_Z_ID) const bool REVERSED_Z = true;
+layout(constant_id = IS_PRECISE_ID) const bool IS_PRECISE = true;   // false where the qualifier `precise` is removed
+layout(constant_id = PACKS_TILES_ID) const bool PACKS_TILES = true; // false only spares arithmetic, so true is always right
 
 // `Effect` in src/scene/view/quality.rs. Those that are missing need no shader code.
 const bool HAZE = (EFFECTS & 1u << HAZE_BIT) != 0;

@@ -14,7 +14,7 @@ use crate::options::values;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Remove all tiles and converted files. They are made again when next needed
+    /// Remove all tiles, converted files and compiled pipelines. They are made again when next needed
     #[arg(long)]
     clear: bool,
 

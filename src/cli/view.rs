@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::args::scene::SceneArgs;
-use super::args::vulkan::VulkanArgs;
+use super::args::vulkan::{VulkanArgs, pipeline_cache};
 use super::{mending_the_cache, print};
 use crate::gpu::vk;
 use crate::output::note;
@@ -71,6 +71,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
         frames: args.frames,
         watch: args.watch,
         shaders: args.shaders.clone().or_else(own_shaders),
+        pipeline_cache: pipeline_cache(),
     };
     if args.watch
         && options.shaders.is_none()

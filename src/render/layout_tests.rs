@@ -60,7 +60,7 @@ fn rust_and_glsl_agree_on_the_offsets_and_strides_of_every_shared_struct() {
     assert_layout!("StalePart", StalePart: first, last, level);
     assert_layout!("Work", Work: from_cache, direct, fill, empty_count, living_count, missing_count, stale_count, stale);
     assert_layout!("Draw", Draw: vertex_count, instance_count, first_vertex, first_instance);
-    assert_layout!("Tiles", TileUniforms: levels, last_sample, top_level);
+    assert_layout!("Tiles", TileUniforms: levels, last_sample, top_level, grid, per_grid);
     assert_layout!("TileLevel", LevelUniforms: last_tile, first_slot, tiles_across);
     assert_layout!("Candidate", Candidate: part, low, high);
     assert_layout!("IndexedDraw", IndexedDraw: index_count, instance_count, first_index, vertex_offset, first_instance);

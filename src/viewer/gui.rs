@@ -54,11 +54,10 @@ impl Gui {
             let _ = self.state.on_window_event(window, event);
         }
         match event {
-            // A field has no use for Ctrl-S.
+            // A field has no use for Ctrl-S or Ctrl-Q.
             WindowEvent::KeyboardInput { event, .. } => {
-                let is_save =
-                    self.has_control && event.logical_key.to_text().is_some_and(|text| text.eq_ignore_ascii_case("s"));
-                is_asking || (has_keys && !is_save)
+                let is_ours = self.has_control && matches!(event.logical_key.to_text(), Some("s" | "S" | "q" | "Q"));
+                is_asking || (has_keys && !is_ours)
             }
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.has_control = modifiers.state().control_key() || modifiers.state().super_key();

@@ -34,7 +34,7 @@ pub const KEYS: [(&str, &str); 24] = [
     ("F", "freeze culling"),
     ("F1", "hide or show the panel"),
     ("F11, F12", "full screen, screenshot"),
-    ("Esc", "close an error, or quit"),
+    ("Esc, Ctrl-Q", "close an error, or quit"),
 ];
 
 /// Touchpads scroll in pixels, and this many count as one notch of a wheel.
@@ -183,6 +183,7 @@ impl Input {
             (is("s", KeyCode::KeyS), if is_shifted { Action::AskWhereToSave } else { Action::Save(None) }),
             (is("o", KeyCode::KeyO), Action::AskWhatToOpen),
             (is("c", KeyCode::KeyC), Action::CopyCommand),
+            (is("q", KeyCode::KeyQ), Action::Leave(Exit::Quit)),
         ];
         shortcuts.into_iter().find_map(|(is_pressed, action)| is_pressed.then_some(action))
     }

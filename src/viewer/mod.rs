@@ -52,6 +52,8 @@ pub struct WindowOptions {
     pub watch: bool,
     /// While watching, compile the shaders in this folder too. That takes the cargo feature `watch-shaders`.
     pub shaders: Option<PathBuf>,
+    /// The folder that keeps compiled pipelines from run to run.
+    pub pipeline_cache: Option<PathBuf>,
 }
 
 /// Shows a scene until the window closes. With [`WindowOptions::frames`], it returns a line on how long they took.
@@ -86,7 +88,12 @@ pub fn run(
 
 /// The instance is first, to be dropped while the display is still open.
 fn connect(options: &WindowOptions) -> Result<(Arc<Instance>, EventLoop<()>)> {
-    let event_loop = EventLoop::new().map_err(|error| {
+    let mut builder = EventLoop::builder();
+    // The default menu's Quit takes Cmd-Q, and ends the program with no question about unsaved work. Without the menu,
+    // Cmd-Q comes as a key.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(|error| {
         // winit puts its own source position before the cause.
         let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
         anyhow!("there is no display to open a window on ({cause}); `oreum render -o OUT.png` needs none")

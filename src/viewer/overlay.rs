@@ -23,8 +23,7 @@ const VERTEX_BINDING: VertexBinding = VertexBinding::per_vertex::<Vertex>(&[
 ]);
 
 pub(super) struct Overlay {
-    /// Compiled when there is first something to show.
-    pub pipeline: Option<Pipeline>,
+    pub pipeline: Pipeline,
     /// The panel's only texture.
     atlas: Option<Image>,
     sampler: Sampler,
@@ -32,9 +31,14 @@ pub(super) struct Overlay {
 }
 
 impl Overlay {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, format: vk::Format) -> Result<Self> {
         let sampler = Sampler::new(device, "font atlas", vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_EDGE)?;
-        Ok(Self { pipeline: None, atlas: None, sampler, staging: Staging::without_ring(device)? })
+        Ok(Self {
+            pipeline: new_pipeline(device, format)?,
+            atlas: None,
+            sampler,
+            staging: Staging::without_ring(device)?,
+        })
     }
 
     pub fn set_font_atlas(&mut self, glyphs: &ColorImage) -> Result<()> {
@@ -74,10 +78,7 @@ impl Overlay {
             }
         }
         let Some(atlas) = self.atlas.as_ref().filter(|_| !draws.is_empty()) else { return Ok(()) };
-        let pipeline = match &mut self.pipeline {
-            Some(pipeline) => pipeline,
-            none => none.insert(new_pipeline(self.staging.device(), target.format())?),
-        };
+        let pipeline = &self.pipeline;
 
         recorder.image_barrier(target, Use::ColorAttachment, Use::ColorAttachment);
         let desc = RenderingDesc { label: c"panel", color: Some((target, Load::Keep)), depth: None, resolve: None };
@@ -96,7 +97,7 @@ impl Overlay {
     }
 }
 
-fn new_pipeline(device: &Arc<Device>, format: vk::Format) -> Result<Pipeline> {
+pub(super) fn new_pipeline(device: &Arc<Device>, format: vk::Format) -> Result<Pipeline> {
     let stages = [shaders::WINDOW_OVERLAY_VERT, shaders::WINDOW_OVERLAY_FRAG];
     let desc = GraphicsPipelineDesc {
         constants: &[is_srgb(format).into()],

@@ -6,7 +6,7 @@ use anyhow::Result;
 use egui::ClippedPrimitive;
 use glam::UVec2;
 
-use super::overlay::Overlay;
+use super::overlay::{self, Overlay};
 use crate::gpu::{
     self, Descriptor, Device, GraphicsPipelineDesc, Load, Pipeline, Presented, RenderingDesc, Sampler, Surface,
     Swapchain, Use, vk,
@@ -18,18 +18,30 @@ pub struct Presenter {
     pub(super) overlay: Overlay,
     pub(super) swapchain: Swapchain,
     /// For a swapchain that cannot take the picture's bytes as they are.
-    converter: Option<(Pipeline, Sampler)>,
+    converter: Pipeline,
+    sampler: Sampler,
 }
 
 impl Presenter {
     /// Presents in `mode` or, where that is not offered, in FIFO.
     pub fn new(device: &Arc<Device>, surface: Surface, mode: vk::PresentModeKHR) -> Result<Self> {
-        Ok(Self { swapchain: Swapchain::new(device, surface, mode)?, overlay: Overlay::new(device)?, converter: None })
+        let swapchain = Swapchain::new(device, surface, mode)?;
+        let sampler = Sampler::new(device, "present", vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE)?;
+        let format = swapchain.format();
+        Ok(Self {
+            overlay: Overlay::new(device, format)?,
+            converter: new_converter(device, format)?,
+            sampler,
+            swapchain,
+        })
     }
 
-    /// Has its pipelines compiled again when they are next needed.
-    pub fn invalidate_pipelines(&mut self) {
-        (self.overlay.pipeline, self.converter) = (None, None);
+    /// Compiles its pipelines again, after shaders have been reloaded.
+    pub fn renew_pipelines(&mut self, device: &Arc<Device>) -> Result<()> {
+        let format = self.swapchain.format();
+        (self.overlay.pipeline, self.converter) =
+            (overlay::new_pipeline(device, format)?, new_converter(device, format)?);
+        Ok(())
     }
 
     /// Shows the last frame that `renderer` drew, under an interface at so many pixels to a point.
@@ -41,7 +53,7 @@ impl Presenter {
         (interface, scale): (&[ClippedPrimitive], f32),
     ) -> Result<Presented> {
         let picture = renderer.picture()?;
-        let Self { overlay, swapchain, converter } = self;
+        let Self { overlay, swapchain, converter, sampler } = self;
         let (format, can_copy) = (swapchain.format(), swapchain.takes_copies());
         Ok(swapchain.present(window_size, |recorder, image| {
             // The sizes differ for a moment while the window is being resized.
@@ -52,10 +64,6 @@ impl Presenter {
                 recorder.image_barrier(image, Use::CopyTarget, Use::ColorAttachment);
                 recorder.image_barrier(picture, Use::CopySource, Use::FragmentRead);
             } else {
-                let (pipeline, sampler) = match converter {
-                    Some(converter) => converter,
-                    None => converter.insert(new_converter(renderer.device(), format)?),
-                };
                 let desc = RenderingDesc {
                     label: c"present",
                     color: Some((image, Load::DontCare)),
@@ -63,8 +71,8 @@ impl Presenter {
                     resolve: None,
                 };
                 recorder.render(&desc, |pass| {
-                    pass.bind_pipeline(pipeline);
-                    pass.bind_descriptors(pipeline, 0, &[Descriptor::Texture(picture, sampler)])
+                    pass.bind_pipeline(converter);
+                    pass.bind_descriptors(converter, 0, &[Descriptor::Texture(picture, sampler)])
                         .map(|()| pass.draw(0..3))
                 })?;
             }
@@ -73,13 +81,12 @@ impl Presenter {
     }
 }
 
-fn new_converter(device: &Arc<Device>, format: vk::Format) -> gpu::Result<(Pipeline, Sampler)> {
+fn new_converter(device: &Arc<Device>, format: vk::Format) -> gpu::Result<Pipeline> {
     let stages = [shaders::FULLSCREEN_VERT, shaders::WINDOW_PRESENT_FRAG];
     let desc = GraphicsPipelineDesc {
         constants: &[gpu::is_srgb(format).into()],
         sets: &[&[vk::DescriptorType::COMBINED_IMAGE_SAMPLER]],
         ..GraphicsPipelineDesc::new("present", &stages, Some(format))
     };
-    let sampler = Sampler::new(device, "present", vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE)?;
-    Ok((Pipeline::graphics(device, &desc)?, sampler))
+    Pipeline::graphics(device, &desc)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use glam::{DVec2, Vec3};
+use glam::{DVec2, UVec2, Vec3};
 
 use super::brushing::Brushing;
 use super::pilot::{Pilot, ground_at};
@@ -13,12 +13,23 @@ use crate::edit::{AUTOSAVE_DELAY, Autosave, Document, RecoveryCopy};
 use crate::gpu::Device;
 use crate::output::note;
 use crate::render::paths::PathInfo;
-use crate::render::{FrameStats, PreparedPath, Renderer, usual_quality};
-use crate::scene::{DrawingOptions, PathChoice, Pick, Scene, SceneOptions, View};
+use crate::render::{FrameStats, PreparedPath, Renderer, interactive_quality};
+use crate::scene::{DrawingOptions, PathChoice, Pick, Quality, Scene, SceneOptions, View};
 use crate::terrain::Hit;
 
 /// Frames in the graph.
 pub(super) const TIMED_FRAMES: usize = 120;
+
+/// When [`Workspace::draw`] draws.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Redraw {
+    /// If the picture is out of date, and the pipelines are ready.
+    IfChanged,
+    /// If the pipelines are ready.
+    Always,
+    /// If the picture is out of date, even if that means waiting for pipelines.
+    Now,
+}
 
 pub(super) struct Workspace {
     pub document: Document,
@@ -34,6 +45,8 @@ pub(super) struct Workspace {
     /// With all that was uploaded since the frame before.
     pub last_frame: Option<FrameStats>,
     pub renderer: Renderer,
+    /// The picture is out of date, and the pipelines for the next are being compiled.
+    pub is_compiling: bool,
     /// The view in the renderer's picture, unless the picture is out of date.
     shown: Option<View>,
     untimed: Option<FrameStats>,
@@ -47,7 +60,7 @@ pub(super) struct Workspace {
 impl Workspace {
     pub fn new(device: &Arc<Device>, mut document: Document, paths: &[PathInfo]) -> Result<Self> {
         let (home, scene) = (document.home(), &mut document.scene);
-        scene.suit(usual_quality(device), device.limits().max_anisotropy);
+        set_usual_quality(scene, device);
         scene.terrain.stream().inspect(|stream| stream.stop_waiting());
         let (renderer, path) = new_renderer(device, scene, paths)?;
         Ok(Self {
@@ -59,6 +72,7 @@ impl Workspace {
             autosave: Autosave::new(AUTOSAVE_DELAY, None),
             times: VecDeque::new(),
             last_frame: None,
+            is_compiling: false,
             shown: None,
             untimed: None,
             staged_bytes: 0,
@@ -118,16 +132,29 @@ impl Workspace {
     fn showing(&self, document: Document, paths: &[PathInfo]) -> Result<Self> {
         let mut other = Self::new(self.renderer.device(), document, paths)?;
         // Recovered work that cannot be drawn is in its copy already.
-        other.draw(true).inspect_err(|_| other.is_given_up = true)?;
+        other.draw(Redraw::Now).inspect_err(|_| other.is_given_up = true)?;
         other.shown = None;
         Ok(other)
     }
 
     /// Changes what is asked of the drawing, and so the drawing.
     pub fn ask(&mut self, change: impl FnOnce(&mut DrawingOptions)) {
-        let (scene, device) = (&mut self.document.scene, self.renderer.device());
-        change(&mut scene.drawing_options);
-        scene.suit(usual_quality(device), device.limits().max_anisotropy);
+        change(&mut self.document.scene.drawing_options);
+        set_usual_quality(&mut self.document.scene, self.renderer.device());
+    }
+
+    /// Takes the window's size in pixels. A quality that the user has not chosen follows it.
+    pub fn resize(&mut self, size: UVec2) {
+        let before = self.quality();
+        self.document.scene.view.size = size;
+        if self.quality() != before {
+            self.ask(|_| {});
+        }
+    }
+
+    pub fn quality(&self) -> Quality {
+        let (scene, kind) = (&self.document.scene, self.renderer.device().adapter().kind);
+        scene.drawing_options.quality.unwrap_or(interactive_quality(kind, scene.view.size))
     }
 
     pub fn choose_path(&mut self, paths: &[PathInfo], name: &str) -> Result<()> {
@@ -169,19 +196,33 @@ impl Workspace {
         Ok(())
     }
 
-    /// Draws a frame if the picture is out of date, or `in_any_case`, and returns whether it did.
-    pub fn draw(&mut self, in_any_case: bool) -> Result<bool> {
+    /// Returns whether it drew a frame. The first frame waits for its pipelines, since there is no picture to show meanwhile.
+    pub fn draw(&mut self, when: Redraw) -> Result<bool> {
         let view = self.document.scene.view;
-        if self.shown.replace(view) == Some(view) && !in_any_case && !self.is_loading() {
+        let is_current = self.shown == Some(view) && !self.is_compiling && !self.is_loading();
+        let frame = match when {
+            Redraw::IfChanged | Redraw::Now if is_current => return Ok(false),
+            _ if when == Redraw::Now || self.last_frame.is_none() => Some(self.renderer.draw(&mut self.path, &view)?),
+            _ if self.is_compiling && self.renderer.is_compiling(&self.path) => None,
+            _ => self.renderer.try_draw(&mut self.path, &view)?,
+        };
+        self.is_compiling = frame.is_none();
+        let Some(mut frame) = frame else {
             return Ok(false);
-        }
-        let mut frame = self.renderer.draw(&mut self.path, &view)?;
+        };
+        self.shown = Some(view);
         frame.uploaded_bytes +=
             self.renderer.staged_bytes() - std::mem::replace(&mut self.staged_bytes, self.renderer.staged_bytes());
         // That of the frame before, which this one keeps the GPU busy behind.
         self.take_time()?;
         (self.untimed, self.last_frame) = (Some(frame), Some(frame));
         Ok(true)
+    }
+
+    /// Has other threads compile what a dive or the chosen brush would need.
+    pub fn compile_ahead(&mut self) -> Result<()> {
+        let may_paint = self.brushing.brush().is_some_and(|brush| brush.tool.paints());
+        self.renderer.compile_ahead(&mut self.path, may_paint)
     }
 
     /// Whether the last frame went without tiles that are on their way.
@@ -219,6 +260,10 @@ impl Workspace {
         }
         Ok(self.last_pick.as_ref().map(|(_, pick)| pick.clone()))
     }
+}
+
+fn set_usual_quality(scene: &mut Scene, device: &Device) {
+    scene.suit(interactive_quality(device.adapter().kind, scene.view.size), device.limits().max_anisotropy);
 }
 
 fn new_renderer(device: &Arc<Device>, scene: &Scene, paths: &[PathInfo]) -> Result<(Renderer, PreparedPath)> {

@@ -1,7 +1,7 @@
 // From a pixel of the depth buffer to its point, and to its place in the surface cache.
 //
 // One pass asks for pages and another reads them, and both must arrive at the same ones. Hence `precise`,
-// and no `dot`, which that does not reach into.
+// and no `dot`, which that does not reach into. Where `precise` is removed, shade.frag searches for its page instead.
 #ifndef PIXEL_PAGE_GLSL
 #define PIXEL_PAGE_GLSL
 #include "variant.glsl"
@@ -62,10 +62,15 @@ Levels levelsOf(vec4 fromEye) {
     return Levels(levels.x, levels.y, PAGE_BLENDING && levels.y > levels.x ? fract(exact.y) / (change.y - change.x) : 0.0);
 }
 
-PagePlace pagePlace(uint level, vec4 fromEye) {
+// Within `nudge` pages of a border, the page is the one across it.
+PagePlace pagePlace(uint level, vec4 fromEye, vec2 nudge) {
     precise vec2 place = eyeInWindow(level) + fromEye.xz * pages.pagesPerMetre * twoTo(-int(level));
-    vec2 inWindow = clamp(floor(place), vec2(0.0), vec2(pages.windowSize - 1));
+    vec2 inWindow = clamp(floor(place + nudge), vec2(0.0), vec2(pages.windowSize - 1));
     return PagePlace(entryOf(level, uvec2(ivec2(inWindow))), clamp(place - inWindow, 0.0, 1.0));
+}
+
+PagePlace pagePlace(uint level, vec4 fromEye) {
+    return pagePlace(level, fromEye, vec2(0.0));
 }
 
 #endif

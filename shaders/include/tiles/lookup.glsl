@@ -28,7 +28,7 @@ HeldTile finestTile(vec2 at, vec3 fromEye) {
 bool isVoid(vec3 fromEye) {
     vec2 at = inSamples(fromEye);
     HeldTile tile = finestTile(at, fromEye);
-    return texelFetch(lightTiles, ivec3(uvec2(at / float(1u << tile.level) + 0.5) - tile.first, tile.slot), 0).a > 0.5;
+    return texelFetch(lightTiles, texelIn(tile.slot, uvec2(at / float(1u << tile.level) + 0.5) - tile.first), 0).a > 0.5;
 }
 
 // The surface between a tile's points, as `interpolate` in src/terrain/grid.rs has it: its slopes, and then its height.
@@ -38,7 +38,7 @@ vec3 surfaceIn(HeldTile tile, vec2 at) {
     vec2 within = at / spacing - vec2(cell);
     bool isSecond = within.x + within.y > 1.0;
     // South-west, south-east, north-east, north-west.
-    vec4 corners = textureGather(heightTiles, vec3(vec2(cell - tile.first + 1) / float(TILE_CELLS + 1), tile.slot));
+    vec4 corners = textureGather(heightTiles, inArray(vec3(vec2(cell - tile.first + 1) / float(TILE_CELLS + 1), tile.slot)));
     float corner = isSecond ? corners.y : corners.w;
     vec2 rises = corners.zx - corner;
     vec2 slopes = (isSecond ? -rises.yx : rises) / (spacing * frame.cellSize);
@@ -51,7 +51,7 @@ struct TileLookup {
     vec3 finer;
     vec3 coarser;
     float blend;
-    // The layers of the same two tiles among those of paint, which are never streamed.
+    // The slots of the same two tiles among those of paint, which are never streamed.
     vec2 paintSlots;
 };
 
@@ -76,13 +76,13 @@ TileLookup lookUp(vec2 at, vec3 fromEye, float footprint) {
 }
 
 vec4 filtered(sampler2DArray array, TileLookup lookup) {
-    return mix(textureLod(array, lookup.finer, 0.0), textureLod(array, lookup.coarser, 0.0), lookup.blend);
+    return mix(textureLod(array, inArray(lookup.finer), 0.0), textureLod(array, inArray(lookup.coarser), 0.0), lookup.blend);
 }
 
 vec4 paintAt(TileLookup lookup, uint group) {
-    vec2 layers = lookup.paintSlots + float(group * (tiles.levels[tiles.topLevel].firstSlot + 1));
-    lookup.finer.z = layers.x;
-    lookup.coarser.z = layers.y;
+    vec2 slots = lookup.paintSlots + float(group * (tiles.levels[tiles.topLevel].firstSlot + 1));
+    lookup.finer.z = slots.x;
+    lookup.coarser.z = slots.y;
     return filtered(paintTiles, lookup);
 }
 

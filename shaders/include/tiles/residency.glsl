@@ -26,7 +26,7 @@ HeldTile heldTile(uvec2 at, uint level) {
 
 // The height of a point of a held tile's level.
 float heightIn(HeldTile tile, uvec2 point) {
-    return texelFetch(heightTiles, ivec3(point - tile.first, tile.slot), 0).r;
+    return texelFetch(heightTiles, texelIn(tile.slot, point - tile.first), 0).r;
 }
 
 #endif

@@ -1,9 +1,11 @@
 //! The flags that choose a device, for every command that opens one.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::cache::Cache;
 use crate::gpu::{Device, DeviceOptions, OpenOptions};
 
 #[derive(clap::Args)]
@@ -26,7 +28,15 @@ impl VulkanArgs {
     /// Runs `work` on a device with no window, and fails if it leaks or upsets the validation layer.
     pub fn with_device<T>(&self, behaviour: DeviceOptions, work: impl FnOnce(&Arc<Device>) -> Result<T>) -> Result<T> {
         let device = OpenOptions { behaviour, ..self.options() }.open()?;
-        let outcome = work(&device);
+        // A pipeline from the cache is not compiled, and may come with no statistics.
+        let cache = pipeline_cache().filter(|_| !behaviour.shader_statistics);
+        let outcome =
+            cache.iter().try_for_each(|folder| Ok(device.keep_pipelines_in(folder)?)).and_then(|()| work(&device));
         device.close_after(outcome)
     }
+}
+
+/// The folder that keeps compiled pipelines from run to run, if the user has a cache.
+pub fn pipeline_cache() -> Option<PathBuf> {
+    Cache::of_user().ok().map(|cache| cache.pipelines())
 }

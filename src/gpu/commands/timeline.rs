@@ -58,14 +58,15 @@ impl Device {
     pub(in crate::gpu) fn create_timeline(&self) -> Result<vk::Semaphore> {
         let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         // SAFETY: timeline semaphores are enabled.
-        unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None) }
-            .map_err(|result| {
+        unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None) }.map_err(
+            |result| {
                 Error::NoDevice(format!(
                     "{} cannot draw: making a timeline semaphore failed with {result:?}. If it is a null device, as \
                      RADV_FORCE_FAMILY gives, only `oreum shaders` works on it",
                     self.adapter().name
                 ))
-            })
+            },
+        )
     }
 
     /// # Safety

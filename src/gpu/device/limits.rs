@@ -2,6 +2,8 @@
 
 use ash::vk;
 
+use crate::gpu::error::{Error, Result};
+
 /// The sizes and alignments that the backend keeps to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -50,5 +52,15 @@ impl Limits {
             pitch_alignment: alignment(limits.optimal_buffer_copy_row_pitch_alignment),
             staging_bytes: 8 << 20,
         }
+    }
+
+    /// Fails, and names the choices, if targets cannot have so many samples in a pixel.
+    pub fn check_samples(&self, samples: u32) -> Result<()> {
+        let offered = || (0..7).map(|bit| 1 << bit).filter(|count| self.sample_counts & count != 0);
+        if offered().any(|count| count == samples) {
+            return Ok(());
+        }
+        let choices = Vec::from_iter(offered().map(|count| count.to_string())).join(", ");
+        Err(Error::Unsupported(format!("this device has no {samples}x MSAA; ask for one of: {choices}")))
     }
 }

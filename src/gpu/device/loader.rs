@@ -42,7 +42,8 @@ fn candidates(system: &str, sdk: Option<&Path>, home: Option<&Path>) -> Vec<Path
 fn newest_unpacked_sdk(home: &Path) -> Option<PathBuf> {
     let version = |name: &str| name.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();
     let folders = home.join("VulkanSDK").read_dir().ok()?.flatten();
-    let (_, newest) = folders.filter_map(|folder| Some((version(folder.file_name().to_str()?)?, folder.path()))).max()?;
+    let (_, newest) =
+        folders.filter_map(|folder| Some((version(folder.file_name().to_str()?)?, folder.path()))).max()?;
     Some(newest.join("macOS").join("lib"))
 }
 

@@ -16,8 +16,8 @@ pub mod workarounds;
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use ash::prelude::VkResult;
 use ash::{ext, vk};
@@ -82,7 +82,7 @@ impl Device {
     pub fn new(mut adapter: Adapter, options: DeviceOptions) -> Result<Arc<Self>> {
         adapter.check_usable()?;
         if options.harsh {
-adapter.make_harsh();
+            adapter.make_harsh();
         }
 
         let raw = create::device(&adapter, options)?;

@@ -114,7 +114,9 @@ impl Requirement {
                 .map(|missing| format!("its {name} lacks {missing:?}")),
             _ if offer >= least => None,
             Self::Feature(..) => Some(format!("it lacks {name}")),
-            Self::Version(_) => Some(format!("it has Vulkan {}, and Oreum needs {}", self.show(offer), self.show(least))),
+            Self::Version(_) => {
+                Some(format!("it has Vulkan {}, and Oreum needs {}", self.show(offer), self.show(least)))
+            }
             Self::Limit(..) => Some(format!("its {name} is {offer}, and Oreum needs {least}")),
         }
     }
@@ -122,7 +124,9 @@ impl Requirement {
     /// An offer, for a table.
     pub fn show(&self, offer: u64) -> String {
         match self {
-            Self::Version(_) => format!("{}.{}", vk::api_version_major(offer as u32), vk::api_version_minor(offer as u32)),
+            Self::Version(_) => {
+                format!("{}.{}", vk::api_version_major(offer as u32), vk::api_version_minor(offer as u32))
+            }
             Self::Limit(..) => offer.to_string(),
             _ => if self.shortfall(offer).is_none() { "yes" } else { "no" }.into(),
         }

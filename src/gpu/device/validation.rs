@@ -62,7 +62,8 @@ mod tests {
     fn moltenvks_note_on_primitive_restart_is_left_out_and_its_other_warnings_are_not() {
         let instance = Instance::new(true, None).unwrap();
         let functions = ash::ext::debug_utils::Instance::new(&instance.entry, &instance.raw);
-        for text in [c"VK_ERROR_FEATURE_NOT_PRESENT: Metal does not support disabling primitive restart.", c"Another."] {
+        for text in [c"VK_ERROR_FEATURE_NOT_PRESENT: Metal does not support disabling primitive restart.", c"Another."]
+        {
             let data = vk::DebugUtilsMessengerCallbackDataEXT::default().message_id_name(c"mvk-warn").message(text);
             let (severity, kind) =
                 (vk::DebugUtilsMessageSeverityFlagsEXT::WARNING, vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION);

@@ -31,18 +31,20 @@ impl Device {
         let vk::PhysicalDeviceProperties { vendor_id, device_id, .. } = self.adapter().properties;
         // Two drivers of one GPU each keep their own file. A new version of a driver replaces the old version's.
         let driver = self.adapter().driver_id.as_raw();
-        let (file, mut bytes) = (folder.join(format!("{vendor_id:04x}-{device_id:04x}-{driver}.bin")), Vec::new());
+        let (file, mut bytes) = (folder.join(format!("{vendor_id:04x}-{device_id:04x}-{driver}.vkcache")), Vec::new());
         let _ = File::open(&file).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
         let good = bytes.split_first_chunk().filter(|(checksum, data)| **checksum == self.checksum(data));
 
         let info = vk::PipelineCacheCreateInfo::default().initial_data(good.map_or(&[], |(_, data)| data));
         // SAFETY: the data is empty, or this very driver has written it.
         let raw = self.create("vkCreatePipelineCache", |raw| unsafe { raw.create_pipeline_cache(&info, None) })?;
-        self.pipeline_cache.set(PipelineCache { raw, file, loaded: good.map(|(checksum, _)| *checksum) }).map_err(|_| {
-            // SAFETY: nothing has used it.
-            unsafe { self.raw.destroy_pipeline_cache(raw, None) };
-            Error::Misuse("the device has a pipeline cache already".into())
-        })
+        self.pipeline_cache.set(PipelineCache { raw, file, loaded: good.map(|(checksum, _)| *checksum) }).map_err(
+            |_| {
+                // SAFETY: nothing has used it.
+                unsafe { self.raw.destroy_pipeline_cache(raw, None) };
+                Error::Misuse("the device has a pipeline cache already".into())
+            },
+        )
     }
 
     /// The cache to compile with, or the null handle.

@@ -28,7 +28,10 @@ impl Pipeline {
     ) -> Result<Self> {
         let call = (shader.name, "vkCreateComputePipelines");
         Self::new(device, call, &[*shader], (sets, push_constant_bytes), constants, |stages, layout| {
-            let info = [vk::ComputePipelineCreateInfo::default().flags(device.pipeline_flags()).stage(stages[0]).layout(layout)];
+            let info = [vk::ComputePipelineCreateInfo::default()
+                .flags(device.pipeline_flags())
+                .stage(stages[0])
+                .layout(layout)];
             // SAFETY: the module and the layout are alive. That they agree is asked of the caller; see the module `gpu`.
             unsafe { device.raw.create_compute_pipelines(device.raw_pipeline_cache(), &info, None) }
         })

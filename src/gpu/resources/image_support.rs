@@ -16,7 +16,11 @@ impl Device {
 }
 
 /// The image's create info, if the device can make it.
-pub(super) fn describe(device: &Device, desc: &ImageDesc, tiling: vk::ImageTiling) -> Result<vk::ImageCreateInfo<'static>> {
+pub(super) fn describe(
+    device: &Device,
+    desc: &ImageDesc,
+    tiling: vk::ImageTiling,
+) -> Result<vk::ImageCreateInfo<'static>> {
     use vk::ImageUsageFlags as Usage;
     check_limits(device, desc)?;
     if device.harsh {
@@ -37,7 +41,11 @@ pub(super) fn describe(device: &Device, desc: &ImageDesc, tiling: vk::ImageTilin
 }
 
 /// The memory that an image needs, and whether the driver wants a dedicated allocation for it, as it may for a target.
-pub(super) fn requirements(device: &Device, desc: &ImageDesc, info: &vk::ImageCreateInfo) -> (vk::MemoryRequirements, bool) {
+pub(super) fn requirements(
+    device: &Device,
+    desc: &ImageDesc,
+    info: &vk::ImageCreateInfo,
+) -> (vk::MemoryRequirements, bool) {
     let mut dedicated = vk::MemoryDedicatedRequirements::default();
     let mut chain = vk::MemoryRequirements2::default().push_next(&mut dedicated);
     let query = vk::DeviceImageMemoryRequirements::default().create_info(info);
@@ -82,22 +90,11 @@ fn check_limits(device: &Device, desc: &ImageDesc) -> Result<()> {
         Err(Error::Unsupported(format!(
             "the {name} would be {x}x{y}, and this device's limit is {max_side} a side; make it smaller"
         )))
-    } else if !desc.samples.is_power_of_two() || device.limits().sample_counts & desc.samples == 0 {
-        let offered: Vec<_> = (0..7)
-            .map(|bit| 1 << bit)
-            .filter(|count| device.limits().sample_counts & count != 0)
-            .map(|count: u32| count.to_string())
-            .collect();
-        Err(Error::Unsupported(format!(
-            "this device has no {}x MSAA; ask for one of: {}",
-            desc.samples,
-            offered.join(", ")
-        )))
     } else if layers > max_layers {
         Err(Error::Unsupported(format!(
             "the {name} would need {layers} layers, and this device's limit is {max_layers}"
         )))
     } else {
-        Ok(())
+        device.limits().check_samples(desc.samples)
     }
 }

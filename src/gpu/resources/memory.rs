@@ -6,8 +6,8 @@ use ash::vk;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, MemoryLocation};
 
-use crate::gpu::device::{Device, harsh};
 use crate::gpu::device::adapter::Adapter;
+use crate::gpu::device::{Device, harsh};
 use crate::gpu::error::{Error, Result};
 use crate::gpu::resources::handle::Garbage;
 
@@ -65,7 +65,8 @@ impl Memory {
             Heap::Host | Heap::Mapped => MemoryLocation::CpuToGpu,
             Heap::Readback => MemoryLocation::GpuToCpu,
         };
-        let allocation_scheme = dedicated_to.map_or(AllocationScheme::GpuAllocatorManaged, AllocationScheme::DedicatedImage);
+        let allocation_scheme =
+            dedicated_to.map_or(AllocationScheme::GpuAllocatorManaged, AllocationScheme::DedicatedImage);
         let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let allocation = device.allocator.lock().allocate(&desc).map_err(|error| out_of_memory(error.to_string()))?;
         let mut memory = Self { allocation, device: device.clone() };

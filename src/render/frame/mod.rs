@@ -11,8 +11,7 @@ use std::ffi::CStr;
 use anyhow::Result;
 
 use super::passes::select::Candidate;
-use super::pipelines::{Geometry, Pipelines, Pixels};
-use super::variant::Variant;
+use super::pipelines::{Pipelines, Recipe, variant::Variant};
 use crate::gpu::{Barrier, BufferSlice, DescriptorSet, Load, Pipeline, Recorder, Rendering, RenderingDesc, Use};
 use crate::scene::View;
 use crate::terrain::{Frustum, Heightmap, Patch};
@@ -74,10 +73,10 @@ impl<'a> Frame<'a> {
     pub(crate) fn render<R>(
         &mut self,
         desc: &RenderingDesc,
-        (geometry, pixels): (&Geometry, Pixels),
+        recipe: Recipe,
         draw: impl FnOnce(&mut Rendering, &Pipeline) -> Result<R>,
     ) -> Result<R> {
-        let pipeline = self.pipelines.get(geometry, pixels, self.variant.for_any_path())?;
+        let pipeline = &*self.pipelines.get(recipe)?;
         self.recorder.render(desc, |pass| bind(pass, pipeline, &[self.shared_set]).and_then(|()| draw(pass, pipeline)))
     }
 }

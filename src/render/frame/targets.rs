@@ -4,11 +4,12 @@ use anyhow::{Context, Result};
 use glam::UVec2;
 use image::RgbImage;
 
-use crate::gpu::{Image, ImageDesc, Staging, Use, vk};
+use crate::gpu::{Device, Image, ImageDesc, Staging, Use, vk};
 use crate::memory;
 
 /// Shaders write linear light, and the hardware encodes it. Blue is first, as in most swapchains.
 const PICTURE_FORMAT: vk::Format = vk::Format::B8G8R8A8_SRGB;
+const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 /// For linear light that is tone mapped by a pass of its own.
 const HDR_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
 
@@ -26,6 +27,23 @@ pub struct HostTargets<'a> {
     pub depth: &'a Image,
 }
 
+/// What a pipeline must know of the targets.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct TargetFormats {
+    pub color: vk::Format,
+    pub depth: vk::Format,
+    pub samples: u32,
+    pub reversed_z: bool,
+}
+
+impl TargetFormats {
+    /// Those of the renderer's own targets, in a frame without objects.
+    pub fn offscreen(device: &Device, samples: u32) -> Result<Self> {
+        device.limits().check_samples(samples)?;
+        Ok(Self { color: PICTURE_FORMAT, depth: DEPTH_FORMAT, samples, reversed_z: true })
+    }
+}
+
 /// What one frame's passes draw to.
 #[derive(Clone, Copy)]
 pub(crate) struct Targets<'a> {
@@ -39,6 +57,11 @@ pub(crate) struct Targets<'a> {
 }
 
 impl Targets<'_> {
+    pub fn formats(&self) -> TargetFormats {
+        let Self { color, depth, reversed_z, .. } = *self;
+        TargetFormats { color: color.format(), depth: depth.format(), samples: color.desc().samples, reversed_z }
+    }
+
     /// The use that one of them is in before the frame's first pass.
     pub fn last_use(&self, image: &Image) -> Use {
         if self.is_hosts { Use::Anything } else { image.desc().resting }
@@ -81,7 +104,7 @@ impl OffscreenTargets {
             usage: Usage::DEPTH_STENCIL_ATTACHMENT | if samples == 1 { Usage::SAMPLED } else { Usage::empty() },
             resting: Use::DepthAttachment,
             samples,
-            ..ImageDesc::texture("depth buffer", vk::Format::D32_SFLOAT, size)
+            ..ImageDesc::texture("depth buffer", DEPTH_FORMAT, size)
         };
         let unresolved = match is_hdr {
             true => ImageDesc { name: "linear light", format: HDR_FORMAT, samples, ..color },

@@ -59,13 +59,10 @@ pub(crate) struct GroundMaps {
     anisotropy: u32,
     pub noise_sampler: Sampler,
     /// Each with its repeats in a metre.
-    pub layers: Vec<(DVec2, LayerUniforms)>,
+    layers: Vec<(DVec2, LayerUniforms)>,
     splat_uv: Vec4,
     draped_uv: Vec4,
     cell: DVec2,
-    pub has_splat: bool,
-    pub has_noise: bool,
-    pub image_hides_all: bool,
 }
 
 impl GroundMaps {
@@ -87,7 +84,6 @@ impl GroundMaps {
         Ok(Self {
             samplers: samplers(staging.device(), 1)?,
             anisotropy: 1,
-            image_hides_all: image.is_some_and(|image| image.hides_all(terrain.size())),
             noise_sampler: Sampler::new(staging.device(), "noise", vk::Filter::LINEAR, vk::SamplerAddressMode::REPEAT)?,
             noise: upload_array(
                 staging,
@@ -97,7 +93,6 @@ impl GroundMaps {
                 &[&*noise_map::NOISE_MAP],
                 |&map| map.clone(),
             )?,
-            has_noise: layers.iter().any(|(_, layer)| layer.variation > 0.0 || layer.noise > 0.0),
             albedo: upload_array(staging, "colour texture", COLOURS, size, &materials, |it| it.pack_albedo(size))?,
             normal_roughness: None,
             image: image.map(|image| upload_draped(staging, image)).transpose()?,
@@ -107,7 +102,6 @@ impl GroundMaps {
             splat_uv: splat_uv(splat_size, terrain),
             draped_uv: image.map_or(Vec4::ZERO, |image| draped_uv(image, terrain)),
             cell: terrain.cell(),
-            has_splat: ground.splat.is_some(),
         })
     }
 

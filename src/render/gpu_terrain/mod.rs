@@ -4,11 +4,13 @@ pub mod ground;
 mod paint_tiles;
 mod sky_lut;
 pub mod tile_arrays;
+pub mod tile_layout;
 
 use anyhow::{Context, Result};
 
 use super::frame::camera::FrameCamera;
 use super::frame::uniforms::FrameUniforms;
+use super::pipelines::variant::Contents;
 use crate::constants::{self as binding, by_index};
 use crate::gpu::vk::DescriptorType as Kind;
 use crate::gpu::{Descriptor, DescriptorSet, Recorder, Staging};
@@ -41,27 +43,33 @@ pub(crate) struct GpuTerrain {
     pub paint: PaintTiles,
     pub ground: GroundMaps,
     pub sky: SkyLut,
-    pub cuts_voids: bool,
+    contents: Contents,
 }
 
 impl GpuTerrain {
     pub fn upload(staging: &mut Staging, scene: &Scene) -> Result<Self> {
-        let (terrain, cuts_voids) = (&scene.terrain, scene.cuts_voids());
-        let tiles = TileArrays::new(staging, scene)?;
+        let (terrain, tiles) = (&scene.terrain, TileArrays::new(staging, scene)?);
+        let contents = Contents::of(scene, tiles.layout);
         if terrain.stream().is_none() {
             let is_software = staging.device().adapter().is_software();
             let sample_bytes = FILTER_BYTES + if is_software { LIGHT_TILE_BYTES } else { 0 };
             memory::check_available(sample_bytes * terrain.size().as_u64vec2().element_product())
                 .context("this terrain is too large to hold; give a --memory-budget to stream it")?;
         }
-        let cut = if cuts_voids { scene.voids.cut_kinds() } else { &[] };
-        let store = TileStore::new(terrain.clone(), tiles.slots, cut, &mut TileUpload(&tiles, staging))?;
+        let cut = if contents.cuts_voids { scene.voids.cut_kinds() } else { &[] };
+        let store = TileStore::new(terrain.clone(), tiles.layout.slots, cut, &mut TileUpload(&tiles, staging))?;
         let mut paint = PaintTiles::none(staging)?;
         if let Some(weights) = &scene.paint {
-            paint.upload(staging, &tiles.pyramid, weights, terrain.region())?;
+            paint.upload(staging, &tiles, weights, terrain.region())?;
         }
         let ground = GroundMaps::upload(staging, &scene.ground, terrain)?;
-        Ok(Self { sky: SkyLut::new(staging, &scene.view.light)?, store, tiles, paint, ground, cuts_voids })
+        Ok(Self { sky: SkyLut::new(staging, &scene.view.light)?, store, tiles, paint, ground, contents })
+    }
+
+    pub fn contents(&self) -> Contents {
+        let mut contents = self.contents;
+        contents.has_paint = self.paint.exist();
+        contents
     }
 
     /// Uploads what an edit of the scene reaches.
@@ -75,7 +83,7 @@ impl GpuTerrain {
         }
         self.store.edit(&scene.terrain, change.heights, change.is_final, &mut TileUpload(&self.tiles, staging))?;
         if let Some((changed, paint)) = change.paint.zip(scene.paint.as_ref()) {
-            self.paint.upload(staging, &self.tiles.pyramid, paint, changed)?;
+            self.paint.upload(staging, &self.tiles, paint, changed)?;
             self.store.changes.push(TerrainChange::Look(changed, u32::MAX));
         }
         Ok(())
@@ -83,7 +91,8 @@ impl GpuTerrain {
 
     /// The tiles that a view reads.
     pub fn needs(&self, view: &View, camera: &FrameCamera, patch_size: PatchSize) -> Needs {
-        let (terrain, reads_tiles) = (self.store.terrain(), view.drawing.shading != Shading::Flat || self.cuts_voids);
+        let (terrain, reads_tiles) =
+            (self.store.terrain(), view.drawing.shading != Shading::Flat || self.contents.cuts_voids);
         Needs {
             frustum: camera.frustum,
             culling: camera.culling,

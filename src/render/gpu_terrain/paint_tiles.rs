@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 use glam::UVec2;
 
-use super::tile_arrays::new_array;
-use crate::gpu::{Image, Rect, Staging, Use, vk};
+use super::tile_arrays::TileArrays;
+use crate::gpu::{Image, ImageDesc, Staging, Use, vk};
 use crate::scene::Paint;
-use crate::terrain::{Mipmap, Region, TilePart, TilePyramid, Window, padded, tent_filter};
+use crate::terrain::{Mipmap, Region, TilePart, Window, padded, tent_filter};
 
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
@@ -18,7 +18,9 @@ pub(crate) struct PaintTiles {
 
 impl PaintTiles {
     pub fn none(staging: &mut Staging) -> Result<Self> {
-        Ok(Self { image: new_array(staging, "paint tiles", FORMAT, 0)?, mipmaps: Vec::new() })
+        // One texel, to have something to bind.
+        let desc = ImageDesc { layers: Some(1), ..ImageDesc::texture("paint tiles", FORMAT, UVec2::ONE) };
+        Ok(Self { image: Image::new(staging, &desc)?, mipmaps: Vec::new() })
     }
 
     pub fn exist(&self) -> bool {
@@ -26,9 +28,10 @@ impl PaintTiles {
     }
 
     /// Makes them, clear, unless they exist.
-    pub fn ensure(&mut self, staging: &mut Staging, pyramid: &TilePyramid, groups: usize) -> Result<()> {
+    pub fn ensure(&mut self, staging: &mut Staging, tiles: &TileArrays, groups: usize) -> Result<()> {
+        let TileArrays { pyramid, layout, .. } = tiles;
         if !self.exist() {
-            let image = new_array(staging, "paint tiles", FORMAT, pyramid.slots() * groups as u32)
+            let image = Image::new(staging, &layout.desc("paint tiles", FORMAT, pyramid.slots() * groups as u32))
                 .context("this device cannot show paint on so large a map with so many layers")?;
             let recorder = staging.recorder()?;
             recorder.image_barrier(&image, Use::ShaderRead, Use::CopyTarget);
@@ -41,22 +44,16 @@ impl PaintTiles {
     }
 
     /// Outside `changed`, the paint must be as it was last given, or clear.
-    pub fn upload(
-        &mut self,
-        staging: &mut Staging,
-        pyramid: &TilePyramid,
-        paint: &Paint,
-        changed: Region,
-    ) -> Result<()> {
-        self.ensure(staging, pyramid, paint.images.len())?;
+    pub fn upload(&mut self, staging: &mut Staging, tiles: &TileArrays, paint: &Paint, changed: Region) -> Result<()> {
+        let TileArrays { pyramid, layout, .. } = tiles;
+        self.ensure(staging, tiles, paint.images.len())?;
         for ((weights, mipmap), group) in paint.images.iter().zip(&self.mipmaps).zip(0..) {
             let size = UVec2::from(weights.dimensions());
             let finest = (size, |region| Ok(Window::copied(region, Region::up_to(size - 1), weights.as_chunks().0)));
             mipmap.update(&finest, changed)?;
             for (level, TilePart { slot, offset, points }) in pyramid.parts_reached_by(changed) {
                 let texels = padded(level, points, |region| mipmap.level(&finest, level.level).read(region))?;
-                let rect =
-                    Rect { origin: offset, size: points.size(), layer: group * pyramid.slots() + slot, level: 0 };
+                let rect = layout.rect(group * pyramid.slots() + slot, offset, points.size());
                 staging.fill_rect(&self.image, rect, &texels.values)?;
             }
         }

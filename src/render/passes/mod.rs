@@ -6,5 +6,5 @@ pub mod select;
 pub mod sides;
 pub mod sky;
 pub mod surface_cache;
-mod terrain;
+pub mod terrain;
 pub mod water;

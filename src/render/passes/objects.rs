@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::gpu::{DepthTest, Pipeline, Rendering, Shader, Use};
 use crate::render::frame::Frame;
-use crate::render::pipelines::{Geometry, Pixels};
+use crate::render::pipelines::{Geometry, Pixels, Recipe};
 
 impl Frame<'_> {
     /// Records a pass of opaque objects, for [`Renderer::draw_with`](crate::render::Renderer::draw_with).
@@ -18,7 +18,8 @@ impl Frame<'_> {
         draw: impl FnOnce(&mut Rendering, &Pipeline) -> Result<R>,
     ) -> Result<R> {
         let desc = self.next_pass(c"objects", true, Use::DepthAttachment);
-        let result = self.render(&desc, (geometry, Pixels::shaded(fragment, DepthTest::Nearest)), draw);
+        let recipe = Recipe::for_any_path(geometry, Pixels::shaded(fragment, DepthTest::Nearest), self.variant);
+        let result = self.render(&desc, recipe, draw);
         self.recorder.end_span("objects");
         result
     }

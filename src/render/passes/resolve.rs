@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::gpu::{Barrier, DepthTest, Descriptor, Load, RenderingDesc, Sampler, Use, vk};
 use crate::render::frame::{Frame, targets::Targets};
-use crate::render::pipelines::{Geometry, Pixels};
+use crate::render::pipelines::{Geometry, Pixels, Recipe};
 use crate::render::shaders;
 use crate::scene::{Effects, Shading};
 
@@ -20,19 +20,20 @@ static GEOMETRY: Geometry = Geometry {
 pub fn record(frame: &mut Frame, sampler: &Sampler) -> Result<()> {
     let Targets { color, depth, resolve, is_hosts, .. } = frame.targets;
     if let Some(picture) = resolve.filter(|picture| picture.format() != color.format()) {
-        let shader = if frame.variant.samples > 1 { shaders::RESOLVE_MSAA_FRAG } else { shaders::RESOLVE_FRAG };
+        let shader = if frame.variant.formats.samples > 1 { shaders::RESOLVE_MSAA_FRAG } else { shaders::RESOLVE_FRAG };
         // These two views show plain values.
         if matches!(frame.variant.shading, Shading::Normals | Shading::Weights) {
             frame.variant.effects = Effects::default();
         }
-        (frame.variant.color_format, frame.variant.samples) = (picture.format(), 1);
+        (frame.variant.formats.color, frame.variant.formats.samples) = (picture.format(), 1);
         frame.recorder.barriers(&[
             Barrier::image(color, Use::ColorAttachment, Use::FragmentRead),
             Barrier::discard(picture, Use::FragmentRead, Use::ColorAttachment),
         ]);
         let desc =
             RenderingDesc { label: c"resolve", color: Some((picture, Load::DontCare)), depth: None, resolve: None };
-        frame.render(&desc, (&GEOMETRY, Pixels::shaded(shader, DepthTest::None)), |pass, pipeline| {
+        let recipe = Recipe::for_any_path(&GEOMETRY, Pixels::shaded(shader, DepthTest::None), frame.variant);
+        frame.render(&desc, recipe, |pass, pipeline| {
             Ok(pass.bind_descriptors(pipeline, 1, &[Descriptor::Texture(color, sampler)]).map(|()| pass.draw(0..3))?)
         })?;
         frame.recorder.end_span("resolve");

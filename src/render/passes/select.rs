@@ -37,7 +37,7 @@ pub fn choose(
     gpu_culls: bool,
 ) {
     let by_horizon = view.drawing.applies(Effect::HorizonCulling)
-        && !terrain.cuts_voids
+        && !terrain.contents().cuts_voids
         && is_in_the_open(terrain.store.terrain(), camera);
     selection.choose_culled(
         tree,

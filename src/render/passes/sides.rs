@@ -12,7 +12,7 @@ use crate::constants::AT_FOOT;
 use crate::gpu::{DepthTest, Use, VertexBinding, vk};
 use crate::render::frame::Frame;
 use crate::render::paths::Square;
-use crate::render::pipelines::{Geometry, Pixels};
+use crate::render::pipelines::{Geometry, Pixels, Recipe, variant::Variant};
 use crate::render::shaders;
 use crate::scene::Effect;
 use crate::terrain::{Heightmap, Patch, Side};
@@ -37,6 +37,13 @@ pub(crate) struct SideVertex {
     pub kind: u32,
 }
 
+/// `None` if the sides are not drawn. A block with holes through it would show that it is hollow.
+pub fn recipe(variant: Variant) -> Option<Recipe> {
+    (variant.effects.has(Effect::Sides) && !variant.contents.cuts_voids).then(|| {
+        Recipe::for_any_path(&GEOMETRY, Pixels::shaded(shaders::SIDES_FRAG, DepthTest::Nearest), variant.for_any_eye())
+    })
+}
+
 /// Space for the outline, kept from frame to frame.
 #[derive(Default)]
 pub(crate) struct Sides {
@@ -46,21 +53,20 @@ pub(crate) struct Sides {
 
 impl Sides {
     /// `squares` are where a path that chooses its own triangles has left samples out.
-    pub fn record(&mut self, frame: &mut Frame, squares: &[Square], cuts_voids: bool) -> Result<()> {
+    pub fn record(&mut self, frame: &mut Frame, squares: &[Square]) -> Result<()> {
         let Frame { terrain, view, patches, variant, .. } = *frame;
         let square =
             |&Patch { origin, level, .. }| Square { origin, side: variant.patch_size.get() << level, step: 1 << level };
         self.vertices.clear();
-        // A block with holes through it would show that it is hollow. Frozen culling shows the selection alone.
-        if view.drawing.applies(Effect::Sides) && !cuts_voids && view.frozen.is_none() {
-            self.trace(terrain, view.camera.eye, patches.iter().map(square).chain(squares.iter().copied()));
-        }
+        // Frozen culling shows the selection alone.
+        let Some(recipe) = recipe(variant).filter(|_| view.frozen.is_none()) else { return Ok(()) };
+        self.trace(terrain, view.camera.eye, patches.iter().map(square).chain(squares.iter().copied()));
         if self.vertices.is_empty() {
             return Ok(());
         }
         let vertices = frame.recorder.write_discard(&self.vertices)?;
         let desc = frame.next_pass(c"sides", true, Use::DepthAttachment);
-        frame.render(&desc, (&GEOMETRY, Pixels::shaded(shaders::SIDES_FRAG, DepthTest::Nearest)), |pass, _| {
+        frame.render(&desc, recipe, |pass, _| {
             pass.bind_vertex_buffer(0, vertices);
             pass.draw(0..vertices.count() as u32);
             Ok(())

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::gpu::{DepthTest, Pipeline, Rendering, Use};
 use crate::render::frame::{Frame, bind};
-use crate::render::pipelines::{Geometry, Pixels};
+use crate::render::pipelines::{Geometry, Pixels, Recipe, variant::Variant};
 use crate::render::shaders;
 use crate::scene::Effect;
 
@@ -19,9 +19,8 @@ impl Frame<'_> {
         geometry: &Geometry,
         draw: impl FnOnce(&mut Rendering, &Pipeline) -> Result<R>,
     ) -> Result<R> {
-        let pixels = self.ground_pixels();
-        let desc = self.next_pass(c"terrain", pixels.writes_color, Use::DepthAttachment);
-        let (pipeline, sets) = (self.path_pipelines.get(geometry, pixels, self.variant)?, [self.shared_set]);
+        let desc = self.next_pass(c"terrain", ground_pixels(self.variant).writes_color, Use::DepthAttachment);
+        let (pipeline, sets) = (&*self.path_pipelines.get(recipe(geometry, self.variant))?, [self.shared_set]);
         let result =
             self.recorder.render(&desc, |pass| bind(pass, pipeline, &sets).and_then(|()| draw(pass, pipeline)));
         self.recorder.end_span("terrain");
@@ -35,20 +34,25 @@ impl Frame<'_> {
         parts: usize,
         draw: impl Fn(usize, &mut Rendering, &Pipeline) -> Result<()> + Sync,
     ) -> Result<()> {
-        let pixels = self.ground_pixels();
-        let desc = self.next_pass(c"terrain", pixels.writes_color, Use::DepthAttachment);
-        let (pipeline, sets) = (self.path_pipelines.get(geometry, pixels, self.variant)?, [self.shared_set]);
+        let desc = self.next_pass(c"terrain", ground_pixels(self.variant).writes_color, Use::DepthAttachment);
+        let (pipeline, sets) = (&*self.path_pipelines.get(recipe(geometry, self.variant))?, [self.shared_set]);
         self.recorder.render_in_parallel(&desc, parts, |part, pass| {
             bind(pass, pipeline, &sets).and_then(|()| draw(part, pass, pipeline))
         })?;
         self.recorder.end_span("terrain");
         Ok(())
     }
+}
 
-    /// Terrain and water leave only their depth if the surface cache is to shade them.
-    pub(crate) fn ground_pixels(&self) -> Pixels {
-        let is_cached = self.variant.effects.has(Effect::SurfaceCache);
-        let shader = if is_cached { shaders::DEPTH_FRAG } else { shaders::TERRAIN_FRAG };
-        Pixels { shader, depth: DepthTest::Nearest, writes_color: !is_cached }
-    }
+/// The pipeline that draws ground with this geometry.
+pub fn recipe(geometry: &Geometry, variant: Variant) -> Recipe {
+    let pixels = ground_pixels(variant);
+    Recipe::Graphics(*geometry, pixels, if pixels.writes_color { variant } else { variant.for_any_eye() })
+}
+
+/// Terrain and water leave only their depth if the surface cache is to shade them.
+pub fn ground_pixels(variant: Variant) -> Pixels {
+    let is_cached = variant.effects.has(Effect::SurfaceCache);
+    let shader = if is_cached { shaders::DEPTH_FRAG } else { shaders::TERRAIN_FRAG };
+    Pixels { shader, depth: DepthTest::Nearest, writes_color: !is_cached }
 }

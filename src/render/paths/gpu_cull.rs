@@ -13,9 +13,10 @@ use super::shared::patch_mesh::{self, PatchMesh};
 use super::{DrawPath, Drawn, PathInfo, Setup, SurfaceKind, needs};
 use crate::constants::{CANDIDATES_BINDING, COUNT_BINDING, CULL_GROUP_SIZE, DRAWS_BINDING, by_index};
 use crate::gpu::vk::DescriptorType as Kind;
-use crate::gpu::{Barrier, Buffer, Descriptor, IndexedDraw, Pipeline, Staging, Use};
+use crate::gpu::{Barrier, Buffer, Descriptor, IndexedDraw, Staging, Use};
 use crate::render::passes::select::{Candidate, MAX_CANDIDATES};
-use crate::render::{Frame, Geometry, SHARED_SET, shaders};
+use crate::render::pipelines::{Compute, Recipe};
+use crate::render::{Frame, Geometry, shaders};
 
 pub(crate) const PATH: PathInfo = PathInfo {
     name: "gpu-cull",
@@ -32,14 +33,19 @@ pub(crate) const PATH: PathInfo = PathInfo {
     create,
 };
 
-static GEOMETRY: Geometry = Geometry {
+pub(super) static GEOMETRY: Geometry = Geometry {
     vertex_bindings: &[patch_mesh::VERTEX_BINDING, patch_mesh::instance_binding::<Candidate>()],
     ..Geometry::new("gpu-cull", &[shaders::PATHS_INSTANCED_VERT])
 };
 
+pub(super) const CULL: Compute = Compute {
+    shader: shaders::PATHS_GPU_CULL_COMP,
+    own_set: &[Kind::STORAGE_BUFFER; 3],
+    push_constant_bytes: size_of::<u32>(),
+};
+
 struct GpuCull {
     mesh: PatchMesh,
-    cull: Pipeline,
     draws: Buffer<IndexedDraw>,
     count: Buffer<u32>,
 }
@@ -47,9 +53,7 @@ struct GpuCull {
 fn create(setup: &mut Setup) -> Result<Box<dyn DrawPath>> {
     let mesh = PatchMesh::new(setup)?;
     let finest_patches = setup.terrain.last().map(|cells| cells.div_ceil(setup.patch_size.get())).element_product();
-    let sets = [&SHARED_SET[..], &[Kind::STORAGE_BUFFER; 3]];
     Ok(Box::new(GpuCull {
-        cull: Pipeline::compute(setup.device(), &shaders::PATHS_GPU_CULL_COMP, &sets, size_of::<u32>(), &[])?,
         draws: setup.indirect_buffer("culled draws", MAX_CANDIDATES.min(finest_patches as usize))?,
         count: setup.indirect_buffer("count of culled draws", 1)?,
         mesh,
@@ -69,6 +73,7 @@ impl DrawPath for GpuCull {
             (DRAWS_BINDING, Descriptor::Storage(draws.untyped())),
             (COUNT_BINDING, Descriptor::Storage(count.untyped())),
         ]))?;
+        let cull = frame.path_pipelines.get(Recipe::Compute(CULL, None))?;
         let groups = UVec3::new((candidates.count() as u32).div_ceil(CULL_GROUP_SIZE), 1, 1);
         frame.recorder.labelled(c"cull", |recorder| {
             // The previous frame may still be reading both buffers.
@@ -78,8 +83,8 @@ impl DrawPath for GpuCull {
                 Barrier::buffer(count, Use::CopyTarget, Use::ComputeWrite),
                 Barrier::buffer(self.draws.slice(), Use::Indirect, Use::ComputeWrite),
             ]);
-            recorder.push_constants(&self.cull, &self.mesh.index_count());
-            recorder.dispatch(&self.cull, &[frame.shared_set, own_set], groups)?;
+            recorder.push_constants(&cull, &self.mesh.index_count());
+            recorder.dispatch(&cull, &[frame.shared_set, own_set], groups)?;
             recorder.barriers(&[Barrier::memory(Use::ComputeWrite, Use::Indirect)]);
             recorder.end_span("cull");
             anyhow::Ok(())

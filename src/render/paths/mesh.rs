@@ -20,7 +20,7 @@ pub(crate) const PATH: PathInfo = PathInfo {
     create: |setup| Ok(Box::new(Mesh(setup.patch_size))),
 };
 
-static GEOMETRY: Geometry = Geometry {
+pub(super) static GEOMETRY: Geometry = Geometry {
     own_set: &[vk::DescriptorType::STORAGE_BUFFER],
     push_constant_bytes: size_of::<[u32; 2]>(),
     ..Geometry::new("mesh", &[shaders::PATHS_MESH_TASK, shaders::PATHS_MESH_MESH])

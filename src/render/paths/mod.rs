@@ -1,6 +1,6 @@
 //! Draw paths: the ways in which a terrain's triangles can reach the GPU.
 //!
-//! A path is one file, its shaders, and one line in [`BUILT_IN`]. Whatever takes a list of paths takes yours too.
+//! A path is one file, its shaders, and one line in the table behind [`BUILT_IN`]. Whatever takes a list of paths takes yours too.
 
 mod chunks;
 mod direct;
@@ -15,29 +15,41 @@ mod strip_restart;
 mod tessellation;
 mod threaded;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
-use crate::gpu::{Adapter, Staging};
+use super::pipelines::{Compute, Geometry};
+use crate::gpu::{Adapter, Device, Staging};
 use crate::terrain::{Frustum, Heightmap, Region};
 pub use shared::setup::Setup;
 
-/// The paths that Oreum comes with.
-pub const BUILT_IN: &[PathInfo] = &[
-    list::PATH,
-    strip::PATH,
-    strip_restart::PATH,
-    chunks::PATH,
-    direct::PATH,
-    threaded::PATH,
-    instanced::PATH,
-    indirect::PATH,
-    gpu_cull::PATH,
-    mesh::PATH,
-    tessellation::PATH,
+/// Each path that Oreum comes with, the geometry that it draws, and its compute shaders. With those two,
+/// `oreum shaders` can compile a path without building its buffers.
+const TABLE: [(PathInfo, &Geometry, &[Compute]); 11] = [
+    (list::PATH, &shared::grid_mesh::GEOMETRY, &[]),
+    (strip::PATH, &strip::GEOMETRY, &[]),
+    (strip_restart::PATH, &strip_restart::GEOMETRY, &[]),
+    (chunks::PATH, &shared::grid_mesh::GEOMETRY, &[]),
+    (direct::PATH, &direct::GEOMETRY, &[]),
+    (threaded::PATH, &direct::GEOMETRY, &[]),
+    (instanced::PATH, &instanced::GEOMETRY, &[]),
+    (indirect::PATH, &instanced::GEOMETRY, &[]),
+    (gpu_cull::PATH, &gpu_cull::GEOMETRY, &[gpu_cull::CULL]),
+    (mesh::PATH, &mesh::GEOMETRY, &[]),
+    (tessellation::PATH, &tessellation::GEOMETRY, &[]),
 ];
+
+/// The paths that Oreum comes with.
+pub const BUILT_IN: &[PathInfo] = &{
+    let (mut paths, mut index) = ([list::PATH; TABLE.len()], 0);
+    while index < paths.len() {
+        paths[index] = TABLE[index].0;
+        index += 1;
+    }
+    paths
+};
 
 /// A draw path's entry in a list.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +64,22 @@ pub struct PathInfo {
     pub support: fn(&Adapter) -> Result<(), String>,
     /// Builds its buffers.
     pub create: fn(&mut Setup) -> Result<Box<dyn DrawPath>>,
+}
+
+impl PathInfo {
+    /// Fails, and says what to do, if the device or the terrain rules the path out.
+    pub(super) fn check_support(&self, device: &Device, terrain: &Heightmap) -> Result<()> {
+        let reason = match (self.support)(device.adapter()) {
+            Err(reason) => format!("{reason}; choose another path"),
+            Ok(()) if self.surface == SurfaceKind::Lod || terrain.stream().is_none() => return Ok(()),
+            Ok(()) => "it needs every sample at once, and this terrain is streamed; choose a lod path".into(),
+        };
+        Err(anyhow!(reason).context(self.cannot_use()))
+    }
+
+    pub(super) fn cannot_use(&self) -> String {
+        format!("the {} path cannot be used", self.name)
+    }
 }
 
 /// The triangles that a path draws. Paths that draw `Full` give one picture, and so do those that draw `Lod`.
@@ -124,6 +152,16 @@ pub fn find<'a>(paths: &'a [PathInfo], name: &str) -> Result<&'a PathInfo> {
         let names: Vec<_> = paths.iter().map(|path| path.name).collect();
         format!("there is no draw path \"{name}\"; choose one of: {}", names.join(", "))
     })
+}
+
+/// Whether a path of this name comes with Oreum.
+pub fn is_built_in(name: &str) -> bool {
+    pipelines_of(name).is_some()
+}
+
+/// The geometry and the compute shaders of a built-in path.
+pub(super) fn pipelines_of(name: &str) -> Option<(&'static Geometry, &'static [Compute])> {
+    TABLE.into_iter().find(|(info, ..)| info.name == name).map(|(_, geometry, compute)| (geometry, compute))
 }
 
 /// The `support` of a path that needs nothing beyond Vulkan 1.3.

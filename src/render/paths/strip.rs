@@ -4,7 +4,7 @@
 //!
 //! Bottleneck: as for `list`. It reads a third of the indices, which seldom matters beside the triangles themselves.
 
-use super::shared::grid_mesh::{self, GEOMETRY};
+use super::shared::grid_mesh;
 use super::{PathInfo, SurfaceKind, everywhere};
 use crate::gpu::vk;
 use crate::render::Geometry;
@@ -17,7 +17,9 @@ pub(crate) const PATH: PathInfo = PathInfo {
     support: everywhere,
     create: |setup| {
         let cells = setup.terrain.last();
-        let geometry = Geometry { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, ..GEOMETRY };
-        grid_mesh::create(setup, geometry, grid::strip_index_count(cells), grid::strip_indices(cells))
+        grid_mesh::create(setup, GEOMETRY, grid::strip_index_count(cells), grid::strip_indices(cells))
     },
 };
+
+pub(super) static GEOMETRY: Geometry =
+    Geometry { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, ..grid_mesh::GEOMETRY };

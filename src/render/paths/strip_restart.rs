@@ -4,9 +4,8 @@
 //!
 //! Bottleneck: as for `strip`. It saves four empty triangles a row, and makes the GPU look at every index.
 
-use super::shared::grid_mesh::{self, GEOMETRY};
-use super::{PathInfo, SurfaceKind, everywhere};
-use crate::gpu::vk;
+use super::shared::grid_mesh;
+use super::{PathInfo, SurfaceKind, everywhere, strip};
 use crate::render::Geometry;
 use crate::terrain::grid;
 
@@ -17,9 +16,9 @@ pub(crate) const PATH: PathInfo = PathInfo {
     support: everywhere,
     create: |setup| {
         let cells = setup.terrain.last();
-        let geometry =
-            Geometry { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, primitive_restart: true, ..GEOMETRY };
         let indices = (0..cells.y).flat_map(|row| grid::row_strip_indices(cells, row).chain([u32::MAX]));
-        grid_mesh::create(setup, geometry, (2 * u64::from(cells.x + 1) + 1) * u64::from(cells.y), indices)
+        grid_mesh::create(setup, GEOMETRY, (2 * u64::from(cells.x + 1) + 1) * u64::from(cells.y), indices)
     },
 };
+
+pub(super) static GEOMETRY: Geometry = Geometry { primitive_restart: true, ..strip::GEOMETRY };

@@ -25,7 +25,7 @@ pub(crate) const PATH: PathInfo = PathInfo {
     },
 };
 
-static GEOMETRY: Geometry = Geometry {
+pub(super) static GEOMETRY: Geometry = Geometry {
     vertex_bindings: &[VertexBinding::per_vertex::<Block>(&[
         (vk::Format::R32G32_UINT, offset_of!(Block, origin)),
         (vk::Format::R8G8B8A8_UINT, offset_of!(Block, edges)),

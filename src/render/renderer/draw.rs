@@ -13,7 +13,7 @@ use crate::render::frame::{Frame, stats::FrameStats, uniforms::FrameUniforms};
 use crate::render::gpu_terrain::tile_arrays::TileUpload;
 use crate::render::passes::{resolve, select, sky, water};
 use crate::render::paths::{Drawn, SurfaceKind};
-use crate::render::variant::Variant;
+use crate::render::pipelines::{plan, variant::Variant};
 use crate::scene::{Camera, Drawing, View};
 use crate::terrain::TerrainChange;
 
@@ -78,12 +78,14 @@ impl Renderer {
 
     fn draw_offscreen(&mut self, path: &mut PreparedPath, view: &View, objects: Option<Objects>) -> Result<FrameStats> {
         let wanted = (view.size, view.drawing.msaa, objects.is_some());
-        let kept = self.offscreen.take().filter(|targets| targets.made_for == wanted);
+        // A frame that may be given up for its pipelines must leave the last picture to show meanwhile.
+        let mut last = self.offscreen.take().filter(|targets| targets.made_for == wanted || !self.pipelines.waits);
+        let kept = last.take_if(|targets| targets.made_for == wanted);
         let offscreen = kept.map_or_else(|| OffscreenTargets::new(&mut self.staging, wanted), Ok)?;
         let camera = FrameCamera::of(self.terrain.store.terrain(), view);
         let stats = self.frame(path, view, &camera, offscreen.targets(), objects, None);
-        (self.offscreen, self.near) = (Some(offscreen), camera.near());
-        stats
+        self.offscreen = last.filter(|_| stats.is_err()).or(Some(offscreen));
+        stats.inspect(|_| self.near = camera.near())
     }
 
     fn frame(
@@ -118,6 +120,20 @@ impl Renderer {
             targets.has_readable_depth().then(|| cache.prepare(staging, terrain.store.terrain(), view, camera));
         let window = window.transpose()?.flatten();
         staging.flush()?;
+        let (device, heights) = (staging.device(), terrain.store.terrain());
+        let variant = Variant::new(
+            device,
+            terrain.contents(),
+            heights,
+            view,
+            targets.formats(),
+            path.patch_size,
+            window.is_some(),
+        );
+        let is_new_variant = path.variant != Some(variant);
+        if is_new_variant {
+            plan::start(variant, &mut self.pipelines, &mut path.pipelines)?;
+        }
         let recorder = match host_commands {
             Some(commands) => self.recorders.begin_in(commands)?,
             None => self.recorders.begin()?,
@@ -145,13 +161,13 @@ impl Renderer {
         let mut frame = Frame {
             patch_buffer: gpu_culls.then(|| select::write_buffer(recorder, patches, tree()?, camera)).transpose()?,
             shared_set: terrain.write_set(recorder, view, uniforms)?,
-            variant: Variant::new(staging.device(), terrain, view, &targets, path.patch_size, window.is_some()),
             frustum: &camera.frustum,
             terrain: terrain.store.terrain(),
             path_pipelines: &mut path.pipelines,
             pipelines: &mut self.pipelines,
             depth_use: None,
             has_color: false,
+            variant,
             recorder,
             patches,
             patches_in_sight,
@@ -164,9 +180,14 @@ impl Renderer {
         water::record(&mut frame)?;
         let is_cached = cache.record(&mut frame, window.as_ref(), &terrain.store.changes)?;
         objects.map_or(Ok(()), |record| record(&mut frame))?;
-        self.sides.record(&mut frame, path.path.squares(), terrain.cuts_voids)?;
+        self.sides.record(&mut frame, path.path.squares())?;
         sky::record(&mut frame)?;
         resolve::record(&mut frame, &terrain.tiles.nearest)?;
+        if is_new_variant {
+            // Those of passes with nothing to draw too, so that no later frame of this variant has to wait.
+            plan::shared(variant).try_for_each(|recipe| self.pipelines.get(recipe).map(drop))?;
+            path.variant = Some(variant);
+        }
 
         let (uploaded_bytes, recorded) = (recorder.uploaded_bytes(), Instant::now());
         let ticket = if targets.is_hosts { Default::default() } else { self.recorders.submit()? };

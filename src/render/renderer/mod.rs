@@ -1,10 +1,11 @@
 //! A scene on the GPU: making it, keeping it up to date with edits, and reading its pictures. A frame is in `draw`.
 
+mod ahead;
 mod draw;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use image::RgbImage;
 
 use super::frame::{camera::FrameCamera, stats::FrameStats, targets::OffscreenTargets};
@@ -12,10 +13,10 @@ use super::gpu_terrain::{GpuTerrain, tile_arrays::TileUpload};
 use super::passes::sides::Sides;
 use super::passes::surface_cache::{PageCounts, SurfaceCache};
 use super::paths::{self, DrawPath, PathInfo, Setup, SurfaceKind};
-use super::pipelines::Pipelines;
+use super::pipelines::{Pipelines, variant::Variant};
 use crate::gpu::{Device, Heap, Image, RecorderRing, Staging};
 use crate::progress::Progress;
-use crate::scene::{Change, Drawing, Ground, PathChoice, Quality, Scene, VertexMemory, View};
+use crate::scene::{Change, Drawing, Ground, PathChoice, Scene, VertexMemory, View};
 use crate::terrain::{LogCursor, PatchSize, Selection, TerrainChange, TileSource};
 
 /// A terrain and its ground on one device.
@@ -41,17 +42,14 @@ pub struct PreparedPath {
     info: PathInfo,
     path: Box<dyn DrawPath>,
     pipelines: Pipelines,
+    /// The variant of its last frame.
+    variant: Option<Variant>,
     /// Its place in the terrain's change log.
     seen: LogCursor,
     patch_size: PatchSize,
     memory_bytes: u64,
     /// Tells renderers apart.
     owner: Arc<()>,
-}
-
-/// The quality for a device, where the user names none.
-pub fn usual_quality(device: &Device) -> Quality {
-    if device.adapter().is_software() { Quality::Medium } else { Quality::High }
 }
 
 impl PreparedPath {
@@ -91,16 +89,10 @@ impl Renderer {
         let (info, patch_size) = (*paths::find(paths, &choice.name)?, choice.patch_size);
         let _progress = Progress::start(format!("preparing the {} path", info.name), None);
         let device = self.staging.device().clone();
-        let cannot_use = || format!("the {} path cannot be used", info.name);
-        (info.support)(device.adapter())
-            .map_err(|reason| anyhow!("{reason}; choose another path"))
-            .with_context(cannot_use)?;
         let store = &mut self.terrain.store;
+        info.check_support(&device, store.terrain())?;
         if info.surface == SurfaceKind::Lod {
             store.ensure_quadtree(patch_size)?;
-        } else {
-            let why = "it needs every sample at once, and this terrain is streamed; choose a lod path";
-            ensure!(store.terrain().stream().is_none(), "{}: {why}", cannot_use());
         }
         let heap = match choice.vertex_memory {
             VertexMemory::Device => Heap::Device,
@@ -108,9 +100,10 @@ impl Renderer {
         };
         let mut setup =
             Setup { staging: &mut self.staging, terrain: store.terrain(), patch_size, heap, memory_bytes: 0 };
-        let path = (info.create)(&mut setup).with_context(cannot_use)?;
+        let path = (info.create)(&mut setup).with_context(|| info.cannot_use())?;
         let (memory_bytes, seen, owner) = (setup.memory_bytes, store.changes.end(), self.identity.clone());
-        Ok(PreparedPath { info, path, pipelines: Pipelines::new(&device), seen, patch_size, memory_bytes, owner })
+        let pipelines = Pipelines::new(&device);
+        Ok(PreparedPath { info, path, pipelines, variant: None, seen, patch_size, memory_bytes, owner })
     }
 
     /// Follows an edit of the scene that it was made for, and uploads only what that reaches.
@@ -142,7 +135,7 @@ impl Renderer {
 
     /// Makes room for the paint of so many layers, which the first paint would otherwise do.
     pub fn prepare_paint(&mut self, layers: usize) -> Result<()> {
-        self.terrain.paint.ensure(&mut self.staging, &self.terrain.tiles.pyramid, layers.div_ceil(4))
+        self.terrain.paint.ensure(&mut self.staging, &self.terrain.tiles, layers.div_ceil(4))
     }
 
     /// The slopes and light that a view shows, for the CPU to read. They are computed when first needed.

@@ -7,7 +7,6 @@ use super::figures;
 use crate::edit::Brush;
 use crate::options::Choice;
 use crate::render::paths::PathInfo;
-use crate::render::usual_quality;
 use crate::scene::{Quality, Shading};
 use crate::terrain::Span;
 use crate::viewer::action::Action;
@@ -89,7 +88,7 @@ fn drawing(ui: &mut Ui, work: &mut Workspace, paths: &[PathInfo], actions: &mut 
             actions.extend(button.clicked().then_some(Action::Path(Some(path.name))));
         }
     });
-    let (view, quality) = (scene.view, scene.drawing_options.quality.unwrap_or(usual_quality(&device)));
+    let (view, quality) = (scene.view, work.quality());
     if let Some(quality) = choice::<Quality>(ui, quality) {
         work.ask(|drawing| drawing.quality = Some(quality));
     }

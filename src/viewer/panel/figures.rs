@@ -60,4 +60,7 @@ pub(super) fn show(ui: &mut Ui, work: &Workspace) {
             };
         }
     });
+    if work.is_compiling {
+        ui.colored_label(CPU, "compiling shaders");
+    }
 }

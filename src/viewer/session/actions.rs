@@ -14,6 +14,7 @@ use crate::scene::is_scene_file;
 use crate::viewer::action::{Action, Drag, Exit};
 use crate::viewer::panel::Question;
 use crate::viewer::screenshot;
+use crate::viewer::workspace::Redraw;
 
 impl Session<'_> {
     /// Fails only if the device is lost.
@@ -97,7 +98,7 @@ impl Session<'_> {
             Action::Screenshot => {
                 // Keys that came just before may not be in the picture yet.
                 work.follow()?;
-                work.draw(false)?;
+                work.draw(Redraw::Now)?;
                 let path = screenshot::save(work.renderer.read_color()?)?;
                 self.panel.tell(format!("saved {}", path.display()));
             }

@@ -23,7 +23,7 @@ use super::gui::{Gui, Laid};
 use super::input::Input;
 use super::panel::Panel;
 use super::watch::Watch;
-use super::workspace::Workspace;
+use super::workspace::{Redraw, Workspace};
 use crate::edit::{Document, RecoveryCopy};
 use crate::gpu::{Device, Instance, Presented, vk};
 use crate::output::note;
@@ -33,8 +33,8 @@ pub use remote::Remote;
 
 /// X11 counts a window's pixels in 16 bits, and no GPU draws more than this.
 const MAX_WINDOW_SIDE: u32 = 32767;
-/// How soon to look again for ground that is being read.
-const PAGE_TIME: Duration = Duration::from_millis(20);
+/// How soon to look again for ground that is being read, or for pipelines that are being compiled.
+const POLL_TIME: Duration = Duration::from_millis(20);
 
 pub(super) struct Session<'a> {
     /// First, so that it is dropped first: a recovery copy must not wait for a device that hangs.
@@ -78,7 +78,8 @@ impl<'a> Session<'a> {
             .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let (device, surface) = options.vulkan.open_for(instance, window.clone())?;
-        let parts = Presenter::new(&device, surface, options.present_mode)
+        let parts = (options.pipeline_cache.iter().try_for_each(|folder| Ok(device.keep_pipelines_in(folder)?)))
+            .and_then(|()| Presenter::new(&device, surface, options.present_mode))
             .and_then(|presenter| Ok((presenter, Workspace::new(&device, document, paths)?)));
         let (presenter, work) = match parts {
             Ok(parts) => parts,
@@ -146,7 +147,9 @@ impl<'a> Session<'a> {
         }
         match news {
             Some(Ok(news)) => {
-                self.presenter.invalidate_pipelines();
+                if self.options.shaders.is_some() {
+                    self.presenter.renew_pipelines(&self.device).or_else(|error| self.complain(error))?;
+                }
                 self.panel.tell(news);
                 for fault in self.watch.iter().flat_map(Watch::faults) {
                     self.panel.complain(fault.to_owned());
@@ -179,12 +182,13 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         self.clock.begin_frame();
-        self.work.document.scene.view.size = size;
+        self.work.resize(size);
         self.work.pilot.step(&mut self.work.document.scene, self.input.motion());
         self.work.follow()?;
         let laid = self.lay_out(event_loop)?;
-        self.work.document.scene.view.size = size;
-        let has_drawn = self.work.draw(self.options.frames.is_some())?;
+        self.work.resize(size);
+        let has_drawn =
+            self.work.draw(if self.options.frames.is_some() { Redraw::Always } else { Redraw::IfChanged })?;
 
         if self.presenter.swapchain.mode() == vk::PresentModeKHR::FIFO {
             // On Wayland this holds back the next redraw until the compositor wants one.
@@ -200,7 +204,12 @@ impl<'a> Session<'a> {
             self.panel.complain(format!("{error:#}"));
             self.window.request_redraw();
         }
-        let repaint_after = laid.repaint_after.min(if self.work.take_miss() { PAGE_TIME } else { Duration::MAX });
+        // Compiling would disturb frames that are timed.
+        if self.options.frames.is_none() {
+            self.work.compile_ahead()?;
+        }
+        let is_waiting = self.work.take_miss() || self.work.is_compiling;
+        let repaint_after = laid.repaint_after.min(if is_waiting { POLL_TIME } else { Duration::MAX });
         if self.is_in_motion() || repaint_after.is_zero() {
             self.window.request_redraw();
         } else {

@@ -55,5 +55,6 @@ fn window_options(frames: u32) -> WindowOptions {
         frames: NonZeroU32::new(frames),
         watch: false,
         shaders: None,
+        pipeline_cache: None,
     }
 }

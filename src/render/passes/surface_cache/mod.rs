@@ -11,15 +11,12 @@ pub mod programs;
 mod shade;
 pub mod window;
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
 use anyhow::{Context, Result};
 
 use crate::constants::{self as binding, by_index};
 use crate::gpu::{Buffer, BufferSlice, Descriptor, DescriptorSet, Staging, Use, vk};
 use crate::render::frame::{Frame, camera::FrameCamera};
-use crate::render::variant::Variant;
+use crate::render::pipelines::variant::Variant;
 use crate::scene::{Effect, Light, View};
 use crate::terrain::{ChangeLog, Heightmap, LogCursor, TerrainChange};
 pub use pool::PageCounts;
@@ -32,7 +29,6 @@ use window::PageWindow;
 pub(crate) struct SurfaceCache {
     pool: Option<Pool>,
     table: Option<Buffer<u32>>,
-    programs: HashMap<Variant, Programs>,
     /// All that the pages depend on, besides what the change log covers. The last is the water's level.
     shown: Option<(Variant, Light, Option<f32>)>,
     /// The place in the change log that the pages are true for. `None` if none of them can be trusted.
@@ -58,8 +54,7 @@ impl SurfaceCache {
         view: &View,
         camera: &FrameCamera,
     ) -> Result<Option<PageWindow>> {
-        let window = view.drawing.applies(Effect::SurfaceCache).then(|| PageWindow::of(terrain, camera));
-        let Some(window) = window.flatten() else { return Ok(None) };
+        let Some(window) = PageWindow::for_view(terrain, view, camera) else { return Ok(None) };
         let shape = PoolShape::new(staging.device(), view.size, view.drawing.applies(Effect::Specular));
         self.pool.take_if(|pool| pool.shape != shape);
         if self.pool.is_none() {
@@ -78,10 +73,7 @@ impl SurfaceCache {
         let Some(window) = window.filter(|_| frame.depth_use.is_some()) else { return Ok(false) };
         let (pool, table) = self.pool.as_ref().zip(self.table.as_ref()).context("the surface cache is not prepared")?;
         let (variant, table) = (frame.variant.for_any_path(), table.range(0..window.entries())?);
-        let programs = match self.programs.entry(variant) {
-            Entry::Occupied(made) => made.into_mut(),
-            Entry::Vacant(slot) => slot.insert(Programs::new(frame.pipelines.device(), variant)?),
-        };
+        let programs = &Programs::get(frame.pipelines, variant)?;
         let own_set = frame.recorder.write_descriptors(&by_index([
             (binding::TABLE_BINDING, Descriptor::Storage(table.untyped())),
             (binding::LIGHT_PAGES_BINDING, Descriptor::Texture(&pool.light, &pool.linear)),
@@ -90,8 +82,7 @@ impl SurfaceCache {
         ]))?;
         let pages = Pages { pool, programs, window, table, pixel_sets: [frame.shared_set, own_set] };
 
-        let shown =
-            (Variant { is_under_water: false, ..variant }, frame.view.light, frame.view.water_level(frame.terrain));
+        let shown = (variant.for_any_eye(), frame.view.light, frame.view.water_level(frame.terrain));
         let is_same = self.shown.replace(shown) == Some(shown);
         // It is taken until `submitted`. Should that never come, the next frame must not trust the pool.
         let seen =

@@ -5,6 +5,7 @@ use glam::{DVec2, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::constants::{PAGE_CELLS, PAGE_LEVELS};
 use crate::render::frame::camera::FrameCamera;
+use crate::scene::{Effect, View};
 use crate::terrain::{Heightmap, grid, least_footprint};
 
 /// The table is cleared and searched in every frame. Only a lens of a few degrees needs more.
@@ -35,8 +36,9 @@ pub(crate) struct PageWindow {
 }
 
 impl PageWindow {
-    /// `None` if the eye is too far from the map, or the view too narrow.
-    pub(crate) fn of(terrain: &Heightmap, camera @ FrameCamera { frustum, .. }: &FrameCamera) -> Option<Self> {
+    /// `None` if the view does without the cache, or the eye is too far from the map, or the view is too narrow.
+    pub(crate) fn for_view(terrain: &Heightmap, view: &View, camera: &FrameCamera) -> Option<Self> {
+        let frustum = view.drawing.applies(Effect::SurfaceCache).then_some(&camera.frustum)?;
         // Texels stand on samples, and are as nearly square as that allows.
         let (cell, widest) = (terrain.cell(), terrain.cell().max_element());
         let stretch = (widest / cell).map(|ratio| ratio.log2().round().exp2());

@@ -1,15 +1,13 @@
-//! Pipelines that draw into the targets: geometry stages joined to a fragment shader, compiled when first needed.
+//! What a pipeline is made from: a draw path's geometry stages joined to a fragment shader, or a compute shader.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::gpu_terrain::SHARED_SET;
-use super::variant::Variant;
 use crate::gpu::vk::{self, DescriptorType as Kind};
 use crate::gpu::{DepthTest, Device, GraphicsPipelineDesc, Pipeline, Shader, VertexBinding};
+use crate::render::SHARED_SET;
+use crate::render::pipelines::variant::Variant;
 
 /// A draw path's half of a pipeline: everything up to the rasteriser.
 #[derive(Clone, Copy, Debug)]
@@ -60,30 +58,50 @@ impl Pixels {
     }
 }
 
-pub(crate) struct Pipelines {
-    device: Arc<Device>,
-    /// By the names of the geometry and of the fragment shader.
-    made: HashMap<(&'static str, &'static str, Variant), Pipeline>,
+/// A compute shader that binds descriptor set 0, and a set 1 of its own.
+#[derive(Clone, Copy)]
+pub(crate) struct Compute {
+    pub shader: Shader<'static>,
+    pub own_set: &'static [Kind],
+    pub push_constant_bytes: usize,
 }
 
-impl Pipelines {
-    pub fn new(device: &Arc<Device>) -> Self {
-        Self { device: device.clone(), made: HashMap::new() }
+/// All that it takes to compile one pipeline.
+#[derive(Clone, Copy)]
+pub(crate) enum Recipe {
+    Graphics(Geometry, Pixels, Variant),
+    /// With no variant, the shader has no specialization constants.
+    Compute(Compute, Option<Variant>),
+}
+
+/// Tells recipes apart: the pipeline's name, that of its last shader, and its variant.
+pub(super) type Key = (&'static str, &'static str, Option<Variant>);
+
+impl Recipe {
+    /// For all but the terrain's own triangles, so that the pipeline serves every path.
+    pub fn for_any_path(geometry: &Geometry, pixels: Pixels, variant: Variant) -> Self {
+        Self::Graphics(*geometry, pixels, variant.for_any_path())
     }
 
-    pub fn device(&self) -> &Arc<Device> {
-        &self.device
+    pub(super) fn key(&self) -> Key {
+        match self {
+            Self::Graphics(geometry, pixels, variant) => (geometry.name, pixels.shader.name, Some(*variant)),
+            Self::Compute(compute, variant) => ("", compute.shader.name, *variant),
+        }
     }
 
-    pub fn get(&mut self, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<&Pipeline> {
-        Ok(match self.made.entry((geometry.name, pixels.shader.name, variant)) {
-            Entry::Occupied(made) => made.into_mut(),
-            Entry::Vacant(slot) => slot.insert(compile(&self.device, geometry, pixels, variant)?),
-        })
+    pub(super) fn compile(&self, device: &Arc<Device>) -> Result<Pipeline> {
+        match *self {
+            Self::Graphics(geometry, pixels, variant) => compile_graphics(device, &geometry, pixels, variant),
+            Self::Compute(Compute { shader, own_set, push_constant_bytes, .. }, variant) => {
+                let constants = variant.map_or(Vec::new(), |variant| variant.constants().into());
+                Ok(Pipeline::compute(device, &shader, &[&SHARED_SET, own_set], push_constant_bytes, &constants)?)
+            }
+        }
     }
 }
 
-pub(crate) fn compile(device: &Arc<Device>, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<Pipeline> {
+fn compile_graphics(device: &Arc<Device>, geometry: &Geometry, pixels: Pixels, variant: Variant) -> Result<Pipeline> {
     let stages = [geometry.shaders, &[pixels.shader]].concat();
     let sets = [&SHARED_SET, geometry.own_set];
     let desc = GraphicsPipelineDesc {
@@ -94,11 +112,11 @@ pub(crate) fn compile(device: &Arc<Device>, geometry: &Geometry, pixels: Pixels,
         vertex_bindings: geometry.vertex_bindings,
         topology: geometry.topology,
         wireframe: variant.wireframe,
-        samples: variant.samples,
+        samples: variant.formats.samples,
         depth: pixels.depth,
-        depth_format: variant.depth_format,
-        reversed_z: variant.reversed_z,
-        ..GraphicsPipelineDesc::new(geometry.name, &stages, pixels.writes_color.then_some(variant.color_format))
+        depth_format: variant.formats.depth,
+        reversed_z: variant.formats.reversed_z,
+        ..GraphicsPipelineDesc::new(geometry.name, &stages, pixels.writes_color.then_some(variant.formats.color))
     };
     Ok(Pipeline::graphics(device, &desc)?)
 }
