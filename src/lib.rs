@@ -30,6 +30,10 @@ macro_rules! internal {
 #[cfg(feature = "cli")]
 pub mod bench;
 mod cache;
+#[cfg(feature = "internals")]
+pub mod check;
+#[cfg(all(feature = "cli", not(feature = "internals")))]
+mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod constants;

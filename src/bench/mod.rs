@@ -5,7 +5,7 @@ mod compare;
 mod motion;
 mod output;
 mod paths;
-mod proof;
+pub(crate) mod proof;
 mod report;
 mod rounds;
 mod settings;

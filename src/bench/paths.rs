@@ -5,10 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::motion::FRAMES_PER_LAP;
-use super::proof::{Proof, picture::Picture, rays};
+use super::proof::Proof;
+use super::proof::references::{LOD_REFERENCE, References};
 use super::report::{Entry, Kind, Pictures, Report, Sample, Status};
 use super::rounds::{BUDGET_SECONDS, Plan};
 use super::settings::settings;
@@ -17,13 +18,10 @@ use super::sweep::Setting;
 use super::{BenchOptions, Motion};
 use crate::gpu::Device;
 use crate::progress::Progress;
-use crate::render::paths::{self, BUILT_IN, PathInfo, SurfaceKind};
+use crate::render::paths::{self, PathInfo};
 use crate::render::{FrameStats, PreparedPath, Renderer};
-use crate::scene::{Drawing, PathChoice, Scene, View};
+use crate::scene::{PathChoice, Scene, View};
 
-/// The paths that the others must equal. Both run on every device, at any size that fits its memory.
-const FULL_REFERENCE: &str = "chunks";
-const LOD_REFERENCE: &str = "instanced";
 const WARM_UP: Duration = Duration::from_millis(100);
 /// With a moving camera, the pictures are also proved a quarter of a lap on.
 const SECOND_PROOF_FRAME: u32 = FRAMES_PER_LAP / 4;
@@ -77,13 +75,6 @@ struct Run<'a> {
     deadline: Instant,
 }
 
-/// What every path is held against, in one view.
-struct References {
-    view: View,
-    full: (Picture, Proof),
-    lod: (Picture, Proof),
-}
-
 /// A path that passed.
 struct Contender {
     path: PreparedPath,
@@ -104,7 +95,7 @@ impl Run<'_> {
         let (mut entries, mut contenders) = (Vec::new(), Vec::new());
         for info in self.paths.iter().take_while(|_| !self.options.is_stopped()) {
             let mut entry = Entry { surface: Some(info.surface), ..Entry::new(info.name, name.clone()) };
-            match self.prepare(self.paths, info.name) {
+            match self.prepare(info.name) {
                 Ok(mut path) => {
                     self.prove(&mut path, &references, &mut entry)?;
                     if entry.status == Status::Ok {
@@ -126,7 +117,7 @@ impl Run<'_> {
             if contender.path.info().name == LOD_REFERENCE { 0.0 } else { contender.seconds_per_frame }
         };
         if let Some(original) = contenders.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))) {
-            let twin = self.prepare(self.paths, original.path.info().name)?;
+            let twin = self.prepare(original.path.info().name)?;
             contenders.push(self.warm_up(twin, original.entry)?);
         }
         let seconds = |of: fn(&Contender) -> f64| contenders.iter().map(of).sum::<f64>();
@@ -147,8 +138,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn prepare(&mut self, among: &[PathInfo], name: &str) -> Result<PreparedPath> {
-        self.renderer.prepare(among, &PathChoice { name: name.to_owned(), ..self.scene.path })
+    fn prepare(&mut self, name: &str) -> Result<PreparedPath> {
+        self.renderer.prepare(self.paths, &PathChoice { name: name.to_owned(), ..self.scene.path })
     }
 
     fn view(&self, frame: u32) -> View {
@@ -159,67 +150,23 @@ impl Run<'_> {
     }
 
     fn references(&mut self, warnings: &mut Vec<String>) -> Result<Vec<References>> {
-        let cannot = "the pictures cannot be proved";
-        let full_path = self.scene.terrain.stream().is_none().then(|| self.prepare(BUILT_IN, FULL_REFERENCE));
-        let mut full_path = full_path.transpose().context(cannot)?;
-        let mut lod_path = self.prepare(BUILT_IN, LOD_REFERENCE).context(cannot)?;
         let frames: &[u32] = if self.options.motion == Motion::Still { &[0] } else { &[0, SECOND_PROOF_FRAME] };
-        let references = frames.iter().map(|&frame| {
-            // Lines would say nothing of the surface between them.
-            let view = View { drawing: Drawing { wireframe: false, ..self.scene.view.drawing }, ..self.view(frame) };
-            let mut bound = view.drawing.pixel_error;
-            if full_path.is_none() {
-                let frame = self.renderer.draw(&mut lod_path, &view)?;
-                let warning = frame.shortfall(&view).map(|cost| format!("The budget is too small: {cost}."));
-                ensure!(frame.pixel_error.is_finite(), "{cannot}: {}", frame.shortfall(&view).unwrap_or_default());
-                warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
-                bound = bound.max(frame.pixel_error);
-            }
-            let lod = Picture::draw(self.renderer, &mut lod_path, &view)?;
-            let full = match &mut full_path {
-                Some(path) => Picture::draw(self.renderer, path, &view)?,
-                None => Picture { color: lod.color.clone(), depth: rays::depth(self.scene, &view)?, ..lod },
-            };
-            ensure!(
-                frame > 0 || full.shows_terrain(),
-                "the camera sees no terrain, so there is nothing to compare; move it"
-            );
-            let prove = |picture, bound| Proof::of_surface(picture, &full, &self.scene.terrain, bound, false);
-            let (full_proof, lod_proof) =
-                (full_path.as_ref().map(|_| prove(&full, 0.0)).unwrap_or_default(), prove(&lod, bound));
-            self.scene.terrain.check()?;
-            Ok(References { view, full: (full, full_proof), lod: (lod, lod_proof) })
-        });
-        references.collect()
+        let views = Vec::from_iter(frames.iter().map(|&frame| self.view(frame)));
+        References::of_views(self.renderer, self.scene, &views, warnings)
     }
 
     fn prove(&mut self, path: &mut PreparedPath, references: &[References], entry: &mut Entry) -> Result<()> {
-        let mut worst = Proof::default();
-        for References { view, full, lod } in references {
-            // Hard on the heels of another view, to show any clash between frames in flight. Full paths are too dear.
-            if path.info().surface != SurfaceKind::Full {
-                let camera = Motion::Orbit.camera(view.camera, &self.scene.terrain, SECOND_PROOF_FRAME);
-                self.renderer.draw(path, &View { camera, ..*view })?;
-            }
-            let picture = Picture::draw(self.renderer, path, view)?;
-            let (proof, (mut other, mut other_name)) = match path.info().surface {
-                SurfaceKind::Full => (full.1.of_copy(&picture, &full.0, FULL_REFERENCE), (&full.0, FULL_REFERENCE)),
-                SurfaceKind::Lod => (lod.1.of_copy(&picture, &lod.0, LOD_REFERENCE), (&lod.0, LOD_REFERENCE)),
-                SurfaceKind::Driver => {
-                    let bound = 2.0 * view.drawing.pixel_error;
-                    (Proof::of_surface(&picture, &full.0, &self.scene.terrain, bound, true), (&full.0, FULL_REFERENCE))
-                }
-            };
-            if entry.path == LOD_REFERENCE && self.scene.terrain.stream().is_none() {
-                (other, other_name) = (&full.0, FULL_REFERENCE);
-            }
+        let (mut worst, size) = (Proof::default(), self.scene.view.size);
+        for references in references {
+            let (proof, picture) = references.prove(self.renderer, self.scene, path)?;
+            let (other, other_name) = references.to_show_beside(path.info(), self.scene);
             // The page shows the first view, or the first that fails.
-            if entry.pictures.is_none() || (proof.fault(view.size).is_some() && worst.fault(view.size).is_none()) {
+            if entry.pictures.is_none() || (proof.fault(size).is_some() && worst.fault(size).is_none()) {
                 entry.pictures = Some(Pictures::new(&picture, other, other_name));
             }
             worst = worst.worst(proof);
         }
-        if let Some(fault) = worst.fault(self.scene.view.size) {
+        if let Some(fault) = worst.fault(size) {
             entry.fail(Status::Mismatch, fault);
         }
         (entry.proof, entry.memory_bytes) = (Some(worst), Some(path.memory_bytes()));

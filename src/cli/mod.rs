@@ -6,6 +6,7 @@
 mod args;
 mod bench;
 mod cache;
+mod check;
 mod compare;
 mod devices;
 mod export;
@@ -15,6 +16,7 @@ mod manual;
 mod paths;
 mod pick;
 mod render;
+mod shaders;
 mod view;
 
 use std::fmt::Display;
@@ -60,6 +62,10 @@ enum Command {
     Cache(cache::Args),
     /// List the Vulkan devices, and why any is unusable
     Devices(devices::Args),
+    /// Find out whether Oreum draws correctly on this device, in about a minute
+    Check(check::Args),
+    /// Compile a scene's pipelines, and print the driver's statistics: registers, spills, instructions
+    Shaders(Box<shaders::Args>),
     /// List the draw paths, and whether the device supports each
     Paths(paths::Args),
     /// Print a script that completes commands and flags in a shell
@@ -93,6 +99,8 @@ pub fn main(paths: &[PathInfo]) -> ExitCode {
         Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Generate(args)) => generate::run(&args),
         Some(Command::Devices(args)) => devices::run(&args),
+        Some(Command::Check(args)) => check::run(&args, paths),
+        Some(Command::Shaders(args)) => mending_the_cache(|| shaders::run(&args, paths)),
         Some(Command::Paths(args)) => paths::run(&args, paths),
         Some(Command::Completions(args)) => manual::completions(&args, paths),
         Some(Command::Man(args)) => manual::man(&args),

@@ -1,7 +1,8 @@
 //! Holds a path's picture against another path's, and its depth against the heightmap itself.
 
 pub mod picture;
-pub mod rays;
+mod rays;
+pub mod references;
 
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 use rayon::prelude::*;
@@ -73,7 +74,7 @@ impl Proof {
     }
 
     /// Why a path fails, in pictures of this size.
-    pub(super) fn fault(&self, size: UVec2) -> Option<String> {
+    pub(crate) fn fault(&self, size: UVec2) -> Option<String> {
         let allowed = allowance(size, TIED_FRACTION, 2);
         if self.differing_pixels > allowed {
             let reference = self.reference.as_deref().unwrap_or_default();

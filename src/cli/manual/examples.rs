@@ -39,7 +39,18 @@ pub fn of(command: &str) -> &'static [(&'static str, &'static str)] {
         "pick" => &[("The ground in the middle of the picture", "oreum pick mountain.tif --pixel 640,360")],
         "info" => &[("A tile, and one of its samples", "oreum info N42E001.hgt --at 600,600")],
         "cache" => &[("Keep at most 4 GiB", "oreum cache --limit 4096")],
-        "devices" => &[("For a script", "oreum devices --json")],
+        "devices" => &[
+            ("For a script", "oreum devices --json"),
+            ("Whether a GPU that you do not have would do", "oreum devices --requirements profile.json"),
+        ],
+        "check" => &[
+            ("A report to attach to a bug", "oreum check > report.txt"),
+            ("Only the draw paths, under the validation layer", "oreum check --only paths --validate"),
+        ],
+        "shaders" => &[
+            ("The registers of one path at one quality", "oreum shaders --path mesh --quality high"),
+            ("AMD's compiler with no AMD GPU, on Linux with Mesa", "RADV_FORCE_FAMILY=navi21 oreum shaders"),
+        ],
         "paths" => &[("What the first device supports", "oreum paths --device 0")],
         "completions" => &[("Complete in this bash", "source <(oreum completions bash)")],
         "man" => &[("Read the page without installing it", "oreum man | man -l -")],

@@ -10,6 +10,7 @@ pub mod limits;
 pub mod loader;
 pub mod open;
 pub mod requirements;
+mod unlisted;
 pub mod validation;
 pub mod workarounds;
 

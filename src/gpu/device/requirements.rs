@@ -1,7 +1,7 @@
 //! All that Oreum requires of a device, in one table.
 //!
-//! An adapter that lacks any of it is unusable, a new device enables its features, a harsh device offers no more than
-//! it, and `oreum devices --requirements` prints it for the manual.
+//! An adapter that lacks any of it is unusable, a new device enables its features, a trace marks any use that goes
+//! beyond it, and `oreum devices --requirements` prints it for the manual.
 
 use ash::vk::{self, Format as F, FormatFeatureFlags as Can};
 

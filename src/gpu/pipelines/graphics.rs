@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::gpu::commands::rendering::MAX_COLOR_ATTACHMENTS;
-use crate::gpu::device::{Device, harsh};
+use crate::gpu::device::Device;
 use crate::gpu::error::{Error, Result};
 use crate::gpu::pipelines::pipeline::Pipeline;
 use crate::gpu::pipelines::shader::Shader;
@@ -115,8 +115,8 @@ impl Pipeline {
             return Err(Error::Unsupported("this device cannot draw wireframes: it lacks fillModeNonSolid".into()));
         }
         let (bindings, attributes) = describe_vertices(desc.vertex_bindings);
-        for attribute in attributes.iter().filter(|_| device.harsh) {
-            harsh::check_format(attribute.format, vk::FormatFeatureFlags::VERTEX_BUFFER)?;
+        for attribute in &attributes {
+            device.trace_unlisted_format(attribute.format, vk::FormatFeatureFlags::VERTEX_BUFFER);
         }
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)

@@ -7,7 +7,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use crate::gpu::commands::recorder::Recorder;
-use crate::gpu::device::{Device, harsh};
+use crate::gpu::device::Device;
 use crate::gpu::error::{Error, Result};
 use crate::gpu::pipelines::descriptors::DescriptorSet;
 use crate::gpu::pipelines::graphics::DepthTest;
@@ -53,9 +53,7 @@ impl Pipeline {
         constants: &[u32],
         create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo], vk::PipelineLayout) -> Batch,
     ) -> Result<Self> {
-        if device.harsh {
-            harsh::check_layout(kinds, push_bytes)?;
-        }
+        device.trace_unlisted_layout(kinds, push_bytes);
         let sets = kinds.iter().map(|kinds| device.set_layout(kinds)).collect::<Result<Vec<_>>>()?;
         let range = vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL).size(push_bytes as u32);
         let range = (push_bytes > 0).then_some(range);

@@ -86,6 +86,7 @@ impl Image {
     ) -> Result<Self> {
         let device = staging.device().clone();
         let info = image_support::describe(&device, desc, tiling)?;
+        device.trace_unlisted_image(desc);
         // SAFETY: the device takes this format, size and number of layers.
         let handle = Owned::new(&device, desc.name, "vkCreateImage", |raw| unsafe { raw.create_image(&info, None) })?;
         let raw = handle.raw;

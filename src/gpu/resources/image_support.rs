@@ -23,9 +23,6 @@ pub(super) fn describe(
 ) -> Result<vk::ImageCreateInfo<'static>> {
     use vk::ImageUsageFlags as Usage;
     check_limits(device, desc)?;
-    if device.harsh {
-        harsh::check_image(desc)?;
-    }
     // A multisampled image is never copied, and each usage that it lacks leaves the driver freer to compress it.
     let copies = if desc.samples == 1 { Usage::TRANSFER_SRC | Usage::TRANSFER_DST } else { Usage::empty() };
     let info = vk::ImageCreateInfo::default()

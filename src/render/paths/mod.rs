@@ -74,7 +74,7 @@ impl PathInfo {
             Ok(()) if self.surface == SurfaceKind::Lod || terrain.stream().is_none() => return Ok(()),
             Ok(()) => "it needs every sample at once, and this terrain is streamed; choose a lod path".into(),
         };
-        Err(anyhow!(reason).context(self.cannot_use()))
+        Err(anyhow!("{}: {reason}", self.cannot_use()))
     }
 
     pub(super) fn cannot_use(&self) -> String {

@@ -28,7 +28,7 @@ impl Renderer {
     /// Has other threads compile what the path's next frames may need with no warning: the pipelines for the other side
     /// of the water's surface and, if the user `may_paint`, those for the first paint.
     pub fn compile_ahead(&mut self, path: &mut PreparedPath, may_paint: bool) -> Result<()> {
-        let Some(now) = path.variant else { return Ok(()) };
+        let Some(&now) = path.variants.last() else { return Ok(()) };
         let (dived, mut painted) = (Variant { is_under_water: now.has_water && !now.is_under_water, ..now }, now);
         painted.contents.has_paint |= may_paint;
         [painted, dived].into_iter().try_for_each(|next| plan::start(next, &mut self.pipelines, &mut path.pipelines))

@@ -130,7 +130,7 @@ impl Renderer {
             path.patch_size,
             window.is_some(),
         );
-        let is_new_variant = path.variant != Some(variant);
+        let is_new_variant = !path.variants.contains(&variant);
         if is_new_variant {
             plan::start(variant, &mut self.pipelines, &mut path.pipelines)?;
         }
@@ -186,8 +186,9 @@ impl Renderer {
         if is_new_variant {
             // Those of passes with nothing to draw too, so that no later frame of this variant has to wait.
             plan::shared(variant).try_for_each(|recipe| self.pipelines.get(recipe).map(drop))?;
-            path.variant = Some(variant);
         }
+        path.variants.retain(|&other| other != variant);
+        path.variants.push(variant);
 
         let (uploaded_bytes, recorded) = (recorder.uploaded_bytes(), Instant::now());
         let ticket = if targets.is_hosts { Default::default() } else { self.recorders.submit()? };

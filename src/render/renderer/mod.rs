@@ -42,8 +42,8 @@ pub struct PreparedPath {
     info: PathInfo,
     path: Box<dyn DrawPath>,
     pipelines: Pipelines,
-    /// The variant of its last frame.
-    variant: Option<Variant>,
+    /// The variants that it has drawn, whose pipelines are all there. That of its last frame is last.
+    variants: Vec<Variant>,
     /// Its place in the terrain's change log.
     seen: LogCursor,
     patch_size: PatchSize,
@@ -103,7 +103,7 @@ impl Renderer {
         let path = (info.create)(&mut setup).with_context(|| info.cannot_use())?;
         let (memory_bytes, seen, owner) = (setup.memory_bytes, store.changes.end(), self.identity.clone());
         let pipelines = Pipelines::new(&device);
-        Ok(PreparedPath { info, path, pipelines, variant: None, seen, patch_size, memory_bytes, owner })
+        Ok(PreparedPath { info, path, pipelines, variants: Vec::new(), seen, patch_size, memory_bytes, owner })
     }
 
     /// Follows an edit of the scene that it was made for, and uploads only what that reaches.

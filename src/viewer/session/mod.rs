@@ -42,6 +42,8 @@ pub(super) struct Session<'a> {
     paths: &'a [PathInfo],
     options: &'a WindowOptions,
     is_occluded: bool,
+    /// The renderer has drawn a frame that has not reached the screen yet.
+    has_new_frame: bool,
     watch: Option<Watch>,
     /// The recovery copies that are still to be offered, the newest last.
     offers: Vec<RecoveryCopy>,
@@ -94,6 +96,7 @@ impl<'a> Session<'a> {
             paths,
             options,
             is_occluded: false,
+            has_new_frame: false,
             watch,
             offers: Vec::new(),
             autosave_fault: None,
@@ -187,14 +190,14 @@ impl<'a> Session<'a> {
         self.work.follow()?;
         let laid = self.lay_out(event_loop)?;
         self.work.resize(size);
-        let has_drawn =
+        self.has_new_frame |=
             self.work.draw(if self.options.frames.is_some() { Redraw::Always } else { Redraw::IfChanged })?;
 
         if self.presenter.swapchain.mode() == vk::PresentModeKHR::FIFO {
             // On Wayland this holds back the next redraw until the compositor wants one.
             self.window.pre_present_notify();
         }
-        match (self.presenter.present(&self.work.renderer, size, (&laid.shapes, laid.scale))?, has_drawn) {
+        match (self.presenter.present(&self.work.renderer, size, (&laid.shapes, laid.scale))?, self.has_new_frame) {
             (Presented::Shown(_), true) => self.finish_frame(event_loop)?,
             (Presented::OutOfDate, _) => self.window.request_redraw(),
             _ => self.clock.pause(),
@@ -243,6 +246,7 @@ impl<'a> Session<'a> {
     }
 
     fn finish_frame(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        self.has_new_frame = false;
         let is_final = self.options.frames.is_some_and(|frames| self.clock.frames() + 1 == frames.get());
         let goes_on = !is_final && (self.is_in_motion() || self.options.frames.is_some());
         // Only frames that follow one another overlap. Any other has a time only once it has finished.

@@ -1,5 +1,9 @@
 //! `oreum devices`.
 
+mod requirements;
+
+use std::path::PathBuf;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -11,6 +15,11 @@ pub(super) struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+
+    /// Print all that Oreum requires, as a Markdown table, beside what each device offers: the devices here, or those
+    /// in these Vulkan profiles, as vulkan.gpuinfo.org exports them
+    #[arg(long, value_name = "PROFILE.json", num_args = 0.., conflicts_with = "json")]
+    requirements: Option<Vec<PathBuf>>,
 }
 
 #[derive(Serialize)]
@@ -27,7 +36,15 @@ struct Row<'a> {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
+    if let Some(profiles) = args.requirements.as_ref().filter(|profiles| !profiles.is_empty()) {
+        return requirements::print_table(
+            &profiles.iter().map(|path| requirements::read_profile(path)).collect::<Result<Vec<_>>>()?,
+        );
+    }
     let adapters = Adapter::list(&Instance::new(false, None)?, None)?;
+    if args.requirements.is_some() {
+        return requirements::print_table(&Vec::from_iter(adapters.into_iter().map(|it| (it.name, it.offers))));
+    }
     let default = Adapter::choose(&adapters, None).ok().map(|adapter| adapter.index);
     let rows = adapters.iter().map(|adapter| Row {
         index: adapter.index,
