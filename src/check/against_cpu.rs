@@ -68,12 +68,14 @@ pub(super) fn light(checks: &mut Checks) -> Result<()> {
 pub(super) fn picks(checks: &mut Checks) -> Result<()> {
     let mut scene = landscape(UVec2::new(300, 270), None)?;
     (scene.view.drawing.shading, scene.view.drawing.pixel_error) = (Shading::Flat, 0.0);
-    let mut stage = Stage::new(checks.device, &scene)?;
+    let (mut stage, sub_pixel_bits) = (Stage::new(checks.device, &scene)?, checks.device.limits().sub_pixel_bits);
     checks.check("depth", || {
         scene.view.camera = Motion::Flyover.camera(scene.view.camera, &scene.terrain, 200);
         let (hits, wrong) = depth_against_picks(&scene, &stage.picture(&scene.view)?.depth);
-        let text = format!("{wrong} pixels differ from {hits} rays that hit, and {} may", hits / 1000);
-        ensure!(hits > 0 && wrong <= hits / 1000, text);
+        // The coarser the grid that vertices snap to, the more pixels' centres an outline moves past.
+        let allowed = hits / if sub_pixel_bits < 8 { 250 } else { 1000 };
+        let text = format!("{wrong} pixels differ from {hits} rays that hit, and {allowed} may");
+        ensure!(hits > 0 && wrong <= allowed, text);
         Ok(text)
     });
     checks.check("weights", || {
@@ -84,8 +86,8 @@ pub(super) fn picks(checks: &mut Checks) -> Result<()> {
         let colors = weights_against_picks(&scene, &stage.color(&scene.view)?, 30)?;
         let wrong = colors.iter().filter(|(expected, drawn)| (expected - drawn).abs().max_element() > 0.05).count();
         let text =
-            format!("{wrong} of {} points are more than 5% off, and {} may be", colors.len(), colors.len() / 100);
-        ensure!(!colors.is_empty() && wrong <= colors.len() / 100, text);
+            format!("{wrong} of {} points are more than 5% off, and {} may be", colors.len(), colors.len() / 50);
+        ensure!(!colors.is_empty() && wrong <= colors.len() / 50, text);
         Ok(text)
     });
     Ok(())

@@ -70,6 +70,8 @@ pub(super) fn streaming(checks: &mut Checks) -> Result<()> {
     let (held, streamed) = (held?, streamed?);
     let (mut whole, mut pool) = (Stage::new(checks.device, &held)?, Stage::new(checks.device, &streamed)?);
     for (name, view) in three_views(&held) {
+        // Water takes its depth from the finest tile that is in the pool, and so differs from afar.
+        let view = View { water: None, ..view };
         checks.check(name, || {
             let frame = pool.renderer.draw(&mut pool.path, &view)?;
             let tiles = frame.residency.context("the map was not streamed")?;

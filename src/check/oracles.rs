@@ -50,7 +50,7 @@ impl ShadowTally {
 /// Casts a ray through each pixel of the scene's view, and holds it against a depth buffer in metres. Returns the rays
 /// that hit ground, and the pixels that are more than 0.2% off.
 ///
-/// A few always are: the rasteriser snaps vertices to a 256th of a pixel, which moves an outline past some pixels' centres.
+/// A few always are: the rasteriser snaps vertices to a fraction of a pixel, which moves an outline past some pixels' centres.
 pub fn depth_against_picks(scene: &Scene, depth: &[f32]) -> (usize, usize) {
     let picks = grid::points(scene.view.size).map(|at| scene.pick(at).map_or(f32::INFINITY, |hit| hit.along as f32));
     picks.zip(depth).fold((0, 0), |(hits, wrong), (found, &drawn)| {

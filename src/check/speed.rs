@@ -16,9 +16,13 @@ use crate::scene::{Quality, Scene, View};
 const DURATION: Duration = Duration::from_secs(1);
 const FEWEST_FRAMES: u32 = 3;
 
-/// The built-in scene at its usual size, in orbit.
+/// The built-in scene in orbit.
 pub(super) fn frames(checks: &mut Checks) -> Result<()> {
     let mut scene = Scene::load(&Default::default(), &mut Vec::new())?;
+    // At the full size, a software driver can take 15 s over a frame at `high`.
+    if checks.device.adapter().is_software() {
+        scene.view.size /= 2;
+    }
     let mut stage = Stage::new(checks.device, &scene)?;
     stage.renderer.time_passes();
     for &quality in Quality::ALL {

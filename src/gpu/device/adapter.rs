@@ -159,11 +159,10 @@ impl Adapter {
         extensions.extend(Some(khr::portability_subset::NAME).filter(|name| offers(&offered, name)));
         let text = |text: std::result::Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
         let valid_bits = queue_family.as_ref().map_or(0, |&family| families[family as usize].timestamp_valid_bits);
-        let driver_id = driver.driver_id;
+        let (name, driver_id) = (text(properties.device_name_as_c_str()), driver.driver_id);
         let driver = [text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())].join(" ");
         Ok(Self {
             index,
-            name: text(properties.device_name_as_c_str()),
             kind: properties.device_type,
             api_version,
             driver: driver.trim().to_owned(),
@@ -176,8 +175,9 @@ impl Adapter {
                 &properties.limits,
                 allocations.max_memory_allocation_size.min(buffers.max_buffer_size),
             ),
-            workarounds: Workarounds::of(driver_id, properties.driver_version),
+            workarounds: Workarounds::of(driver_id, properties.driver_version, &name),
             queue_family: queue_family.clone().unwrap_or_default(),
+            name,
             unusable: queue_family.err(),
             extensions,
             properties,

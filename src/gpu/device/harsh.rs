@@ -30,6 +30,7 @@ impl Adapter {
             pitch_alignment: self.limits.pitch_alignment.max(256),
             // A ring that almost nothing fits in.
             staging_bytes: 12 << 10,
+            ..self.limits
         };
     }
 }

@@ -19,6 +19,8 @@ pub struct Limits {
     pub max_anisotropy: u32,
     /// The numbers of samples that colour and depth targets can both have, each as its own bit.
     pub sample_counts: u32,
+    /// Vertices snap to a grid of 2 to this power steps in each pixel: 8 on GPUs, and at least 4.
+    pub sub_pixel_bits: u32,
     /// The largest single buffer or allocation, in bytes.
     pub max_allocation_bytes: u64,
     /// What a uniform or storage buffer's offset must be a multiple of.
@@ -44,6 +46,7 @@ impl Limits {
             max_indirect_draws: limits.max_draw_indirect_count,
             max_anisotropy: limits.max_sampler_anisotropy as u32,
             sample_counts: (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw(),
+            sub_pixel_bits: limits.sub_pixel_precision_bits,
             max_allocation_bytes,
             descriptor_alignment: alignment(
                 limits.min_uniform_buffer_offset_alignment.max(limits.min_storage_buffer_offset_alignment),

@@ -21,10 +21,13 @@ pub struct Workarounds {
     /// MoltenVK before 1.4.2 shrinks the window's drawable to 1×1 if the `oldSwapchain` of a new one has presents
     /// outstanding. The old one is then destroyed first, and not named.
     pub no_old_swapchain: bool,
+    /// RADV's null device (22.3 and 25.0) crashes when it is asked for an image's size. Sizes are then estimated, with
+    /// the blocks of 32×32 texels in which AMD's GPUs keep small images.
+    pub no_image_sizes: bool,
 }
 
 impl Workarounds {
-    pub(in crate::gpu) fn of(driver: vk::DriverId, version: u32) -> Self {
+    pub(in crate::gpu) fn of(driver: vk::DriverId, version: u32, device_name: &str) -> Self {
         let is_lavapipe = driver == vk::DriverId::MESA_LLVMPIPE;
         let is_moltenvk = driver == vk::DriverId::MOLTENVK;
         Self {
@@ -33,6 +36,7 @@ impl Workarounds {
             no_precise: is_moltenvk,
             // MoltenVK counts its versions in decimal.
             no_old_swapchain: is_moltenvk && version < 10402,
+            no_image_sizes: driver == vk::DriverId::MESA_RADV && device_name.starts_with("Null hardware"),
         }
     }
 }
@@ -43,9 +47,9 @@ mod tests {
 
     #[test]
     fn each_version_of_moltenvk_gets_its_own_and_other_drivers_none() {
-        let [old, new] = [10401, 10402].map(|version| Workarounds::of(vk::DriverId::MOLTENVK, version));
+        let [old, new] = [10401, 10402].map(|version| Workarounds::of(vk::DriverId::MOLTENVK, version, "Apple M1"));
         assert_eq!(old, Workarounds { no_old_swapchain: true, ..new });
         assert_eq!(new, Workarounds { no_precise: true, ..Default::default() });
-        assert_eq!(Workarounds::of(vk::DriverId::NVIDIA_PROPRIETARY, 10401), Workarounds::default());
+        assert_eq!(Workarounds::of(vk::DriverId::NVIDIA_PROPRIETARY, 10401, "RTX"), Workarounds::default());
     }
 }

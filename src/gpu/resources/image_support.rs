@@ -11,7 +11,12 @@ impl Device {
     /// The memory that an image would take. GPUs store texels in blocks, so this can be twice the size of its texels.
     #[doc(alias = "vkGetDeviceImageMemoryRequirements")]
     pub fn image_bytes(&self, desc: &ImageDesc) -> Result<u64> {
-        Ok(requirements(self, desc, &describe(self, desc, vk::ImageTiling::OPTIMAL)?).0.size)
+        let info = describe(self, desc, vk::ImageTiling::OPTIMAL)?;
+        if self.adapter().workarounds.no_image_sizes {
+            let texels = desc.size.map(|side| side.next_multiple_of(32)).as_u64vec2().element_product();
+            return Ok(texels * u64::from(info.array_layers) * texel_bytes(desc.format).unwrap_or(4) as u64);
+        }
+        Ok(requirements(self, desc, &info).0.size)
     }
 }
 
