@@ -85,8 +85,7 @@ pub(super) fn picks(checks: &mut Checks) -> Result<()> {
         (scene.view.size, scene.view.drawing.shading) = (UVec2::splat(900), Shading::Weights);
         let colors = weights_against_picks(&scene, &stage.color(&scene.view)?, 30)?;
         let wrong = colors.iter().filter(|(expected, drawn)| (expected - drawn).abs().max_element() > 0.05).count();
-        let text =
-            format!("{wrong} of {} points are more than 5% off, and {} may be", colors.len(), colors.len() / 50);
+        let text = format!("{wrong} of {} points are more than 5% off, and {} may be", colors.len(), colors.len() / 50);
         ensure!(!colors.is_empty() && wrong <= colors.len() / 50, text);
         Ok(text)
     });

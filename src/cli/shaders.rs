@@ -78,13 +78,13 @@ fn row(ShaderStatistics { pipeline, stages, shaders, statistics }: &ShaderStatis
 
 /// Each driver has its own statistics, up to thirty of them, so they flow as text under their program's name.
 fn describe(programs: &[ShaderStatistics]) -> Result<String> {
-    const PER_LINE: usize = 4;
+    const PER_LINE: usize = 3;
     let mut text = String::new();
     for ShaderStatistics { pipeline, stages, shaders, statistics } in programs {
         writeln!(text, "{pipeline}, {}: {}", stage_name(*stages), shaders.join(", "))?;
         for line in statistics.chunks(PER_LINE) {
             let cells =
-                String::from_iter(line.iter().map(|(name, value)| format!("  {:27}", format!("{name} {value}"))));
+                String::from_iter(line.iter().map(|(name, value)| format!("  {:26}", format!("{name} {value}"))));
             writeln!(text, "{}", cells.trim_end())?;
         }
     }

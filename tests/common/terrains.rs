@@ -5,11 +5,10 @@ use oreum::formats::ReadOptions;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec2};
 use oreum::scene::Camera;
 use oreum::scene::{Heights, TerrainOptions};
-use oreum::terrain::{Heightmap, Noise, Region, grid};
+use oreum::terrain::{Heightmap, Region, grid};
 
 pub fn hills(size: UVec2, cell: DVec2, seed: u32) -> Heightmap {
-    let height = |at: UVec2| 500.0 + 20.0 * cell.x as f32 * Noise::new(seed).fractal(at.as_vec2() / 60.0, 5, 0.45);
-    Heightmap::from_fn(size, cell, height).unwrap()
+    oreum::check::scenes::hills(size, cell, seed).unwrap()
 }
 
 /// Hills or a plain, with any of cliffs, a trench and lone spikes.

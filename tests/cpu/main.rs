@@ -20,6 +20,7 @@ mod modules;
 mod picking;
 mod recovery;
 mod reopening;
+mod requirements;
 mod round_trip;
 #[cfg(target_os = "linux")]
 mod save_model;

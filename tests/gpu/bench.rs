@@ -65,6 +65,10 @@ fn every_built_in_path_is_proved_or_gives_its_reason() {
         }
         report
     });
+    // The harsh device loses some timestamps. Those frames have no GPU time, where a lost one would give hours.
+    let samples = || harsh.results.iter().flat_map(|entry| entry.samples.iter().flatten());
+    assert!(samples().any(|sample| sample.gpu_passes_ms.is_empty()));
+    assert!(samples().flat_map(|sample| sample.gpu_passes_ms.values()).all(|&milliseconds| milliseconds < 60e3));
     let unsupported = harsh.results.iter().filter(|entry| entry.status == Status::Unsupported).map(|entry| &entry.path);
     assert_eq!(unsupported.collect::<Vec<_>>(), ["indirect", "gpu-cull", "mesh", "tessellation"]);
 }

@@ -26,7 +26,7 @@ pub fn on_both_devices<T>(test: impl Fn(&Arc<Device>) -> T) -> [T; 2] {
     [false, true].map(|harsh| closing(open(harsh), &test))
 }
 
-fn closing<T>(device: Arc<Device>, test: impl FnOnce(&Arc<Device>) -> T) -> T {
+pub fn closing<T>(device: Arc<Device>, test: impl FnOnce(&Arc<Device>) -> T) -> T {
     let result = test(&device);
     device.close().unwrap();
     result

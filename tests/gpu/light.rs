@@ -1,7 +1,8 @@
 //! Shadows, sky light, haze, water and the block's sides.
 
 use fastrand::Rng;
-use oreum::glam::{DVec2, DVec3, IVec2, UVec2, Vec3, Vec3Swizzles};
+use oreum::check::{oracles::ShadowTally, scenes};
+use oreum::glam::{DVec2, DVec3, IVec2, UVec2, Vec3};
 use oreum::render::Renderer;
 use oreum::render::paths::BUILT_IN;
 use oreum::scene::{Camera, Effect, Light, Scene, Shading};
@@ -11,16 +12,8 @@ use crate::common::terrains;
 use crate::harness::{Picture, on_both_devices, on_device};
 use crate::stage::*;
 
-/// White ground from far overhead, with a pixel on each sample. The cells must be square.
 fn map_view(terrain: Heightmap, effects: &[Effect]) -> Scene {
-    let mut scene = Scene::new(terrain, &Default::default(), &mut Vec::new()).unwrap();
-    let (size, extent, altitude) = (scene.terrain.size(), scene.terrain.extent(), 1e6);
-    let target = DVec3::new(extent.x / 2.0, scene.terrain.span().low.into(), extent.y / 2.0);
-    let fov = 2.0 * (f64::from(size.y) * scene.terrain.cell().y / 2.0 / altitude).atan().to_degrees();
-    (scene.view.camera, scene.view.size) = (Camera { eye: target + DVec3::Y * altitude, target, fov }, size);
-    (scene.ground, scene.view.light) = (flat().ground, flat().view.light);
-    only(&mut scene, effects);
-    scene
+    scenes::map_view(terrain, effects).unwrap()
 }
 
 fn square(side: u32, height: impl FnMut(UVec2) -> f32) -> Heightmap {
@@ -59,20 +52,8 @@ fn shadows_agree_with_rays_outside_the_penumbra() {
     let [shaded, open] =
         [&[Effect::Shadows][..], &[]].map(|effects| under_suns(map_view(terrain.clone(), effects), suns));
     for ((shaded, open), sun) in shaded.iter().zip(&open).zip(suns) {
-        let (mut agree, mut all, mut dark) = (0, 0, 0);
-        for at in grid::points(terrain.size() / 3 - 1).map(|at| 3 * at + 1).filter(|at| open.light(at.x, at.y) > 0.03) {
-            let from = terrain.position(at);
-            let ray = (2..).map(|step| 1.5 * f64::from(step)).map_while(|far| {
-                Some((terrain.ground_under(from + (sun.bearing() * far).extend(0.0).xzy())? - from.y) / far)
-            });
-            let horizon = ray.fold(-1.0, f64::max).atan().to_degrees();
-            if (horizon - sun.elevation).abs() > 1.0 {
-                let is_dark = shaded.light(at.x, at.y) < open.light(at.x, at.y) / 2.0;
-                (agree, all, dark) =
-                    (agree + u32::from(is_dark == (horizon > sun.elevation)), all + 1, dark + u32::from(is_dark));
-            }
-        }
-        assert!(agree * 100 >= all * 99 && dark * 50 > all, "{agree} of {all} agree, {dark} are dark, under {sun:?}");
+        let tally = ShadowTally::of(&terrain, &sun, &shaded.color, &open.color);
+        assert!(tally.is_good(), "{tally:?} under {sun:?}");
     }
 }
 

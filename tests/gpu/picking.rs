@@ -1,7 +1,8 @@
 //! Picks against the picture: its depth, and its weights.
 
 use fastrand::Rng;
-use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
+use oreum::check::oracles::{depth_against_picks, weights_against_picks};
+use oreum::glam::{DVec2, DVec3, UVec2};
 use oreum::render::Renderer;
 use oreum::render::paths::BUILT_IN;
 use oreum::scene::{Camera, Scene, Shading};
@@ -22,14 +23,8 @@ fn picks_agree_with_the_depth_through_cut_voids_and_from_underground() {
         let (mut renderer, mut hits) = (Renderer::new(device, &scene).unwrap(), 0);
         for turn in 0..16 {
             let picture = Picture::with(&mut renderer, &scene);
-            let differs = |&at: &UVec2| {
-                let (found, drawn) =
-                    (scene.pick(at).map_or(f32::INFINITY, |hit| hit.along as f32), picture.depth_at(at.x, at.y));
-                hits += u32::from(found.is_finite());
-                found != drawn && (found - drawn).abs() > 2e-3 * found.min(drawn)
-            };
-            // The rasteriser snaps vertices to a 256th of a pixel, which moves an outline past a few pixels' centres.
-            let count = grid::points(scene.view.size).filter(differs).count();
+            let (found, count) = depth_against_picks(&scene, &picture.depth);
+            hits += found;
             assert!(count < 24, "{count} pixels differ from {:?}", scene.view.camera);
             scene.view.camera = terrains::camera(&mut random, &scene.terrain);
             scene.view.camera.eye.y -= if turn % 4 == 0 { 60.0 } else { 0.0 };
@@ -55,7 +50,6 @@ fn the_blocks_side_hides_the_ground_behind_it() {
 
 #[test]
 fn the_weights_of_a_pick_are_those_that_the_shader_draws() {
-    const HUES: [[f32; 3]; 6] = [[1., 0., 0.], [0., 1., 0.], [0., 0., 1.], [1., 1., 0.], [1., 0., 1.], [0., 1., 1.]];
     let folder = Folder::new();
     strokes::write_mixed_scene(&folder, UVec2::new(90, 70));
     for name in ["survey.asc", "mixed.toml"] {
@@ -66,13 +60,8 @@ fn the_weights_of_a_pick_are_those_that_the_shader_draws() {
         scene.view.camera = Camera { eye: target + DVec3::Y * 3000.0, target, fov: 4.0 };
         (scene.view.size, scene.view.drawing.shading, scene.view.drawing.pixel_error) =
             (UVec2::splat(600), Shading::Weights, 0.0);
-        let (picture, lit) = (on_device(|device| Picture::of(device, &scene)), scene.tile_source().unwrap());
-        let colors = grid::points(UVec2::splat(20)).map(|at| 30 * at).filter_map(|at| {
-            let weights = scene.describe(&scene.pick(at)?, &*lit).unwrap().weights;
-            let expected: Vec3 = weights.iter().zip(HUES).map(|(weight, hue)| weight * Vec3::from(hue)).sum();
-            Some((expected, Vec3::from(picture.color[at.into()].0.map(f32::from)) / 255.0))
-        });
-        let colors: Vec<_> = colors.collect();
+        let picture = on_device(|device| Picture::of(device, &scene));
+        let colors = weights_against_picks(&scene, &picture.color, 30).unwrap();
         let worst = colors.iter().map(|(expected, drawn)| (expected - drawn).abs().max_element()).fold(0.0, f32::max);
         let spread = colors.iter().map(|(expected, _)| expected.distance(colors[0].0)).fold(0.0, f32::max);
         assert!(colors.len() > 300 && worst < 0.05 && spread > 0.7, "{name}: {worst} {spread}");

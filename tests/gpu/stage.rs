@@ -1,6 +1,7 @@
 //! Simple scenes whose pictures have closed forms.
 
 use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage};
+pub use oreum::check::scenes::white_sun as sun;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
 use oreum::render::Renderer;
 use oreum::scene::{Camera, Cover, DrapedImage, Effect, Ground, Layer, Light, Material, Scene, Splat};
@@ -27,10 +28,6 @@ pub fn drape(scene: &mut Scene, image: impl Into<DynamicImage>) {
 
 pub fn material(scene: &mut Scene, layer: usize) -> &mut Material {
     std::sync::Arc::make_mut(&mut scene.ground.layers[layer].material)
-}
-
-pub fn sun(azimuth: f64, elevation: f64) -> Light {
-    Light { azimuth, elevation, sun_color: Some(Vec3::ONE), ambient: Some(Vec3::ZERO), exposure: 0.0 }
 }
 
 /// A white map of 128 by 64 m, seen from far overhead at one pixel a metre, in ambient light only.

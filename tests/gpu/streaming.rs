@@ -40,7 +40,7 @@ fn looking(map: &Heightmap, from: [u32; 2], metres: f64, at: [u32; 2]) -> Camera
 }
 
 fn differing(a: &Picture, b: &Picture, tolerance: u8) -> usize {
-    a.color.pixels().zip(b.color.pixels()).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > tolerance)).count()
+    oreum::check::oracles::differing_pixels(&a.color, &b.color, tolerance)
 }
 
 #[track_caller]

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use image::{RgbImage, imageops};
+use image::RgbImage;
 use oreum::bench::Motion;
+use oreum::check::oracles::blurred_difference as difference;
 use oreum::glam::{DVec2, DVec3, UVec2, Vec3};
 use oreum::gpu::Device;
 use oreum::render::paths::BUILT_IN;
@@ -53,13 +54,6 @@ fn waves() -> RgbImage {
         let wave = |at: u32| (150.0 + 90.0 * (f64::from(at) * std::f64::consts::TAU / 64.0).sin()) as u8;
         [wave(x), wave(y), wave(x + 2 * y)].into()
     })
-}
-
-/// The mean and the greatest difference, in steps of sRGB, after a blur that hides what two filters may differ by.
-fn difference(a: &RgbImage, b: &RgbImage, blur: f32) -> (f64, u8) {
-    let [a, b] = [a, b].map(|picture| imageops::blur(picture, blur));
-    let steps = || a.iter().zip(b.iter()).map(|(a, b)| a.abs_diff(*b));
-    (steps().map(f64::from).sum::<f64>() / a.len() as f64, steps().max().unwrap())
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::gpu::error::Error;
 use crate::gpu::pipelines::reflection::check_layout;
 
 /// SPIR-V, by the name of the [`Shader`](crate::gpu::Shader) that it replaces.
-pub(crate) type Spirv = HashMap<String, Arc<[u32]>>;
+pub type Spirv = HashMap<String, Arc<[u32]>>;
 
 #[derive(Default)]
 pub(in crate::gpu) struct ShaderOverrides {
@@ -24,7 +24,8 @@ pub(in crate::gpu) struct ShaderOverrides {
 }
 
 impl Device {
-    pub(crate) fn set_shader_overrides(&self, spirv: Spirv) {
+    /// Has the pipelines that are made from now on take this SPIR-V, by the name of the shader that it replaces.
+    pub fn set_shader_overrides(&self, spirv: Spirv) {
         let mut overrides = self.overrides.lock();
         (overrides.wanted, overrides.refusal) = (spirv, None);
     }

@@ -81,6 +81,8 @@ fn opening_and_closing_ask_first_and_a_bad_file_keeps_what_was_open() {
     assert!(contents(&strokes::open(folder, "survey-edited.toml")) != contents(&strokes::open(folder, "survey.asc")));
     window.xdotool(&format!("key 2 {STROKE}"));
     window.wait_for_title("* flat.toml");
+    // On a Mac this is Cmd-Q.
+    window.answer("super+q", "Escape");
     window.answer("Escape", "");
     window.xdotool("key Delete");
     assert!(window.status().success());

@@ -1,5 +1,6 @@
 //! The list of tests, and of the roles that they start this program in.
 
+mod compiling;
 #[path = "../../gpu/window/desktop.rs"]
 #[allow(dead_code, reason = "the other window tests use the rest")]
 mod desktop;
@@ -17,13 +18,15 @@ use oreum::viewer::WindowOptions;
 
 pub fn main() -> ExitCode {
     match std::env::var(ROLE).as_deref() {
+        Ok("compiling") => return exit_code(compiling::program()),
         Ok("harsh") => return exit_code(harsh::program()),
         Ok("lost_device") => return lost_device::program(),
         Ok("soak") => return exit_code(soak::program()),
         Ok("starved") => return exit_code(starved::program()),
         _ => {}
     }
-    let tests: [(&str, fn()); 5] = [
+    let tests: [(&str, fn()); 6] = [
+        ("after_the_first_frame_the_windows_thread_compiles_nothing", compiling::happens_on_other_threads),
         ("a_swapchain_that_takes_no_copy_shows_the_same", harsh::shows_the_same),
         ("a_lost_device_leaves_a_recovery_copy", lost_device::leaves_a_recovery_copy),
         ("the_window_survives_a_soak_on_x11", soak::on_x11),
