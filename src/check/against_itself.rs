@@ -25,10 +25,11 @@ fn three_views(scene: &Scene) -> [(&'static str, View); 3] {
         .map(|(name, camera)| (name, View { camera, ..scene.view }))
 }
 
-/// Fails unless two pictures have the same depth, and the same colours but for a step of rounding.
+/// Fails unless two pictures have the same depth, and the same colours but for rounding: a texel of a page that
+/// rounds to the next byte can be two steps of sRGB away.
 pub(super) fn ensure_same(picture: &Picture, expected: &Picture) -> Result<()> {
     let depths = picture.depth.iter().zip(&expected.depth).filter(|(a, b)| a != b).count();
-    let colors = differing_pixels(&picture.color, &expected.color, 1);
+    let colors = differing_pixels(&picture.color, &expected.color, 2);
     ensure!(expected.shows_terrain(), "no terrain was drawn");
     ensure!(depths + colors == 0, "{depths} pixels differ in depth, and {colors} in colour");
     Ok(())

@@ -24,7 +24,7 @@ const VERSION: u32 = 5;
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Streaming"))]
 pub struct StreamOptions {
     /// GPU memory for the terrain's tiles. A terrain that needs more is streamed through it [default: only maps over
-    /// about 5400x5400 are, through 1024, or 128 on a software device]
+    /// about 5400x5400 are, through 1024, or 138 on a software device, and at most half of the free video memory]
     #[cfg_attr(feature = "cli", arg(long, value_name = "MIB", value_parser = crate::options::values::mebibytes, allow_hyphen_values = true))]
     pub memory_budget: Option<NonZeroU32>,
 

@@ -69,8 +69,8 @@ fn without_precise_no_pixel_misses_its_page_when_the_two_passes_round_differentl
             .unwrap();
     scene.view.size = UVec2::new(640, 360);
     let faults = [
-        ("pages.levelOfMetre + roughLog2", "pages.levelOfMetre - 0.1 + roughLog2"),
-        ("place = eyeInWindow(level)", "place = 0.007 + eyeInWindow(level)"),
+        ("pages.levelOfMetre + roughLog2", "pages.levelOfMetre - 0.3 + roughLog2"),
+        ("place = eyeInWindow(level)", "place = 0.0075 + eyeInWindow(level)"),
         ("vec2(1.0 / 9.0)", "vec2(1.0 / 900.0)"),
     ];
     let [plain, harsh] = on_both_devices(|device| {
@@ -83,7 +83,7 @@ fn without_precise_no_pixel_misses_its_page_when_the_two_passes_round_differentl
                 plant(device, "cache/feedback.frag", right, wrong);
                 differing_pixels(&Picture::of(device, &scene).color, &expected, 40)
             };
-            [100, 700].map(wrong_pixels).into_iter().sum::<usize>()
+            [100, 300, 500, 700].map(wrong_pixels).into_iter().sum::<usize>()
         })
     });
     println!("{plain:?} pixels are wrong with no search, and {harsh:?} with it");

@@ -160,9 +160,9 @@ fn with_no_pixel_error_all_paths_draw_one_picture_on_either_side_of_16_bit_indic
             list.color.clone()
         })
     });
-    // The harsh device packs its tiles and has no `precise`, and so rounds differently.
+    // The harsh device packs its tiles and has no `precise`, so a texel of a page may round to the next byte.
     for (plain, harsh) in plain.iter().zip(&harsh) {
-        assert_eq!(oreum::check::oracles::differing_pixels(plain, harsh, 1), 0);
+        assert_eq!(oreum::check::oracles::differing_pixels(plain, harsh, 2), 0);
     }
 }
 

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use oreum::edit::{Brush, Tool};
 use oreum::formats::Voids;
 use oreum::glam::{DVec2, DVec3, UVec2};
+use oreum::gpu::Device;
 use oreum::render::Renderer;
 use oreum::render::paths::{BUILT_IN, SurfaceKind};
 use oreum::scene::{Camera, Change, Cover, Effect, Ground, PathChoice, Scene, SceneOptions, Shading, View};
@@ -16,7 +17,7 @@ use oreum::terrain::{Heightmap, PatchSize, Region, TileId};
 use crate::common::program::Folder;
 use crate::common::strokes::{self, Stroke};
 use crate::common::terrains;
-use crate::harness::{Picture, on_both_devices, on_device};
+use crate::harness::{Picture, closing, on_device, open};
 use crate::stage;
 
 fn hills(size: UVec2) -> Heightmap {
@@ -45,8 +46,13 @@ fn differing(a: &Picture, b: &Picture, tolerance: u8) -> usize {
 
 #[track_caller]
 fn assert_same(streamed: &Picture, held: &Picture) {
+    assert_within(streamed, held, 0);
+}
+
+#[track_caller]
+fn assert_within(streamed: &Picture, held: &Picture, steps: u8) {
     assert!(streamed.depth == held.depth && held.coverage() > 0.1);
-    assert_eq!((differing(streamed, held, 0), streamed.stats.triangles), (0, held.stats.triangles));
+    assert_eq!((differing(streamed, held, steps), streamed.stats.triangles), (0, held.stats.triangles));
 }
 
 /// Calls `before` ahead of each load.
@@ -63,7 +69,7 @@ fn the_settled_picture_is_the_resident_one_on_every_lod_path_and_the_others_say_
     assert_eq!(held.view, streamed.view);
     let cameras =
         [held.view.camera, looking(&map, [990, 760], 300.0, [850, 600]), looking(&map, [20, 250], 400.0, [200, 260])];
-    on_both_devices(|device| {
+    let compare = |device: &Arc<Device>, steps: u8| {
         let mut renderers = [&streamed, &held].map(|scene| Renderer::new(device, scene).unwrap());
         for (turn, info) in BUILT_IN.iter().filter(|info| (info.support)(device.adapter()).is_ok()).enumerate() {
             let patch_size = PatchSize::new([8, 8, 2, 128][turn % 4]).unwrap();
@@ -79,10 +85,14 @@ fn the_settled_picture_is_the_resident_one_on_every_lod_path_and_the_others_say_
                 view.light.azimuth = 47.0 * (3 * turn + index) as f64;
                 let [streamed, held] = both.each_mut().map(|(path, renderer)| Picture::by(renderer, path, &view));
                 assert_eq!(streamed.stats.shortfall(&view), None);
-                assert_same(&streamed, &held);
+                assert_within(&streamed, &held, steps);
             }
         }
-    });
+    };
+    on_device(|device| compare(device, 0));
+    // The harsh device packs its tiles. lavapipe filters floats with weights that are not rounded to 256ths, so the
+    // last bits of a slope then depend on its tile's slot.
+    closing(open(true), |device| compare(device, 2));
 }
 
 #[test]

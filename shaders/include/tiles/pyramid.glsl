@@ -37,7 +37,7 @@ vec3 inArray(vec3 inTile) {
     if (!PACKS_TILES) {
         return inTile;
     }
-    // Samplers filter in 256ths of a texel. A quarter of that past a whole 256th, rounding cannot make the result depend
+    // A GPU's samplers filter in 256ths of a texel. A quarter of that past a whole 256th, rounding cannot make the result depend
     // on the slot. The clamp keeps the filter off the neighbouring slots.
     const float SIDE = float(TILE_CELLS + 1);
     vec2 texel = (clamp(round(inTile.xy * (256.0 * SIDE)), 128.0, 256.0 * SIDE - 129.0) + 0.25) / 256.0;

@@ -90,7 +90,7 @@ impl Image {
         // SAFETY: the device takes this format, size and number of layers.
         let handle = Owned::new(&device, desc.name, "vkCreateImage", |raw| unsafe { raw.create_image(&info, None) })?;
         let raw = handle.raw;
-        let (requirements, wants_own_memory) = image_support::requirements(&device, desc, &info);
+        let (requirements, wants_own_memory) = image_support::requirements(&device, desc, raw);
         let is_linear = tiling == vk::ImageTiling::LINEAR;
         let heap = if is_linear { Heap::Mapped } else { Heap::Device };
         let memory = Memory::new(&device, desc.name, requirements, heap, is_linear, wants_own_memory.then_some(raw))?;

@@ -1,4 +1,4 @@
-//! What a device says of an image before it exists: whether it can be made, and how much memory it takes.
+//! What a device says of an image: whether it can be made, and how much memory it takes.
 
 use ash::vk;
 use glam::UVec2;
@@ -16,7 +16,10 @@ impl Device {
             let texels = desc.size.map(|side| side.next_multiple_of(32)).as_u64vec2().element_product();
             return Ok(texels * u64::from(info.array_layers) * texel_bytes(desc.format).unwrap_or(4) as u64);
         }
-        Ok(requirements(self, desc, &info).0.size)
+        let (query, mut answer) = (vk::DeviceImageMemoryRequirements::default().create_info(&info), Default::default());
+        // SAFETY: `info` is from `describe`, so the device can make that image.
+        unsafe { self.raw.get_device_image_memory_requirements(&query, &mut answer) };
+        Ok(padded(self, desc, answer.memory_requirements.size))
     }
 }
 
@@ -43,21 +46,21 @@ pub(super) fn describe(
 }
 
 /// The memory that an image needs, and whether the driver wants a dedicated allocation for it, as it may for a target.
-pub(super) fn requirements(
-    device: &Device,
-    desc: &ImageDesc,
-    info: &vk::ImageCreateInfo,
-) -> (vk::MemoryRequirements, bool) {
+pub(super) fn requirements(device: &Device, desc: &ImageDesc, image: vk::Image) -> (vk::MemoryRequirements, bool) {
     let mut dedicated = vk::MemoryDedicatedRequirements::default();
     let mut chain = vk::MemoryRequirements2::default().push_next(&mut dedicated);
-    let query = vk::DeviceImageMemoryRequirements::default().create_info(info);
-    // SAFETY: `info` is from `describe`, so the device can make that image.
-    unsafe { device.raw.get_device_image_memory_requirements(&query, &mut chain) };
-    let mut requirements = chain.memory_requirements;
-    if let Some(texel_bytes) = texel_bytes(desc.format).filter(|_| device.harsh) {
-        requirements.size = requirements.size.max(harsh::padded_bytes(desc, texel_bytes));
-    }
-    (requirements, dedicated.prefers_dedicated_allocation == vk::TRUE)
+    let query = vk::ImageMemoryRequirementsInfo2::default().image(image);
+    // SAFETY: a query on a live image of this device.
+    unsafe { device.raw.get_image_memory_requirements2(&query, &mut chain) };
+    let requirements = chain.memory_requirements;
+    let size = padded(device, desc, requirements.size);
+    (vk::MemoryRequirements { size, ..requirements }, dedicated.prefers_dedicated_allocation == vk::TRUE)
+}
+
+/// The size that the driver gives, or more on a harsh device.
+fn padded(device: &Device, desc: &ImageDesc, bytes: u64) -> u64 {
+    let texel_bytes = texel_bytes(desc.format).filter(|_| device.harsh);
+    texel_bytes.map_or(bytes, |texel_bytes| bytes.max(harsh::padded_bytes(desc, texel_bytes)))
 }
 
 fn check_format(device: &Device, desc: &ImageDesc, info: &vk::ImageCreateInfo) -> Result<()> {

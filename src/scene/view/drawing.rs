@@ -105,7 +105,8 @@ options! {
         wireframe: bool = "BOOL" [ignore_case = false, num_args = 0..=1, require_equals = true, default_missing_value = "true"];
         /// What the pixels show [default: full]
         shading: Shading = "MODE";
-        /// A set of effects [default: high on a GPU; medium on a software device, and for bench]
+        /// A set of effects [default: high on a GPU, but in a window less on an integrated one or with very many
+        /// pixels; medium on a software device, and for bench]
         quality: Quality = "LEVEL";
         /// Samples in each pixel [default: 1, or 4 at high]
         msaa: u32 = "N", values::msaa;
