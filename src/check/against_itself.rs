@@ -1,5 +1,6 @@
 //! Checks that hold a quick way to draw against a plain way that must give the same picture.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +11,7 @@ use super::oracles::{blurred_difference, differing_pixels};
 use super::scenes::{Stage, landscape};
 use crate::bench::Motion;
 use crate::bench::proof::picture::Picture;
-use crate::render::Renderer;
+use crate::render::{Renderer, TileLayout};
 use crate::scene::{Camera, Change, Effect, Paint, PaintWeights, PathChoice, Scene, View};
 use crate::terrain::Region;
 
@@ -66,9 +67,15 @@ pub(super) fn surface_cache(checks: &mut Checks) -> Result<()> {
 }
 
 pub(super) fn streaming(checks: &mut Checks) -> Result<()> {
-    // The map has 27 tiles, and this holds about 20.
-    let [held, streamed] = [None, Some(17)].map(|budget| landscape(UVec2::new(1200, 1000), budget));
-    let (held, streamed) = (held?, streamed?);
+    // The map has 27 tiles, and a view needs up to 16. What 18 slots take depends on how the device pads them.
+    let [held, streamed] = [None, Some(14)].map(|budget| landscape(UVec2::new(1200, 1000), budget));
+    let (held, mut streamed) = (held?, streamed?);
+    for mebibytes in 14..200 {
+        streamed.memory_budget = NonZeroU32::new(mebibytes);
+        if TileLayout::choose(checks.device, &streamed)?.slots >= 18 {
+            break;
+        }
+    }
     let (mut whole, mut pool) = (Stage::new(checks.device, &held)?, Stage::new(checks.device, &streamed)?);
     for (name, view) in three_views(&held) {
         // Water takes its depth from the finest tile that is in the pool, and so differs from afar.

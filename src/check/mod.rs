@@ -1,12 +1,13 @@
 //! `oreum check`: whether Oreum is right on this device. `docs/devices.md` lists the checks and what each allows.
 //!
-//! Each holds what the GPU draws against something that was made another way: the CPU's rays, a closed form, or a
-//! simpler way to draw the same. The benchmark and the tests use the same [`oracles`].
+//! Each holds what the GPU draws against something that was made another way: the CPU's rays, a closed form, another
+//! driver's picture, or a simpler way to draw the same. The benchmark and the tests use the same [`oracles`].
 
 mod against_cpu;
 mod against_itself;
 pub mod oracles;
 mod paths;
+pub mod pictures;
 pub mod scenes;
 mod speed;
 
@@ -29,6 +30,8 @@ choice! {
         Light,
         /// Depth and layer weights against the CPU's picks
         Picks,
+        /// Whole pictures at each quality, against those of another driver
+        Pictures,
         /// The surface cache against direct shading
         SurfaceCache,
         /// A streamed map against the same map held whole
@@ -84,6 +87,7 @@ pub fn run(device: &Arc<Device>, paths: &[PathInfo], group: Group) -> Vec<Outcom
         Group::Uploads => against_cpu::uploads(&mut checks),
         Group::Light => against_cpu::light(&mut checks),
         Group::Picks => against_cpu::picks(&mut checks),
+        Group::Pictures => pictures::compare_all(&mut checks),
         Group::SurfaceCache => against_itself::surface_cache(&mut checks),
         Group::Streaming => against_itself::streaming(&mut checks),
         Group::Edits => against_itself::edits(&mut checks),

@@ -74,9 +74,13 @@ pub fn weights_against_picks(scene: &Scene, picture: &RgbImage, step: u32) -> Re
     Ok(colors)
 }
 
-/// The mean and the greatest difference, in steps of sRGB, after a blur that hides what two filters may differ by.
+/// How many [`steps_apart`] two pictures are, after a blur that hides what two filters may differ by.
 pub fn blurred_difference(a: &RgbImage, b: &RgbImage, blur: f32) -> (f64, u8) {
-    let [a, b] = [a, b].map(|picture| imageops::blur(picture, blur));
+    steps_apart(&imageops::blur(a, blur), &imageops::blur(b, blur))
+}
+
+/// The mean and the greatest difference, in steps of sRGB.
+pub fn steps_apart(a: &RgbImage, b: &RgbImage) -> (f64, u8) {
     let steps = || a.iter().zip(b.iter()).map(|(a, b)| a.abs_diff(*b));
     (steps().map(f64::from).sum::<f64>() / a.len() as f64, steps().max().unwrap_or(0))
 }

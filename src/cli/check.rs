@@ -52,6 +52,7 @@ pub(super) fn run(args: &Args, paths: &[PathInfo]) -> Result<()> {
     } else {
         print(&format!("\n{ok} ok, {unsupported} unsupported, {failed} failed"))
     }?;
+    ensure!(has_opened, "no device could be opened, so nothing was checked");
     ensure!(failed == 0, "{failed} of the checks failed; attach the whole report to a bug report");
     Ok(())
 }

@@ -37,8 +37,12 @@ pub use frame::camera::HostCamera;
 pub use frame::stats::FrameStats;
 pub use frame::{Frame, targets::HostTargets};
 pub use gpu_terrain::SHARED_SET;
+#[cfg(feature = "cli")]
+pub(crate) use gpu_terrain::tile_layout::TileLayout;
 pub use passes::select::Candidate;
 pub use passes::surface_cache::PageCounts;
+#[cfg(feature = "internals")]
+pub use pipelines::compiler::stall_compilers;
 pub use pipelines::{Geometry, plan::compile_pipelines};
 pub use quality::{interactive_quality, usual_quality};
 pub use renderer::{PreparedPath, Renderer};

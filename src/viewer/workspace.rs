@@ -31,6 +31,15 @@ pub(super) enum Redraw {
     Now,
 }
 
+/// How the renderer's picture stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Picture {
+    OutOfDate,
+    /// It is out of date, and the pipelines for this view are being compiled.
+    Awaits(View),
+    Shows(View),
+}
+
 pub(super) struct Workspace {
     pub document: Document,
     /// The user has chosen to lose its unsaved strokes.
@@ -45,10 +54,7 @@ pub(super) struct Workspace {
     /// With all that was uploaded since the frame before.
     pub last_frame: Option<FrameStats>,
     pub renderer: Renderer,
-    /// The picture is out of date, and the pipelines for the next are being compiled.
-    pub is_compiling: bool,
-    /// The view in the renderer's picture, unless the picture is out of date.
-    shown: Option<View>,
+    picture: Picture,
     untimed: Option<FrameStats>,
     staged_bytes: u64,
     last_pick: Option<(Hit, Pick)>,
@@ -72,8 +78,7 @@ impl Workspace {
             autosave: Autosave::new(AUTOSAVE_DELAY, None),
             times: VecDeque::new(),
             last_frame: None,
-            is_compiling: false,
-            shown: None,
+            picture: Picture::OutOfDate,
             untimed: None,
             staged_bytes: 0,
             last_pick: None,
@@ -124,7 +129,7 @@ impl Workspace {
         let (mut renderer, mut path) = new_renderer(self.renderer.device(), &self.document.scene, paths)?;
         renderer.draw(&mut path, &self.document.scene.view)?;
         check()?;
-        (self.renderer, self.path, self.shown, self.staged_bytes) = (renderer, path, None, 0);
+        (self.renderer, self.path, self.picture, self.staged_bytes) = (renderer, path, Picture::OutOfDate, 0);
         Ok(())
     }
 
@@ -133,7 +138,7 @@ impl Workspace {
         let mut other = Self::new(self.renderer.device(), document, paths)?;
         // Recovered work that cannot be drawn is in its copy already.
         other.draw(Redraw::Now).inspect_err(|_| other.is_given_up = true)?;
-        other.shown = None;
+        other.picture = Picture::OutOfDate;
         Ok(other)
     }
 
@@ -161,13 +166,14 @@ impl Workspace {
         let scene = &mut self.document.scene;
         let choice = PathChoice { name: name.to_owned(), ..scene.path };
         self.path = self.renderer.prepare(paths, &choice)?;
-        (scene.drawing_options.path, scene.path, self.shown) = (Some(choice.name.clone()), choice, None);
+        (scene.drawing_options.path, scene.path, self.picture) =
+            (Some(choice.name.clone()), choice, Picture::OutOfDate);
         Ok(())
     }
 
     pub fn retile(&mut self) {
         self.renderer.set_tiling(&self.document.scene.ground);
-        self.shown = None;
+        self.picture = Picture::OutOfDate;
     }
 
     pub fn begin_stroke(&mut self, cursor: DVec2) -> Result<()> {
@@ -191,7 +197,7 @@ impl Workspace {
         if let Some(change) = self.document.take_change() {
             self.pilot.keep_on_top(&mut self.document.scene);
             self.renderer.follow(&self.document.scene, change)?;
-            (self.shown, self.last_pick) = (None, None);
+            (self.picture, self.last_pick) = (Picture::OutOfDate, None);
         }
         Ok(())
     }
@@ -199,24 +205,28 @@ impl Workspace {
     /// Returns whether it drew a frame. The first frame waits for its pipelines, since there is no picture to show meanwhile.
     pub fn draw(&mut self, when: Redraw) -> Result<bool> {
         let view = self.document.scene.view;
-        let is_current = self.shown == Some(view) && !self.is_compiling && !self.is_loading();
+        let is_current = self.picture == Picture::Shows(view) && !self.is_loading();
         let frame = match when {
             Redraw::IfChanged | Redraw::Now if is_current => return Ok(false),
             _ if when == Redraw::Now || self.last_frame.is_none() => Some(self.renderer.draw(&mut self.path, &view)?),
-            _ if self.is_compiling && self.renderer.is_compiling(&self.path) => None,
+            _ if self.picture == Picture::Awaits(view) && self.renderer.is_compiling(&self.path) => None,
             _ => self.renderer.try_draw(&mut self.path, &view)?,
         };
-        self.is_compiling = frame.is_none();
+        self.picture = if frame.is_some() { Picture::Shows(view) } else { Picture::Awaits(view) };
         let Some(mut frame) = frame else {
             return Ok(false);
         };
-        self.shown = Some(view);
         frame.uploaded_bytes +=
             self.renderer.staged_bytes() - std::mem::replace(&mut self.staged_bytes, self.renderer.staged_bytes());
         // That of the frame before, which this one keeps the GPU busy behind.
         self.take_time()?;
         (self.untimed, self.last_frame) = (Some(frame), Some(frame));
         Ok(true)
+    }
+
+    /// Whether the picture is out of date for want of pipelines.
+    pub fn is_compiling(&self) -> bool {
+        matches!(self.picture, Picture::Awaits(_))
     }
 
     /// Has other threads compile what a dive or the chosen brush would need.

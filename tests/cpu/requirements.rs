@@ -63,6 +63,12 @@ fn a_profile_that_falls_short_in_any_one_row_is_refused_by_that_name() {
         let run = folder.run("devices --requirements short.json");
         assert!(run.status == Some(1) && run.stderr.contains(&named), "{}", run.stderr);
     }
+    let mut partial = profile(&table, 2);
+    partial["capabilities"]["device"]["formats"].take();
+    folder.write("partial.json", partial.to_string());
+    folder
+        .run("devices --requirements partial.json")
+        .fails(1, &["partial.json", "does not state VK_FORMAT_D32_SFLOAT"]);
     folder.write("other.json", "[1]");
     folder.run("devices --requirements other.json").fails(1, &["other.json", "not the Vulkan profile"]);
 }

@@ -41,7 +41,7 @@ fn with_no_driver_the_report_says_so_and_the_status_is_1() {
 #[test]
 fn it_passes_on_a_harsh_device() {
     let device = open(true);
-    for group in [Group::Light, Group::Picks, Group::SurfaceCache, Group::Streaming, Group::Edits] {
+    for group in [Group::Light, Group::Picks, Group::Pictures, Group::SurfaceCache, Group::Streaming, Group::Edits] {
         let outcomes = check::run(&device, BUILT_IN, group);
         assert!(outcomes.iter().all(|outcome| outcome.status != Status::Failed), "{outcomes:#?}");
     }

@@ -47,6 +47,8 @@ fn each_planted_fault_fails_the_check_that_is_about_it() {
             "1.1 * surface.diffuse",
             "surface-cache/flying",
         ),
+        (Group::Pictures, "cache/shade.frag", "1.03", "1.13", "pictures/medium"),
+        (Group::Pictures, "terrain.frag", "0.55, 1.7)", "0.55, 0.8)", "pictures/high-cliff"),
         (Group::Streaming, "cache/fill.comp", "entry & 0xFFFF", "entry & 0xFFF7", "streaming/flying"),
         (Group::Paths, "paths/direct.vert", "part.stitch &", "0u &", "paths/low/direct"),
     ];

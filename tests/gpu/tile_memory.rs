@@ -60,6 +60,6 @@ fn tiles_keep_within_their_budget_and_waste_little_however_the_device_pads_them(
 fn the_default_budget_leaves_half_of_the_free_video_memory() {
     let scene = Scene { memory_budget: None, ..scene(Some(7)) };
     let [(_, plain), (harsh_bytes, harsh)] = on_both_devices(|device| measure(device, &scene));
-    // The harsh device has 64 MiB free.
-    assert!(plain == Some(127.0) && harsh_bytes <= f64::from(32 << 20) && harsh > Some(32.0), "{plain:?} {harsh:?}");
+    // The harsh device has 160 MiB free.
+    assert!(plain == Some(127.0) && harsh_bytes <= f64::from(80 << 20) && harsh > Some(85.0), "{plain:?} {harsh:?}");
 }

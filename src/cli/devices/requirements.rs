@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
@@ -35,7 +35,7 @@ pub fn print_table(devices: &[Offers]) -> Result<()> {
     Ok(())
 }
 
-/// Reads the profile of one device, in the JSON of Khronos's Vulkan Profiles. What it leaves out is not offered.
+/// Reads the profile of one device, in the JSON of Khronos's Vulkan Profiles.
 pub fn read_profile(path: &Path) -> Result<Offers> {
     let read = || {
         let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(path)?);
@@ -44,24 +44,33 @@ pub fn read_profile(path: &Path) -> Result<Offers> {
         let (profile, device) =
             only("profiles").zip(only("capabilities")).context("it is not the Vulkan profile of one device")?;
         let name = profile["label"].as_str().map_or(path.display().to_string(), str::to_owned);
-        anyhow::Ok((name, REQUIREMENTS.iter().map(|requirement| offer(device, requirement).unwrap_or(0)).collect()))
+        let offers = Vec::from_iter(REQUIREMENTS.iter().map(|requirement| (requirement, offer(device, requirement))));
+        // An older device's profile lacks newer names, and its version is then the answer.
+        let is_ruled_out = offers.iter().any(|(it, offer)| offer.is_some_and(|offer| it.shortfall(offer).is_some()));
+        if let Some((unstated, _)) = offers.iter().find(|(_, offer)| offer.is_none() && !is_ruled_out) {
+            bail!("it does not state {} as `vulkaninfo --json` does", unstated.name());
+        }
+        Ok((name, offers.iter().map(|(_, offer)| offer.unwrap_or(0)).collect()))
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// `None` if the profile does not say.
 fn offer(device: &Value, requirement: &Requirement) -> Option<u64> {
     let (name, properties) = (requirement.name(), &device["properties"]["VkPhysicalDeviceProperties"]);
     match requirement {
         Requirement::Version(_) => properties[name].as_u64(),
         // A feature may be listed under its extension's struct, and under that of the version that took it in.
-        Requirement::Feature(..) => Some(device["features"].as_object()?.values().any(|of| of[&name] == true).into()),
+        Requirement::Feature(..) => {
+            device["features"].as_object()?.values().filter_map(|of| of[&name].as_bool()).max().map(u64::from)
+        }
         Requirement::Limit(..) => match &properties["limits"][&name] {
             Value::Array(counts) if name.ends_with("SampleCounts") => counts.iter().filter_map(sample_count).max(),
             Value::Array(axes) => axes.iter().filter_map(Value::as_u64).min(),
             number => number.as_u64(),
         },
         Requirement::Format(..) => {
-            let lists = &device["formats"][name]["VkFormatProperties"];
+            let lists = device["formats"][name].get("VkFormatProperties")?;
             let is_listed = |usage: &vk::FormatFeatureFlags| {
                 let list = if *usage == vk::FormatFeatureFlags::VERTEX_BUFFER {
                     "bufferFeatures"

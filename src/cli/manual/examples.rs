@@ -48,7 +48,7 @@ pub fn of(command: &str) -> &'static [(&'static str, &'static str)] {
             ("Only the draw paths, under the validation layer", "oreum check --only paths --validate"),
         ],
         "shaders" => &[
-            ("The registers of one path at one quality", "oreum shaders --path mesh --quality high"),
+            ("The registers of one path at one quality", "oreum shaders --path direct --quality high"),
             ("AMD's compiler with no AMD GPU, on Linux with Mesa", "RADV_FORCE_FAMILY=navi21 oreum shaders"),
         ],
         "paths" => &[("What the first device supports", "oreum paths --device 0")],

@@ -60,10 +60,10 @@ impl Device {
         // SAFETY: timeline semaphores are enabled.
         unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None) }.map_err(
             |result| {
+                let (name, is_null) = (&self.adapter().name, self.adapter().workarounds.no_image_sizes);
+                let advice = if is_null { ". It is a null device, on which only `oreum shaders` works" } else { "" };
                 Error::NoDevice(format!(
-                    "{} cannot draw: making a timeline semaphore failed with {result:?}. If it is a null device, as \
-                     RADV_FORCE_FAMILY gives, only `oreum shaders` works on it",
-                    self.adapter().name
+                    "{name} cannot draw: making a timeline semaphore failed with {result:?}{advice}"
                 ))
             },
         )

@@ -11,7 +11,7 @@ use crate::gpu::device::workarounds::Workarounds;
 use crate::gpu::resources::image::ImageDesc;
 
 /// The video memory that it says is free.
-pub(in crate::gpu) const FREE_BYTES: u64 = 64 << 20;
+pub(in crate::gpu) const FREE_BYTES: u64 = 160 << 20;
 
 impl Adapter {
     pub(super) fn make_harsh(&mut self) {

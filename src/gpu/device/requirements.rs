@@ -35,6 +35,7 @@ const fn uses(first: Can, second: Can) -> Can {
 
 const FILTERED: Can = uses(Can::SAMPLED_IMAGE, Can::SAMPLED_IMAGE_FILTER_LINEAR);
 
+/// Besides these, Oreum takes for granted what Vulkan 1.3 guarantees, such as copies of any format that can be sampled.
 /// Everything else is optional: see [`Features`](crate::gpu::Features).
 pub const REQUIREMENTS: &[Requirement] = {
     use Requirement::{Feature, Format, Limit, Version};
@@ -52,6 +53,7 @@ pub const REQUIREMENTS: &[Requirement] = {
         Limit("maxImageArrayLayers", 256, |has| has.max_image_array_layers),
         Limit("framebufferColorSampleCounts", 4, |has| greatest(has.framebuffer_color_sample_counts)),
         Limit("framebufferDepthSampleCounts", 4, |has| greatest(has.framebuffer_depth_sample_counts)),
+        Limit("sampledImageColorSampleCounts", 4, |has| greatest(has.sampled_image_color_sample_counts)),
         Limit("maxDrawIndexedIndexValue", (1 << 24) - 1, |has| has.max_draw_indexed_index_value),
         Limit("maxUniformBufferRange", 16 << 10, |has| has.max_uniform_buffer_range),
         Limit("maxStorageBufferRange", 128 << 20, |has| has.max_storage_buffer_range),

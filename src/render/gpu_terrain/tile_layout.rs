@@ -29,6 +29,8 @@ const MAX_SLOTS: u32 = u16::MAX as u32;
 /// The default budgets, in MiB. A software device's memory is the process's own.
 const USUAL_BUDGET: u64 = 1024;
 const SOFTWARE_BUDGET: u64 = 138;
+/// A driver may say that no video memory is free, and then use the system's. That is slow, but a pool of one tile is useless.
+const LEAST_BUDGET: u64 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TileLayout {
@@ -102,9 +104,8 @@ impl TileLayout {
 /// The bytes for a streamed terrain's tiles. By default, half of the free video memory is left for all else.
 fn budget(device: &Device, scene: &Scene) -> u64 {
     let usual = if device.adapter().is_software() { SOFTWARE_BUDGET } else { USUAL_BUDGET };
-    scene
-        .memory_budget
-        .map_or_else(|| (usual << 20).min(device.free_video_memory() / 2), |given| u64::from(given.get()) << 20)
+    let by_default = || (device.free_video_memory() / 2).clamp(LEAST_BUDGET << 20, usual << 20);
+    scene.memory_budget.map_or_else(by_default, |given| u64::from(given.get()) << 20)
 }
 
 pub(super) fn too_large(scene: &Scene) -> String {

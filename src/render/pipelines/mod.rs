@@ -1,5 +1,6 @@
 //! The renderer's pipelines: what each is made from, which of them a frame needs, and their compilation on other threads.
 
+pub mod compiler;
 pub mod plan;
 mod recipe;
 mod store;

@@ -102,7 +102,7 @@ impl Renderer {
             Setup { staging: &mut self.staging, terrain: store.terrain(), patch_size, heap, memory_bytes: 0 };
         let path = (info.create)(&mut setup).with_context(|| info.cannot_use())?;
         let (memory_bytes, seen, owner) = (setup.memory_bytes, store.changes.end(), self.identity.clone());
-        let pipelines = Pipelines::new(&device);
+        let pipelines = self.pipelines.sibling();
         Ok(PreparedPath { info, path, pipelines, variants: Vec::new(), seen, patch_size, memory_bytes, owner })
     }
 

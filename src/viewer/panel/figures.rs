@@ -60,7 +60,4 @@ pub(super) fn show(ui: &mut Ui, work: &Workspace) {
             };
         }
     });
-    if work.is_compiling {
-        ui.colored_label(CPU, "compiling shaders");
-    }
 }

@@ -83,6 +83,11 @@ impl Panel {
             let area = Area::new(Id::new("cursor")).anchor(Align2::RIGHT_TOP, [-MARGIN, MARGIN]).interactable(false);
             area.show(&context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(text).extend())));
         }
+        if work.is_compiling() {
+            let area = Area::new(Id::new("compiling")).anchor(Align2::CENTER_TOP, [0.0, MARGIN]).interactable(false);
+            let label = egui::Label::new("compiling shaders").extend();
+            area.show(&context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(label)));
+        }
         self.show_notice(&context);
         self.question.take_if(|question| question.show(&context, actions));
     }

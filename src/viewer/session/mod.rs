@@ -188,6 +188,8 @@ impl<'a> Session<'a> {
         self.work.resize(size);
         self.work.pilot.step(&mut self.work.document.scene, self.input.motion());
         self.work.follow()?;
+        // The label that says so is laid out before the frame is drawn, and needs one more redraw to go.
+        let was_compiling = self.work.is_compiling();
         let laid = self.lay_out(event_loop)?;
         self.work.resize(size);
         self.has_new_frame |=
@@ -211,7 +213,7 @@ impl<'a> Session<'a> {
         if self.options.frames.is_none() {
             self.work.compile_ahead()?;
         }
-        let is_waiting = self.work.take_miss() || self.work.is_compiling;
+        let is_waiting = self.work.take_miss() || was_compiling || self.work.is_compiling();
         let repaint_after = laid.repaint_after.min(if is_waiting { POLL_TIME } else { Duration::MAX });
         if self.is_in_motion() || repaint_after.is_zero() {
             self.window.request_redraw();

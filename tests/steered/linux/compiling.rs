@@ -1,10 +1,12 @@
-//! The window's thread compiles no pipeline after its first frame, whatever the user switches to.
+//! The window's thread compiles no pipeline after its first frame, nor waits for one, whatever the user switches to.
 
-use anyhow::{Result, ensure};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
 use oreum::edit::{Brush, Document, Tool};
 use oreum::glam::{DVec2, UVec2};
 use oreum::gpu::Pipeline;
-use oreum::render::paths::BUILT_IN;
+use oreum::render::{paths::BUILT_IN, stall_compilers};
 use oreum::scene::{Quality, SceneOptions, Shading};
 use oreum::viewer::Remote;
 
@@ -13,9 +15,13 @@ use super::{ROLE, window_options};
 use crate::common::program::Run;
 use crate::common::strokes::Stroke;
 
-pub fn program() -> Result<()> {
+fn small_grid() -> Result<Document> {
     let mut flags = SceneOptions::default();
     (flags.terrain.grid, flags.camera.size) = (Some(UVec2::splat(8)), Some(UVec2::new(96, 64)));
+    Document::open(None, &flags, &mut Vec::new())
+}
+
+pub fn program() -> Result<()> {
     let (mut at_first, mut steps, mut options) = (None, 0, window_options(u32::MAX));
     options.vulkan.behaviour.shader_statistics = true;
     // One step after each frame that reaches the screen.
@@ -41,10 +47,41 @@ pub fn program() -> Result<()> {
         }
         Ok(())
     };
-    oreum::viewer::run(|| Document::open(None, &flags, &mut Vec::new()), BUILT_IN, &options, steer).map(drop)
+    oreum::viewer::run(small_grid, BUILT_IN, &options, steer).map(drop)
+}
+
+/// After the first frame no compile ever ends, so any wait for one is a hang.
+pub fn stalled_program() -> Result<()> {
+    std::thread::spawn(|| {
+        std::thread::sleep(Duration::from_secs(120));
+        eprintln!("the window has hung");
+        std::process::exit(1);
+    });
+    let (mut stall, mut steps) = (None, 0);
+    // One step before each redraw, whether or not the last one had a new picture.
+    let steer = |remote: &mut Remote| {
+        steps += u32::from(remote.frames() > 0);
+        match (steps, remote.frames()) {
+            (0, 0) => {}
+            (1, 1) => {
+                stall = Some(stall_compilers()?);
+                remote.ask(|drawing| drawing.quality = Some(Quality::High));
+            }
+            // The pipelines of the first frame are still there, so this draws at once.
+            (2, 1) => remote.ask(|drawing| drawing.quality = None),
+            (3, 2) => remote.choose_path("direct")?,
+            (4, 2) => remote.choose_path("list")?,
+            (5, 2) => remote.close(),
+            (_, frames) => bail!("{frames} frames were shown before step {steps}"),
+        }
+        Ok(())
+    };
+    oreum::viewer::run(small_grid, BUILT_IN, &window_options(u32::MAX), steer).map(drop)
 }
 
 pub fn happens_on_other_threads() {
     let desktop = Desktop::new();
-    Run::of(desktop.command_of(&std::env::current_exe().unwrap(), "").env(ROLE, "compiling")).succeeds();
+    for role in ["compiling", "stalled"] {
+        Run::of(desktop.command_of(&std::env::current_exe().unwrap(), "").env(ROLE, role)).succeeds();
+    }
 }

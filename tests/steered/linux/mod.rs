@@ -19,6 +19,7 @@ use oreum::viewer::WindowOptions;
 pub fn main() -> ExitCode {
     match std::env::var(ROLE).as_deref() {
         Ok("compiling") => return exit_code(compiling::program()),
+        Ok("stalled") => return exit_code(compiling::stalled_program()),
         Ok("harsh") => return exit_code(harsh::program()),
         Ok("lost_device") => return lost_device::program(),
         Ok("soak") => return exit_code(soak::program()),
@@ -26,7 +27,10 @@ pub fn main() -> ExitCode {
         _ => {}
     }
     let tests: [(&str, fn()); 6] = [
-        ("after_the_first_frame_the_windows_thread_compiles_nothing", compiling::happens_on_other_threads),
+        (
+            "after_the_first_frame_the_windows_thread_neither_compiles_nor_waits_for_a_compile",
+            compiling::happens_on_other_threads,
+        ),
         ("a_swapchain_that_takes_no_copy_shows_the_same", harsh::shows_the_same),
         ("a_lost_device_leaves_a_recovery_copy", lost_device::leaves_a_recovery_copy),
         ("the_window_survives_a_soak_on_x11", soak::on_x11),
