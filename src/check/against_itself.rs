@@ -26,11 +26,10 @@ fn three_views(scene: &Scene) -> [(&'static str, View); 3] {
         .map(|(name, camera)| (name, View { camera, ..scene.view }))
 }
 
-/// Fails unless two pictures have the same depth, and the same colours but for rounding: a texel of a page that
-/// rounds to the next byte can be two steps of sRGB away.
-pub(super) fn ensure_same(picture: &Picture, expected: &Picture) -> Result<()> {
+/// Fails unless two pictures have the same depth, and the same colours but for so many `steps` of sRGB.
+fn ensure_same(picture: &Picture, expected: &Picture, steps: u8) -> Result<()> {
     let depths = picture.depth.iter().zip(&expected.depth).filter(|(a, b)| a != b).count();
-    let colors = differing_pixels(&picture.color, &expected.color, 2);
+    let colors = differing_pixels(&picture.color, &expected.color, steps);
     ensure!(expected.shows_terrain(), "no terrain was drawn");
     ensure!(depths + colors == 0, "{depths} pixels differ in depth, and {colors} in colour");
     Ok(())
@@ -89,7 +88,8 @@ pub(super) fn streaming(checks: &mut Checks) -> Result<()> {
                 tiles.wanted,
                 tiles.capacity
             );
-            ensure_same(&pool.picture(&view)?, &whole.picture(&view)?)?;
+            // Where tiles share layers, filtering can depend on the slot, and move a texel of a page to the next byte.
+            ensure_same(&pool.picture(&view)?, &whole.picture(&view)?, 2)?;
             Ok(format!("{} tiles in {} slots draw what the whole map does", tiles.wanted, tiles.capacity))
         });
     }
@@ -122,7 +122,7 @@ pub(super) fn edits(checks: &mut Checks) -> Result<()> {
         checks.check_path(info.name, info, || {
             let mut new_path = fresh.prepare(paths, &choice(info.name))?;
             let expected = Picture::draw(&mut fresh, &mut new_path, &scene.view)?;
-            ensure_same(&Picture::draw(&mut edited, &mut path?, &scene.view)?, &expected)?;
+            ensure_same(&Picture::draw(&mut edited, &mut path?, &scene.view)?, &expected, 1)?;
             let mound = expected
                 .frustum
                 .project(scene.terrain.position(middle + UVec2::Y * radius / 3))

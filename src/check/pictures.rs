@@ -24,7 +24,7 @@ const ALLOWED_WITH_ANISOTROPY: (f64, u8) = (3.0, 48);
 /// A view of the built-in scene. What is `None` is as the scene or the quality has it.
 #[derive(Clone, Copy)]
 pub struct Shot {
-    /// Also that of its files.
+    /// The name of its check, and of its reference in `assets/check`.
     pub name: &'static str,
     /// `--quality`.
     pub quality: Quality,
@@ -47,7 +47,7 @@ const AT_DUSK: (DVec2, DVec3, DVec3) = (dvec2(280.0, 5.0), dvec3(22e3, 9e3, 26e3
 const AT_A_CLIFF: (DVec2, DVec3, DVec3) =
     (dvec2(160.0, 35.0), dvec3(8500.0, 1100.0, 7400.0), dvec3(7500.0, 1400.0, 5900.0));
 
-/// The tests hold these against whole pictures too.
+/// The views of the golden images in `tests/golden`.
 pub const SHOTS: [Shot; 5] = [
     shot!("low", Low, None, None),
     shot!("medium", Medium, None, None),

@@ -60,7 +60,7 @@ impl Device {
         // SAFETY: timeline semaphores are enabled.
         unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None) }.map_err(
             |result| {
-                let (name, is_null) = (&self.adapter().name, self.adapter().workarounds.no_image_sizes);
+                let (name, is_null) = (&self.adapter().name, self.adapter().workarounds.is_null_device);
                 let advice = if is_null { ". It is a null device, on which only `oreum shaders` works" } else { "" };
                 Error::NoDevice(format!(
                     "{name} cannot draw: making a timeline semaphore failed with {result:?}{advice}"

@@ -21,9 +21,9 @@ pub struct Workarounds {
     /// MoltenVK before 1.4.2 shrinks the window's drawable to 1×1 if the `oldSwapchain` of a new one has presents
     /// outstanding. The old one is then destroyed first, and not named.
     pub no_old_swapchain: bool,
-    /// RADV's null device (22.3 and 25.0) crashes when it is asked for an image's size. Sizes are then estimated, with
-    /// the blocks of 32×32 texels in which AMD's GPUs keep small images.
-    pub no_image_sizes: bool,
+    /// RADV's null device (22.3 and 25.0) cannot draw, and crashes when it is asked for an image's size. Sizes are then
+    /// estimated, with the blocks of 32×32 texels in which AMD's GPUs keep small images.
+    pub is_null_device: bool,
 }
 
 impl Workarounds {
@@ -36,7 +36,7 @@ impl Workarounds {
             no_precise: is_moltenvk,
             // MoltenVK counts its versions in decimal.
             no_old_swapchain: is_moltenvk && version < 10402,
-            no_image_sizes: driver == vk::DriverId::MESA_RADV && device_name.starts_with("Null hardware"),
+            is_null_device: driver == vk::DriverId::MESA_RADV && device_name.starts_with("Null hardware"),
         }
     }
 }

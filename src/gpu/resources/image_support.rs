@@ -12,7 +12,7 @@ impl Device {
     #[doc(alias = "vkGetDeviceImageMemoryRequirements")]
     pub fn image_bytes(&self, desc: &ImageDesc) -> Result<u64> {
         let info = describe(self, desc, vk::ImageTiling::OPTIMAL)?;
-        if self.adapter().workarounds.no_image_sizes {
+        if self.adapter().workarounds.is_null_device {
             let texels = desc.size.map(|side| side.next_multiple_of(32)).as_u64vec2().element_product();
             return Ok(texels * u64::from(info.array_layers) * texel_bytes(desc.format).unwrap_or(4) as u64);
         }

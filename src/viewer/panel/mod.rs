@@ -80,13 +80,10 @@ impl Panel {
         }
         if let Some(pick) = pick {
             let text = pick.in_words(&work.document.scene).join("\n");
-            let area = Area::new(Id::new("cursor")).anchor(Align2::RIGHT_TOP, [-MARGIN, MARGIN]).interactable(false);
-            area.show(&context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(text).extend())));
+            show_caption(&context, "cursor", Align2::RIGHT_TOP, [-MARGIN, MARGIN], &text);
         }
         if work.is_compiling() {
-            let area = Area::new(Id::new("compiling")).anchor(Align2::CENTER_TOP, [0.0, MARGIN]).interactable(false);
-            let label = egui::Label::new("compiling shaders").extend();
-            area.show(&context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(label)));
+            show_caption(&context, "compiling", Align2::CENTER_TOP, [0.0, MARGIN], "compiling shaders");
         }
         self.show_notice(&context);
         self.question.take_if(|question| question.show(&context, actions));
@@ -109,4 +106,10 @@ impl Panel {
             area.show(context, |ui| Frame::popup(ui.style()).show(ui, contents).inner).inner
         });
     }
+}
+
+/// Text over the picture, which the mouse passes through.
+fn show_caption(context: &Context, id: &str, anchor: Align2, offset: [f32; 2], text: &str) {
+    let area = Area::new(Id::new(id)).anchor(anchor, offset).interactable(false);
+    area.show(context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(text).extend())));
 }

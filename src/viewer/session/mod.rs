@@ -188,7 +188,7 @@ impl<'a> Session<'a> {
         self.work.resize(size);
         self.work.pilot.step(&mut self.work.document.scene, self.input.motion());
         self.work.follow()?;
-        // The label that says so is laid out before the frame is drawn, and needs one more redraw to go.
+        // The caption "compiling shaders" is laid out before the frame is drawn, so it needs one more redraw to go.
         let was_compiling = self.work.is_compiling();
         let laid = self.lay_out(event_loop)?;
         self.work.resize(size);
